@@ -1,0 +1,69 @@
+// Stand-in for pulumi-language-nodejs: turns the engine's Run call into `node @pulumi/pulumi/cmd/run`.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { resolve } from "node:path";
+import { type ILanguageRuntimeServer, LanguageRuntimeService } from "@pulumi/pulumi/proto/language_grpc_pb";
+import * as pb from "@pulumi/pulumi/proto/language_pb";
+import { PluginInfo } from "@pulumi/pulumi/proto/plugin_pb";
+import { engineAddress, serve, unary } from "./host/serve";
+
+const EXIT_ERROR_ALREADY_LOGGED = 32;
+
+/** Splits at spaces outside quotes, as the real host does with `nodeargs`. */
+export function words(text: string): string[] {
+  return (text.match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? []).map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, "$1$2"));
+}
+
+async function runProgram(request: pb.RunRequest): Promise<pb.RunResponse> {
+  const info = request.getInfo();
+  if (!info) throw new Error("the engine did not say which program to run");
+  const options = info.getOptions()?.toJavaScript() ?? {}; // runtime.options of Pulumi.yaml
+  const directory = info.getProgramDirectory();
+  // The SDK still expects keys in their old form, NAMESPACE:config:NAME.
+  const config = request
+    .getConfigMap()
+    .toArray()
+    .map(([key, value]) => [key.replace(":", ":config:"), value]);
+  const env = {
+    ...process.env,
+    PULUMI_CONFIG: JSON.stringify(Object.fromEntries(config)),
+    PULUMI_CONFIG_SECRET_KEYS: JSON.stringify(request.getConfigsecretkeysList()),
+    PULUMI_NODEJS_TYPESCRIPT: String(options.typescript ?? true),
+    ...(options.tsconfig ? { PULUMI_NODEJS_TSCONFIG_PATH: String(options.tsconfig) } : {}),
+  };
+  const flags = {
+    monitor: request.getMonitorAddress(),
+    engine: engineAddress(),
+    organization: request.getOrganization(),
+    project: request.getProject(),
+    "root-directory": info.getRootDirectory(),
+    stack: request.getStack(),
+    pwd: request.getPwd(),
+    parallel: request.getParallel(),
+  };
+  const args = [
+    ...words(String(options.nodeargs ?? "")),
+    require.resolve("@pulumi/pulumi/cmd/run", { paths: [directory] }),
+    ...Object.entries(flags).map(([flag, value]) => `--${flag}=${value}`),
+    ...(request.getDryrun() ? ["--dry-run"] : []),
+    resolve(directory, info.getEntryPoint()),
+    ...request.getArgsList(),
+  ];
+  const child = spawn(process.execPath, args, { cwd: directory, env, stdio: ["ignore", "inherit", "inherit"] });
+  const [code, signal] = await once(child, "exit");
+  const response = new pb.RunResponse();
+  if (code === EXIT_ERROR_ALREADY_LOGGED) return response.setBail(true);
+  return code === 0 ? response : response.setError(`Program exited with non-zero exit code: ${signal ?? code}`);
+}
+
+export function serveLanguage(): void {
+  const handlers = {
+    run: unary(runProgram),
+    getPluginInfo: unary(() => new PluginInfo().setVersion("0.0.0")),
+    // None, so the engine downloads nothing and takes each plugin from PATH when the program first needs it.
+    getRequiredPlugins: unary(() => new pb.GetRequiredPluginsResponse()),
+    getProgramDependencies: unary(() => new pb.GetProgramDependenciesResponse()),
+    about: unary(() => new pb.AboutResponse().setExecutable(process.execPath).setVersion(process.version)),
+  } satisfies Partial<ILanguageRuntimeServer>;
+  serve(LanguageRuntimeService, handlers);
+}
