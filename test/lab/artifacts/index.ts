@@ -1,0 +1,62 @@
+// Builds what the lab's machines download: Kubernetes packages, images and charts. serve.ts serves the result.
+import { spawnSync } from "node:child_process";
+import { mkdirSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { part, run, sweep } from "./cache";
+import { buildChartRepository } from "./charts";
+import { buildAptRepositories } from "./debs";
+import { kubeadmImages, workloadImages } from "./images";
+import { inspectKubernetes, type Kubernetes } from "./kubernetes";
+import { layerBuilder } from "./layers";
+import { type Image, writeRegistry } from "./oci";
+
+/** The Debian packages that building and serving need on the host. */
+export const hostPackages = ["apt-utils", "binutils", "git", "gpg", "gpg-agent", "mmdebstrap", "openssl"];
+
+export interface ArtifactOptions {
+  /** A folder for the results, which is kept between runs. */
+  cache: string;
+  /** A conda prefix with Kubernetes, CoreDNS, the CNI plugins, Argo CD and Helm. */
+  tools: string;
+  /** Conda prefixes with further versions of Kubernetes to offer. */
+  otherKubernetes?: string[];
+}
+
+async function installHostPackages(): Promise<void> {
+  const status = (name: string): string =>
+    spawnSync("dpkg-query", ["--show", "--showformat=${db:Status-Status}", name], { encoding: "utf8" }).stdout;
+  const missing = hostPackages.filter((name) => status(name) !== "installed");
+  if (missing.length === 0) return;
+  console.log(`artifacts: installing ${missing.join(", ")}`);
+  const install = ["-qq", "-o", "DPkg::Lock::Timeout=300", "install", "--no-install-recommends", ...missing];
+  await run("apt-get", install, { DEBIAN_FRONTEND: "noninteractive" });
+}
+
+async function buildImages(cache: string, tools: string, releases: Kubernetes[]): Promise<Image[]> {
+  const layer = await layerBuilder(cache);
+  const images = await workloadImages(layer, tools);
+  for (const release of releases) images.push(...(await kubeadmImages(layer, tools, release)));
+  return images;
+}
+
+/** Builds the parts whose recipes have changed, and returns the folder to give to serve.ts. */
+export async function buildArtifacts(options: ArtifactOptions): Promise<string> {
+  const cache = resolve(options.cache);
+  const tools = resolve(options.tools);
+  mkdirSync(cache, { recursive: true });
+  await installHostPackages();
+
+  const releases = [tools, ...(options.otherKubernetes ?? [])].map((prefix) => inspectKubernetes(resolve(prefix)));
+  const charts = await buildChartRepository(cache, tools);
+  const apt = await buildAptRepositories(cache, tools, releases);
+  const images = await buildImages(cache, tools, releases);
+
+  const recipe = { files: [__filename, join(__dirname, "oci.ts")], values: [images, apt, charts] };
+  const site = await part(cache, "site", recipe, async (out) => {
+    writeRegistry(join(out, "registry"), images);
+    await run("cp", ["--archive", "--link", apt, join(out, "kubernetes")]);
+    await run("cp", ["--archive", "--link", charts, join(out, "charts")]);
+  });
+  sweep(cache);
+  return site;
+}

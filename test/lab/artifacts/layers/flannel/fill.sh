@@ -1,0 +1,2 @@
+# shellcheck shell=bash
+programs /usr/bin/{bash,jq,ip} /usr/sbin/bridge
