@@ -4,10 +4,11 @@ import * as pb from "@pulumi/pulumi/proto/provider_pb";
 import { Status } from "@pulumi/pulumi/proto/status_pb";
 import { Any } from "google-protobuf/google/protobuf/any_pb";
 import { Struct } from "google-protobuf/google/protobuf/struct_pb";
-import type { Properties } from "./properties";
+import { type Properties, record, reveal } from "./properties";
 import { type Change, type Diff, PartialFailure } from "./provider";
 
-export const fromStruct = (struct: Struct | undefined): Properties => struct?.toJavaScript() ?? {};
+/** The engine unwraps the secrets of resources, but not those in a provider's settings. */
+export const fromStruct = (struct: Struct | undefined): Properties => record(reveal(struct?.toJavaScript()));
 
 /** The trip through JSON drops undefined members, which Struct refuses. */
 export const toStruct = (value: Properties): Struct => Struct.fromJavaScript(JSON.parse(JSON.stringify(value)));

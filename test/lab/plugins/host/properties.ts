@@ -6,10 +6,10 @@ export type Properties = Record<string, unknown>;
 
 export const UNKNOWN = "04da6b54-80e4-46f7-96ec-b56ff0331ba9";
 
-export const secret = (value: unknown): Properties => ({
-  "4dabf18193072939515e22adb298388d": "1b47061264138c4ac30d75fd1eb44270",
-  value,
-});
+const SIGNATURE = "4dabf18193072939515e22adb298388d";
+const SECRET = "1b47061264138c4ac30d75fd1eb44270";
+
+export const secret = (value: unknown): Properties => ({ [SIGNATURE]: SECRET, value });
 
 export const isRecord = (value: unknown): value is Properties =>
   typeof value === "object" && value !== null && Object.getPrototypeOf(value) === Object.prototype;
@@ -21,6 +21,12 @@ export const list = (value: unknown): unknown[] => (Array.isArray(value) ? value
 
 export function mapValues<A, B>(object: Record<string, A>, map: (value: A, key: string) => B): Record<string, B> {
   return Object.fromEntries(Object.entries(object).map(([key, value]) => [key, map(value, key)]));
+}
+
+export function reveal(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(reveal);
+  if (!isRecord(value)) return value;
+  return value[SIGNATURE] === SECRET ? reveal(value.value) : mapValues(value, reveal);
 }
 
 export function hasUnknown(value: unknown): boolean {
