@@ -10,8 +10,11 @@ const installer = join(__dirname, "install-stripped.sh");
 function buildDeb(cache: string, name: string, version: string, folder: string, programs: string[]): Promise<string> {
   const script = join(recipes, "package.sh");
   const tree = join(recipes, name);
-  return part(cache, `deb-${name}`, { files: [script, installer, tree, ...programs], values: [version, folder] }, (out) =>
-    run(script, [out, tree, `${version}-1.1`, folder, ...programs]),
+  return part(
+    cache,
+    `deb-${name}`,
+    { files: [script, installer, tree, ...programs], values: [version, folder] },
+    (out) => run(script, [out, tree, `${version}-1.1`, folder, ...programs]),
   );
 }
 

@@ -1,5 +1,5 @@
 // Static files.
-import { createReadStream, statSync } from "node:fs";
+import { createReadStream, existsSync, statSync } from "node:fs";
 import type { OutgoingHttpHeaders } from "node:http";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
@@ -8,7 +8,7 @@ import { type Exchange, type Handler, reply } from "./http";
 export async function sendFile(exchange: Exchange, file: string, headers: OutgoingHttpHeaders = {}): Promise<void> {
   const { request, response } = exchange;
   if (request.method !== "GET" && request.method !== "HEAD") return reply(response, 405, { Allow: "GET, HEAD" });
-  const stat = statSync(file, { throwIfNoEntry: false });
+  const stat = existsSync(file) ? statSync(file) : undefined;
   if (!stat?.isFile()) return reply(response, 404);
 
   response.writeHead(200, { "Content-Type": "application/octet-stream", "Content-Length": stat.size, ...headers });

@@ -10,4 +10,4 @@ mapfile -t needed < <(libraries /usr/bin/busybox)
 extra=("$DEBIAN"/usr/lib/*/{libm.so.6,libresolv.so.2,libpthread.so.0,libdl.so.2})
 copy "${needed[@]}" "${extra[@]#"$DEBIAN"}"
 cp "$DEBIAN/usr/bin/busybox" lab/
-for applet in sh awk cmp mv sed sleep; do ln -s busybox "lab/$applet"; done
+for applet in sh awk mv sed sleep; do ln -s busybox "lab/$applet"; done
