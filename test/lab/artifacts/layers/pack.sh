@@ -21,7 +21,7 @@ copy() {
 libraries() {
   local program
   for program; do chroot "$DEBIAN" ld.so --list "$program"; done |
-    grep -o '/[^ ]* (' | sed 's| ($||; s|^/lib|/usr/lib|' | sort -u
+    grep -o '/[^ ]*' | sed 's|^/lib|/usr/lib|' | sort -u
 }
 
 # programs PATH...: takes programs from Debian, with the libraries that the base layer lacks.
