@@ -10,13 +10,13 @@ function parentOf(pid: number): number | undefined {
   }
 }
 
-function descendants(): number[] {
+function descendants(root: number): number[] {
   const pids = readdirSync("/proc").map(Number).filter(Number.isInteger);
   const parents = new Map(pids.map((pid) => [pid, parentOf(pid)]));
   const below = (parent: number): number[] =>
     pids.filter((pid) => parents.get(pid) === parent).flatMap((pid) => [pid, ...below(pid)]);
   // A /proc that was mounted for another process namespace gives other processes these numbers.
-  return readlinkSync("/proc/self") === String(process.pid) ? below(process.pid) : [];
+  return readlinkSync("/proc/self") === String(process.pid) ? below(root) : [];
 }
 
 function kill(target: number): void {
@@ -27,11 +27,15 @@ function kill(target: number): void {
   }
 }
 
+export function killTree(pid: number): void {
+  [pid, ...descendants(pid)].forEach(kill);
+}
+
 export function endWithEngine(): void {
   process.on("exit", () => {
     // The tree holds children that made a group of their own, as `timeout` does. The group, which the engine makes
     // for each plugin, holds those whose parent has ended.
-    descendants().forEach(kill);
+    descendants(process.pid).forEach(kill);
     kill(-process.pid);
   });
   // The engine holds the other end of standard input and never writes to it. The kernel closes it on any death.

@@ -2,6 +2,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createInterface } from "node:readline";
+import { killTree } from "./lifetime";
 
 export type Stream = "stdout" | "stderr";
 
@@ -21,13 +22,16 @@ export interface Ran extends Record<Stream | "combined", string> {
 }
 
 export async function run([program = "", ...args]: string[], options: RunOptions): Promise<Ran> {
+  options.signal?.throwIfAborted();
   const child = spawn(program, args, {
     cwd: options.cwd,
     env: { ...process.env, ...options.env },
     stdio: [options.stdin ? "pipe" : "ignore", "pipe", "pipe", options.file ?? "ignore"],
-    signal: options.signal,
-    killSignal: "SIGKILL",
   });
+  const cancel = (): void => {
+    if (child.pid && child.exitCode === null) killTree(child.pid);
+  };
+  options.signal?.addEventListener("abort", cancel);
   const ran: Ran = { stdout: "", stderr: "", combined: "" };
   for (const name of ["stdout", "stderr"] as const) {
     const stream = child[name]?.setEncoding("utf8").on("data", (text: string) => {
@@ -43,5 +47,7 @@ export async function run([program = "", ...args]: string[], options: RunOptions
     return code === 0 ? ran : { ...ran, failure: signal ? `signal: ${signal}` : `exit status ${code}` };
   } catch (error) {
     return { ...ran, failure: (error as Error).message };
+  } finally {
+    options.signal?.removeEventListener("abort", cancel);
   }
 }

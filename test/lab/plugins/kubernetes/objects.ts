@@ -25,7 +25,8 @@ export function objectResources(cluster: Cluster): Resources {
   async function get({ signal }: Context, object: Properties): Promise<Properties | undefined> {
     const args = ["get", "--filename=-", "--ignore-not-found", "--output=json"];
     const json = await cluster.kubectl(args, { stdin: reference(object), signal }).catch(absentIfKindIsGone);
-    return json.trim() ? JSON.parse(json) : undefined;
+    // Given a stream, kubectl answers with a List, or with nothing.
+    return json.trim() ? JSON.parse(json).items[0] : undefined;
   }
 
   async function apply({ signal }: Context, object: Properties): Promise<Properties> {
