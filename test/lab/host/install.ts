@@ -1,0 +1,54 @@
+// Fills the cache: pinned tools, the machines' image, and what the machines download.
+import { mkdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { buildArtifacts } from "../artifacts";
+import { CACHE, type Installed, LAB } from "../paths";
+import { run, tethered } from "../process";
+import { cached } from "./cache";
+import { step } from "./progress";
+
+const TOOLS = [
+  "pulumi-core=3.125.0",
+  "moto=5.1.22",
+  "terraform-provider-aws=6.46.0",
+  "terraform-provider-tls=4.3.0",
+  "kubernetes-server=1.34.3",
+  "kubernetes-node=1.34.3",
+  "kubernetes-client=1.34.3",
+  "coredns=1.8.4",
+  "cni-plugins=1.3.0",
+  "argocd-cli=3.4.3",
+  "kubernetes-helm=3.19.0",
+];
+
+function installTools(): Promise<string> {
+  const create = ["create", "--yes", "--quiet", "--override-channels", "--channel", "conda-forge"];
+  return cached(join(CACHE, "tools"), TOOLS.join(), (prefix) =>
+    step("Installing Pulumi, moto and Kubernetes from conda-forge", () =>
+      run(tethered(["micromamba", ...create, "--prefix", prefix, ...TOOLS])),
+    ),
+  );
+}
+
+function installDebian(): Promise<string> {
+  const script = join(LAB, "image/build-debian.sh");
+  return cached(join(CACHE, "debian"), readFileSync(script, "utf8"), (folder) =>
+    step("Building the machine image", () => run(tethered([script, folder]))),
+  );
+}
+
+function installArtifacts(tools: string): Promise<string> {
+  const cache = join(CACHE, "artifacts");
+  mkdirSync(cache, { recursive: true });
+  return step("Preparing packages, container images and charts", () => buildArtifacts({ cache, tools }));
+}
+
+export async function install(): Promise<Installed> {
+  const pendingTools = installTools();
+  const [tools, debian, artifacts] = await Promise.all([
+    pendingTools,
+    installDebian(),
+    pendingTools.then(installArtifacts),
+  ]);
+  return { tools, debian, artifacts };
+}

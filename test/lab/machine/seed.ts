@@ -1,0 +1,27 @@
+// What EC2 tells a new machine about itself.
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { stringify } from "yaml";
+import type { Instance, Vpc } from "../cloud/model";
+import { resolverOf } from "../network/addresses";
+
+export function hostnameOf(instance: Instance): string {
+  return `ip-${instance.interfaces[0]?.address.replaceAll(".", "-")}`;
+}
+
+export function seed(root: string, instance: Instance, vpc: Vpc): void {
+  const files = {
+    "var/lib/cloud/seed/nocloud/user-data": Buffer.from(instance.userDataBase64, "base64"),
+    "var/lib/cloud/seed/nocloud/meta-data": stringify({
+      "instance-id": instance.id,
+      "local-hostname": hostnameOf(instance),
+      "public-keys": instance.publicKey ? [instance.publicKey] : [],
+    }),
+    "etc/cloud/cloud.cfg.d/91-user.cfg": stringify({ system_info: { default_user: { name: instance.loginUser } } }),
+    "etc/resolv.conf": `nameserver ${resolverOf(vpc.cidr)}\n`,
+  };
+  for (const [path, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(root, path)), { recursive: true });
+    writeFileSync(join(root, path), content);
+  }
+}

@@ -1,0 +1,36 @@
+"""The lab's AWS API: moto with the corrections in this folder, and a few paths under /_lab/ for the lab itself."""
+import json
+import logging
+import os
+import threading
+
+for check in "MOTO_EC2_ENABLE_INSTANCE_TYPE_VALIDATION", "MOTO_ENABLE_AMI_VALIDATION", "MOTO_ENABLE_KEYPAIR_VALIDATION":
+    os.environ[check] = "true"
+os.environ["MOTO_IAM_LOAD_MANAGED_POLICIES"] = "true"
+
+import addresses, balancers, buckets, images, in_use, instances, reading, rules  # noqa: E401, E402, F401
+from moto.server import DomainDispatcherApplication, create_backend_app  # noqa: E402
+from werkzeug.serving import run_simple  # noqa: E402
+
+OWN_PATHS = {
+    "/_lab/cloud": reading.cloud,
+    "/_lab/counts": reading.counts,
+    "/_lab/publish-image": lambda: images.publish(reading.regions()),
+}
+moto = DomainDispatcherApplication(create_backend_app)
+# moto's objects are not safe to share between threads.
+lock = threading.Lock()
+
+
+def application(environ, start_response):
+    with lock:
+        own = OWN_PATHS.get(environ["PATH_INFO"])
+        if not own:
+            return moto(environ, start_response)
+        body = json.dumps(own()).encode()
+    start_response("200 OK", [("Content-Type", "application/json"), ("Content-Length", str(len(body)))])
+    return [body]
+
+
+logging.getLogger("werkzeug").addFilter(lambda record: "/_lab/cloud HTTP" not in record.getMessage())
+run_simple("127.0.0.1", 5000, application, threaded=True)

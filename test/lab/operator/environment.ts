@@ -1,0 +1,50 @@
+// The environment of everything in the lab. It starts empty, so that no real credential or proxy gets in.
+import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { ENDPOINT } from "../cloud/api";
+import { debianProgram } from "../image/programs";
+import { CACHE, type Installed, LAB, LOGS, STATE } from "../paths";
+
+const BIN = join(STATE, "bin");
+const HOME = join(STATE, "home");
+
+/** Makes the folders and commands that `environment` names. */
+export function furnish({ tools, debian }: Installed): void {
+  for (const folder of [BIN, HOME, LOGS, ...["backend", "git", "tmp"].map((name) => join(STATE, name))]) {
+    mkdirSync(folder, { recursive: true });
+  }
+  for (const name of ["pulumi", "kubectl", "helm", "argocd"]) symlinkSync(join(tools, "bin", name), join(BIN, name));
+  symlinkSync(process.execPath, join(BIN, "node"));
+  const etcdctl = debianProgram(debian, "programs/usr/bin/etcdctl").map((word) => `'${word}'`);
+  writeFileSync(join(BIN, "etcdctl"), `#!/bin/sh\nexec ${etcdctl.join(" ")} "$@"\n`, { mode: 0o755 });
+}
+
+export function environment({ tools }: Installed): NodeJS.ProcessEnv {
+  const passed = Object.entries(process.env).filter(([name]) => /^(CI|TERM|LAB_.*)$/.test(name));
+  return {
+    ...Object.fromEntries(passed),
+    PATH: [join(LAB, "bin"), join(LAB, "plugins/bin"), BIN, process.env.PATH].join(":"),
+    HOME,
+    LANG: "C.UTF-8",
+    TMPDIR: join(STATE, "tmp"),
+    LAB_CACHE: CACHE,
+    LAB_GIT_DIR: join(STATE, "git"),
+    KUBECONFIG: join(STATE, "kubeconfig"),
+    HELM_CACHE_HOME: join(HOME, "helm/cache"),
+    HELM_CONFIG_HOME: join(HOME, "helm/config"),
+    HELM_DATA_HOME: join(HOME, "helm/data"),
+    TF_PROVIDER_DIR: join(tools, "plugins"),
+    PULUMI_HOME: join(HOME, ".pulumi"),
+    PULUMI_BACKEND_URL: `file://${join(STATE, "backend")}`,
+    PULUMI_CONFIG_PASSPHRASE: "lab",
+    PULUMI_SKIP_UPDATE_CHECK: "true",
+    PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION: "true",
+    AWS_ENDPOINT_URL: ENDPOINT,
+    AWS_ACCESS_KEY_ID: "lab",
+    AWS_SECRET_ACCESS_KEY: "lab",
+    AWS_REGION: "us-east-1",
+    AWS_DEFAULT_REGION: "us-east-1",
+    AWS_EC2_METADATA_DISABLED: "true",
+    NPM_CONFIG_UPDATE_NOTIFIER: "false",
+  };
+}
