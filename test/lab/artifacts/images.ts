@@ -51,8 +51,13 @@ export async function workloadImages(layer: LayerBuilder, tools: string): Promis
       layers: [...shell, await layer("argocd", join(tools, "bin/argocd"), join(tools, "bin/helm"))],
       config: {
         Entrypoint: ["/usr/bin/tini", "--"],
-        // There is no GnuPG in the image, so commit signatures cannot be checked.
-        Env: ["ARGOCD_GPG_ENABLED=false", "USER=argocd"],
+        Env: [
+          "USER=argocd",
+          // There is no GnuPG in the image, so commit signatures cannot be checked.
+          "ARGOCD_GPG_ENABLED=false",
+          // Otherwise every call to the repo-server first waits for a DNS record that does not exist.
+          "GRPC_ENABLE_TXT_SERVICE_CONFIG=false",
+        ],
         User: "999",
         WorkingDir: "/home/argocd",
       },
