@@ -1,0 +1,44 @@
+// The Helm values that the add-ons are given.
+import type { Spec } from "../spec/settings";
+
+export type Values = Record<string, unknown>;
+
+export function flannelValues(spec: Spec): Values {
+  return {
+    podCidr: spec.network.podCidr,
+    // With masquerading, pods reach the VPC and its peers from their node's address, which those can route back to.
+    flannel: { backend: "vxlan", args: ["--ip-masq", "--kube-subnet-mgr"] },
+  };
+}
+
+export function argocdValues({ argocd }: Spec): Values {
+  const knownHosts = argocd.rootApp?.knownHosts;
+  const highlyAvailable = {
+    "redis-ha": { enabled: true },
+    controller: { replicas: 1 },
+    server: { replicas: 2 },
+    repoServer: { replicas: 2 },
+    applicationSet: { replicas: 2 },
+  };
+  return {
+    // The names that the argocd command looks for.
+    fullnameOverride: "argocd",
+    // It does nothing until single sign-on is configured.
+    dex: { enabled: false },
+    ...(knownHosts ? { configs: { ssh: { extraHosts: knownHosts } } } : {}),
+    ...(argocd.ha ? highlyAvailable : {}),
+  };
+}
+
+/** As Helm does it: maps merge, and anything else replaces. */
+export function mergeValues(base: Values, over: Values): Values {
+  const merged = Object.entries(over).map(([key, value]): [string, unknown] => {
+    const under = base[key];
+    return [key, isMap(under) && isMap(value) ? mergeValues(under, value) : value];
+  });
+  return { ...base, ...Object.fromEntries(merged) };
+}
+
+function isMap(value: unknown): value is Values {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}

@@ -1,0 +1,41 @@
+// Read-only questions to AWS, asked before any resource is registered.
+import * as aws from "@pulumi/aws";
+import type * as pulumi from "@pulumi/pulumi";
+import type { InstanceTypeFacts, RegionFacts } from "../checks/region";
+import { clusterTag } from "./tags";
+
+export async function describeRegion(instanceTypes: string[], opts: pulumi.InvokeOptions): Promise<RegionFacts> {
+  const [region, zones, types] = await Promise.all([
+    aws.getRegion({}, opts),
+    // Local and Wavelength Zones cannot hold this kind of load balancer.
+    aws.getAvailabilityZones({ filters: [{ name: "zone-type", values: ["availability-zone"] }] }, opts),
+    Promise.all([...new Set(instanceTypes)].map((type) => describeInstanceType(type, opts))),
+  ]);
+  return { name: region.region, zones: zones.names, instanceTypes: new Map(types.flat()) };
+}
+
+async function describeInstanceType(type: string, opts: pulumi.InvokeOptions): Promise<[string, InstanceTypeFacts][]> {
+  const { locations } = await aws.ec2.getInstanceTypeOfferings(
+    { locationType: "availability-zone", filters: [{ name: "instance-type", values: [type] }] },
+    opts,
+  );
+  if (locations.length === 0) return [];
+  const facts = await aws.ec2.getInstanceType({ instanceType: type }, opts);
+  const architecture = facts.supportedArchitectures.includes("arm64") ? "arm64" : "amd64";
+  return [[type, { architecture, cpus: facts.defaultVcpus, memoryMib: facts.memorySize, zones: locations }]];
+}
+
+/** Public addresses by instance id, as they are now. Pulumi's state misses the new one after a stop and start. */
+export async function currentAddresses(clusterId: string, opts: pulumi.InvokeOptions): Promise<Map<string, string>> {
+  const find = (filters: aws.types.input.ec2.GetInstancesFilter[]): Promise<aws.ec2.GetInstancesResult> =>
+    aws.ec2.getInstances({ instanceTags: { [clusterTag]: clusterId }, instanceStateNames: ["running"], filters }, opts);
+  const all = await find([]);
+  // The list of addresses skips instances that have none, and then no longer lines up with the ids.
+  const results =
+    all.ids.length === all.publicIps.length
+      ? [all]
+      : await Promise.all(all.ids.map((id) => find([{ name: "instance-id", values: [id] }])));
+  return new Map(
+    results.flatMap(({ ids, publicIps }) => publicIps.map((address, index) => [ids[index] ?? "", address] as const)),
+  );
+}

@@ -1,0 +1,47 @@
+import { closest } from "fastest-levenshtein";
+import { error, type Finding } from "../spec/findings";
+import { listSlots } from "../spec/machines";
+import type { Spec } from "../spec/settings";
+
+export function checkMachines(spec: Spec): Finding[] {
+  return [...image(spec), ...slotNames(spec), ...repeatedTaints(spec), ...reservedLabels(spec)];
+}
+
+function image({ image: { id, user } }: Spec): Finding[] {
+  if (id && !user) return [error("image-user", "image.user", "image.id needs it. Set the image's default user.")];
+  if (user && !id) return [error("image-user", "image.user", "It only applies to image.id. Set that, or remove this.")];
+  return [];
+}
+
+/** A slot beyond its pool's count is allowed, so that shrinking a pool stays one edit. */
+function slotNames(spec: Spec): Finding[] {
+  const pools = ["control-plane", ...Object.keys(spec.workers)];
+  const slots = listSlots(spec).map(({ slot }) => slot);
+  return Object.keys(spec.slots)
+    .filter((slot) => !pools.includes(/^(.*)-(0|[1-9]\d*)$/.exec(slot)?.[1] ?? ""))
+    .map((slot) =>
+      error("unknown-slot", `slots.${slot}`, `No pool has this slot. Remove it, or use "${closest(slot, slots)}".`),
+    );
+}
+
+function repeatedTaints(spec: Spec): Finding[] {
+  return Object.entries(spec.workers).flatMap(([pool, { taints }]) =>
+    taints.flatMap(({ key, effect }, index) =>
+      taints.findIndex((other) => other.key === key && other.effect === effect) < index
+        ? [error("repeated-taint", `workers.${pool}.taints[${index}]`, `${key}:${effect} is here twice. Remove one.`)]
+        : [],
+    ),
+  );
+}
+
+// kubeadm takes a Node with the first for a control plane; the kubelet owns the others.
+const reserved =
+  /^(node-role\.kubernetes\.io\/control-plane|kubernetes\.io\/(hostname|os|arch)|topology\.kubernetes\.io\/(zone|region)|node\.kubernetes\.io\/instance-type)$/;
+
+function reservedLabels(spec: Spec): Finding[] {
+  return Object.entries(spec.workers).flatMap(([pool, { labels }]) =>
+    Object.keys(labels)
+      .filter((key) => reserved.test(key))
+      .map((key) => error("reserved-label", `workers.${pool}.labels`, `The cluster sets ${key} itself. Remove it.`)),
+  );
+}

@@ -1,0 +1,14 @@
+import { lt, minor } from "semver";
+import { error, type Finding, warning } from "../spec/findings";
+import type { Spec } from "../spec/settings";
+
+/** From these patches on, `kubeadm init` does not need the load balancer, and its etcd check needs only a quorum. */
+const advisedPatch: Record<number, string> = { 33: "1.33.12", 34: "1.34.8", 35: "1.35.5", 36: "1.36.1" };
+
+export function checkVersion({ kubernetesVersion: version }: Spec): Finding[] {
+  if (minor(version) < 33) return [error("version-too-old", "kubernetesVersion", "Use 1.33.0 or newer.")];
+  const advised = advisedPatch[minor(version)];
+  if (!advised || !lt(version, advised)) return [];
+  const why = `kubeadm ${version} waits for the load balancer during init, which takes minutes on AWS.`;
+  return [warning("old-patch", "kubernetesVersion", `${why} For a new cluster, use ${advised} or newer.`)];
+}

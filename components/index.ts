@@ -1,0 +1,15 @@
+export { ArgoCd } from "./addons/argocd";
+export { Flannel } from "./addons/flannel";
+export type { AddonArgs } from "./addons/release";
+export { Firewall, type FirewallArgs } from "./aws/firewall";
+export { ApiLoadBalancer, type ApiLoadBalancerArgs } from "./aws/load-balancer";
+export { Machine, type MachineArgs } from "./aws/machine";
+export { Network, type NetworkArgs } from "./aws/network";
+export { NodeRole, type NodeRoleArgs } from "./aws/node-role";
+export { Cluster } from "./cluster";
+export { settingsFromConfig } from "./config";
+export { ControlPlane } from "./kubeadm/control-plane";
+export { Pki } from "./kubeadm/pki";
+export { Workers, type WorkersArgs } from "./kubeadm/workers";
+export type { ClusterOutputs, NodeOutput, OutputValues } from "./outputs";
+export type { Settings } from "./spec/settings";

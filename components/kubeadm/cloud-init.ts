@@ -1,0 +1,41 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Role } from "../spec/machines";
+import type { Spec } from "../spec/settings";
+import type { Software } from "./step-inputs";
+import { toYaml } from "./yaml";
+
+const installScript = readFileSync(join(__dirname, "../../scripts/node/install.sh"), "utf8");
+const installPath = "/var/lib/kubeadm-aws/install.sh";
+
+export interface SshKeys {
+  hostPrivate: string;
+  hostPublic: string;
+  login: string;
+}
+
+export function softwareOf({ kubernetesVersion, mirrors }: Spec): Software {
+  const base = (url: string): string => url.replace(/\/+$/, "");
+  return {
+    kubernetesVersion,
+    packages: base(mirrors.packages ?? "https://pkgs.k8s.io"),
+    images: base(mirrors.images ?? ""),
+  };
+}
+
+/** install.sh takes arguments, not JSON, because it is what installs jq. */
+export function installArguments(software: Software, role: Role): string[] {
+  return [role, software.kubernetesVersion, software.packages, software.images];
+}
+
+/** The machine's own host key is the only secret in here: anything on the host can read user data. */
+export function userData(software: Software, role: Role, keys: SshKeys): string {
+  const config = {
+    ssh_keys: { ed25519_private: keys.hostPrivate, ed25519_public: keys.hostPublic.trim() },
+    ssh_authorized_keys: [keys.login.trim()],
+    ssh_pwauth: false,
+    write_files: [{ path: installPath, permissions: "0700", content: installScript }],
+    runcmd: [["bash", installPath, ...installArguments(software, role)]],
+  };
+  return `#cloud-config\n${toYaml(config)}`;
+}

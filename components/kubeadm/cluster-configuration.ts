@@ -1,0 +1,59 @@
+// The kubeadm documents that are the same on every control plane.
+import { posix } from "node:path";
+import { apiPort } from "../spec/firewall";
+import { healthPath, shutdownDelaySeconds } from "../spec/health";
+import type { Spec } from "../spec/settings";
+import { toYaml } from "./yaml";
+
+export const kubeadmApi = "kubeadm.k8s.io/v1beta4";
+export const encryptionFile = "/etc/kubernetes/encryption/config.yaml";
+export const patchesFolder = "/etc/kubernetes/patches";
+export const eventsPorts = { peer: 2382, client: 2383, metrics: 2384 };
+
+/** kubeadm's form for command-line flags. */
+export function extraArgs(flags: Record<string, string>): { name: string; value: string }[] {
+  return Object.entries(flags).map(([name, value]) => ({ name, value }));
+}
+
+export function clusterConfiguration(spec: Spec, endpointHost: string, certSans: string[]): string {
+  const encryptionFolder = posix.dirname(encryptionFile);
+  const events = { "etcd-servers-overrides": `/events#https://127.0.0.1:${eventsPorts.client}` };
+  return toYaml({
+    apiVersion: kubeadmApi,
+    kind: "ClusterConfiguration",
+    kubernetesVersion: `v${spec.kubernetesVersion}`,
+    controlPlaneEndpoint: `${endpointHost}:${apiPort}`,
+    networking: { podSubnet: spec.network.podCidr, serviceSubnet: spec.network.serviceCidr },
+    apiServer: {
+      certSANs: certSans,
+      extraArgs: extraArgs({
+        "encryption-provider-config": encryptionFile,
+        "shutdown-delay-duration": `${shutdownDelaySeconds}s`,
+        // Otherwise open watches keep a stopping server alive until the kubelet kills it.
+        "shutdown-send-retry-after": "true",
+        ...(spec.controlPlane.eventsEtcd ? events : {}),
+      }),
+      extraVolumes: [{ name: "encryption", hostPath: encryptionFolder, mountPath: encryptionFolder, readOnly: true }],
+    },
+  });
+}
+
+/** kubeadm's patches, by path. */
+export function patches(): Record<string, string> {
+  const probe = (check: "livez" | "readyz"): object => ({ httpGet: { path: healthPath(check) } });
+  const container = {
+    name: "kube-apiserver",
+    startupProbe: probe("livez"),
+    livenessProbe: probe("livez"),
+    readinessProbe: probe("readyz"),
+  };
+  return { [`${patchesFolder}/kube-apiserver+strategic.yaml`]: toYaml({ spec: { containers: [container] } }) };
+}
+
+export function encryptionConfiguration(key: string): string {
+  return toYaml({
+    apiVersion: "apiserver.config.k8s.io/v1",
+    kind: "EncryptionConfiguration",
+    resources: [{ resources: ["secrets"], providers: [{ secretbox: { keys: [{ name: "key1", secret: key }] } }] }],
+  });
+}

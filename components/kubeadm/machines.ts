@@ -1,0 +1,89 @@
+import * as pulumi from "@pulumi/pulumi";
+import type { Firewall } from "../aws/firewall";
+import { loginUser } from "../aws/images";
+import type { ApiLoadBalancer } from "../aws/load-balancer";
+import { Machine } from "../aws/machine";
+import type { Network } from "../aws/network";
+import { NodeRole } from "../aws/node-role";
+import { known } from "../component";
+import type { Plan } from "../plan";
+import type { Role } from "../spec/machines";
+import { softwareOf, userData } from "./cloud-init";
+import type { Pki } from "./pki";
+import { guard } from "./step";
+import type { WantedNode } from "./step-inputs";
+
+/** What the machines of both roles stand on. */
+export interface Foundation {
+  plan: Plan;
+  pki: Pki;
+  network: Network;
+  firewall: Firewall;
+  internalApi: ApiLoadBalancer;
+  publicApi: ApiLoadBalancer;
+}
+
+export interface Fleet {
+  nodes: pulumi.Output<WantedNode[]>;
+  /** What has to exist before a step may use the machines. */
+  ready: pulumi.Resource[];
+}
+
+/** The machines of one role, each with the guard that Pulumi must get past in order to delete it. */
+export function createMachines(name: string, role: Role, foundation: Foundation, parent: pulumi.Resource): Fleet {
+  const { plan, pki, network, firewall, internalApi, publicApi } = foundation;
+  const { clusterId, currentAddresses } = plan;
+  const { instanceProfile } = new NodeRole(`${name}-${role}`, { clusterId, role }, { parent });
+  const specs = plan.machines.filter((spec) => spec.role === role);
+  const machines = specs.map(
+    (spec) =>
+      new Machine(
+        `${name}-${spec.name}`,
+        {
+          clusterId,
+          spec,
+          ami: known(plan.images, spec.instanceType),
+          subnetId: known(network.subnetIds, spec.zone),
+          securityGroupId: firewall.groupIds[role],
+          instanceProfile,
+          userData: (host) =>
+            pulumi
+              .output({
+                hostPrivate: host.privateKeyOpenssh,
+                hostPublic: host.publicKeyOpenssh,
+                login: pki.sshKey.publicKeyOpenssh,
+              })
+              .apply((keys) => userData(softwareOf(plan.spec), role, keys)),
+          loadBalancers: role === "control-plane" ? [internalApi, publicApi] : [],
+          currentAddresses,
+        },
+        // cloud-init needs the route out and the egress rule from its first second.
+        { parent, dependsOn: [network, firewall] },
+      ),
+  );
+  const guards = machines.map((machine) =>
+    guard(
+      `${name}-${machine.spec.name}`,
+      { nodeName: machine.nodeName, host: publicApi.dnsName, credentials: pki.guard },
+      { parent, dependsOn: [machine], deletedWith: pki.lifetime },
+    ),
+  );
+  return {
+    nodes: pulumi.all(machines.map((machine) => wantedNode(machine, plan))),
+    ready: [...guards, firewall, internalApi, publicApi],
+  };
+}
+
+function wantedNode(machine: Machine, plan: Plan): pulumi.Output<WantedNode> {
+  const { slot, pool, role, instanceType, zone, labels, taints, drainTimeoutSeconds } = machine.spec;
+  return pulumi.output({
+    ...{ slot, pool, role, instanceType, zone, labels, taints, drainTimeoutSeconds },
+    name: machine.nodeName,
+    instanceId: machine.instanceId,
+    region: plan.region,
+    advertiseIp: machine.privateIp,
+    sshHost: machine.publicIp,
+    sshUser: loginUser(plan.spec.image),
+    hostKey: machine.hostKey,
+  });
+}

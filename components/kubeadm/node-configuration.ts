@@ -1,0 +1,62 @@
+// The kubeadm documents for one machine.
+import { apiPort } from "../spec/firewall";
+import { extraArgs, kubeadmApi, patchesFolder } from "./cluster-configuration";
+import type { WantedNode } from "./step-inputs";
+import { toYaml } from "./yaml";
+
+export const discoveryFile = "/etc/kubernetes/discovery.conf";
+
+/** Marks the tokens that steps make and delete. */
+export const tokenDescription = "kubeadm-aws: for one machine of the stack";
+
+function nodeRegistration(node: WantedNode): object {
+  const labels = [
+    `topology.kubernetes.io/region=${node.region}`,
+    `topology.kubernetes.io/zone=${node.zone}`,
+    `node.kubernetes.io/instance-type=${node.instanceType}`,
+  ];
+  return {
+    name: node.name,
+    criSocket: "unix:///run/containerd/containerd.sock",
+    // At registration, so that no pod lands before the taint does.
+    taints: node.taints,
+    kubeletExtraArgs: extraArgs({
+      "node-ip": node.advertiseIp,
+      "node-labels": labels.join(","),
+      // It cannot be set later, and AWS's controllers find the instance by it.
+      "provider-id": `aws:///${node.zone}/${node.instanceId}`,
+    }),
+  };
+}
+
+function localAPIEndpoint(node: WantedNode): object {
+  return { advertiseAddress: node.advertiseIp, bindPort: apiPort };
+}
+
+export function initConfiguration(node: WantedNode): string {
+  return toYaml({
+    apiVersion: kubeadmApi,
+    kind: "InitConfiguration",
+    // kubeadm makes a token whether or not one is wanted.
+    bootstrapTokens: [{ description: tokenDescription, ttl: "1m" }],
+    localAPIEndpoint: localAPIEndpoint(node),
+    nodeRegistration: nodeRegistration(node),
+    patches: { directory: patchesFolder },
+    // Older patch releases go through the load balancer, which can take five minutes to forward to a new target.
+    timeouts: { kubernetesAPICall: "8m", controlPlaneComponentHealthCheck: "8m" },
+  });
+}
+
+export function joinConfiguration(node: WantedNode, token: string): string {
+  const controlPlane = {
+    controlPlane: { localAPIEndpoint: localAPIEndpoint(node) },
+    patches: { directory: patchesFolder },
+  };
+  return toYaml({
+    apiVersion: kubeadmApi,
+    kind: "JoinConfiguration",
+    discovery: { file: { kubeConfigPath: discoveryFile }, tlsBootstrapToken: token },
+    nodeRegistration: nodeRegistration(node),
+    ...(node.role === "control-plane" ? controlPlane : {}),
+  });
+}

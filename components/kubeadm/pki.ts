@@ -1,0 +1,108 @@
+import { hkdfSync } from "node:crypto";
+import * as pulumi from "@pulumi/pulumi";
+import * as tls from "@pulumi/tls";
+import { Component } from "../component";
+import { encryptionConfiguration, encryptionFile } from "./cluster-configuration";
+import { type Credentials, guardUser } from "./step-inputs";
+
+const year = 365 * 24;
+const caHours = 20 * year;
+const ecdsa = { algorithm: "ECDSA", ecdsaCurve: "P256" };
+
+interface Authority {
+  key: tls.PrivateKey;
+  certificate: tls.SelfSignedCert;
+}
+
+/** Every long-lived key. They belong to the stack and to no machine, so any control plane can be lost. */
+export class Pki extends Component {
+  /** Lives exactly as long as the cluster: the `deletedWith` of whatever needs no deleting when the cluster goes. */
+  readonly lifetime: pulumi.Resource;
+  readonly caCertificate: pulumi.Output<string>;
+  readonly admin: pulumi.Output<Credentials>;
+  readonly etcdClient: pulumi.Output<Credentials>;
+  readonly guard: pulumi.Output<Credentials>;
+  readonly sshKey: tls.PrivateKey;
+  /** What each control plane holds, by path. */
+  readonly files: pulumi.Output<Record<string, string>>;
+
+  constructor(name: string, opts?: pulumi.ComponentResourceOptions) {
+    super("Pki", name, opts);
+    const ca = this.authority(`${name}-ca`, "kubernetes");
+    const etcdCa = this.authority(`${name}-etcd-ca`, "etcd-ca");
+    const frontProxyCa = this.authority(`${name}-front-proxy-ca`, "front-proxy-ca");
+    // RSA, because not everything that verifies service-account tokens accepts ECDSA.
+    const serviceAccounts = this.key(`${name}-service-accounts`, { algorithm: "RSA", rsaBits: 2048 });
+    const encryptionSeed = this.key(`${name}-encryption`, { algorithm: "ED25519" });
+
+    this.lifetime = ca.key;
+    this.caCertificate = ca.certificate.certPem;
+    this.sshKey = this.key(`${name}-ssh`, { algorithm: "ED25519" });
+    const admin = { commonName: "kubeadm-aws:admin", organization: "kubeadm:cluster-admins" };
+    this.admin = this.client(`${name}-admin`, ca, admin, year);
+    this.etcdClient = this.client(`${name}-etcd-client`, etcdCa, { commonName: "kubeadm-aws" }, year);
+    // A guard runs with the inputs that it was stored with, however long ago. It may read one ConfigMap.
+    this.guard = this.client(`${name}-guard`, ca, { commonName: guardUser }, caHours);
+    this.files = pulumi.secret<Record<string, pulumi.Input<string>>>({
+      "/etc/kubernetes/pki/ca.crt": ca.certificate.certPem,
+      "/etc/kubernetes/pki/ca.key": ca.key.privateKeyPem,
+      "/etc/kubernetes/pki/etcd/ca.crt": etcdCa.certificate.certPem,
+      "/etc/kubernetes/pki/etcd/ca.key": etcdCa.key.privateKeyPem,
+      "/etc/kubernetes/pki/front-proxy-ca.crt": frontProxyCa.certificate.certPem,
+      "/etc/kubernetes/pki/front-proxy-ca.key": frontProxyCa.key.privateKeyPem,
+      "/etc/kubernetes/pki/sa.key": serviceAccounts.privateKeyPem,
+      "/etc/kubernetes/pki/sa.pub": serviceAccounts.publicKeyPem,
+      [encryptionFile]: encryptionSeed.privateKeyPem.apply((pem) => encryptionConfiguration(encryptionKey(pem))),
+    });
+    this.registerOutputs();
+  }
+
+  private key(name: string, args: tls.PrivateKeyArgs): tls.PrivateKey {
+    return new tls.PrivateKey(name, args, { parent: this });
+  }
+
+  private authority(name: string, commonName: string): Authority {
+    const key = this.key(name, ecdsa);
+    const certificate = new tls.SelfSignedCert(
+      name,
+      {
+        privateKeyPem: key.privateKeyPem,
+        subject: { commonName },
+        isCaCertificate: true,
+        validityPeriodHours: caHours,
+        allowedUses: ["cert_signing", "digital_signature"],
+      },
+      { parent: this },
+    );
+    return { key, certificate };
+  }
+
+  /** The first `up` after half of `hours` renews it. */
+  private client(
+    name: string,
+    ca: Authority,
+    subject: tls.types.input.CertRequestSubject,
+    hours: number,
+  ): pulumi.Output<Credentials> {
+    const { privateKeyPem } = this.key(name, ecdsa);
+    const request = new tls.CertRequest(name, { privateKeyPem, subject }, { parent: this });
+    const certificate = new tls.LocallySignedCert(
+      name,
+      {
+        certRequestPem: request.certRequestPem,
+        caCertPem: ca.certificate.certPem,
+        caPrivateKeyPem: ca.key.privateKeyPem,
+        validityPeriodHours: hours,
+        earlyRenewalHours: hours / 2,
+        allowedUses: ["digital_signature", "client_auth"],
+      },
+      { parent: this },
+    );
+    return pulumi.secret({ ca: ca.certificate.certPem, cert: certificate.certPem, key: privateKeyPem });
+  }
+}
+
+/** Part of the stored format: another derivation would make every stored Secret unreadable. */
+export function encryptionKey(seedPem: string): string {
+  return Buffer.from(hkdfSync("sha256", seedPem.replace(/\s/g, ""), "", "kubeadm-aws secrets", 32)).toString("base64");
+}

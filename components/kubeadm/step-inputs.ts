@@ -1,0 +1,89 @@
+// What the program tells the steps in scripts/steps, as JSON on standard input.
+import type { Taint } from "../spec/fields";
+import type { Role } from "../spec/machines";
+
+export const guardUser = "kubeadm-aws:guard";
+
+/** A client certificate with its key, and the CA to trust; all PEM. */
+export interface Credentials {
+  ca: string;
+  cert: string;
+  key: string;
+}
+
+export interface Software {
+  kubernetesVersion: string;
+  /** The base URL of the Kubernetes apt repositories. */
+  packages: string;
+  /** A registry mirror, or empty. */
+  images: string;
+}
+
+/** A machine that the program wants in the cluster. */
+export interface WantedNode {
+  name: string;
+  slot: string;
+  pool: string;
+  role: Role;
+  instanceId: string;
+  instanceType: string;
+  region: string;
+  zone: string;
+  advertiseIp: string;
+  /** Where Pulumi reaches it by SSH. */
+  sshHost: string;
+  sshUser: string;
+  hostKey: string;
+  labels: Record<string, string>;
+  taints: Taint[];
+  drainTimeoutSeconds: number;
+}
+
+/** What every step needs in order to reach the cluster. */
+export interface Access {
+  sshPrivateKey: string;
+  admin: Credentials;
+  etcdClient: Credentials;
+  /** The load balancers' names. */
+  hosts: { public: string; internal: string };
+  controlPlanes: WantedNode[];
+  software: Software;
+  eventsEtcd: boolean;
+}
+
+export interface ControlPlaneSetup extends Access {
+  clusterConfiguration: string;
+  certSans: string[];
+  /** Keys and kubeadm patches, by path. */
+  files: Record<string, string>;
+}
+
+export interface BootstrapInput extends ControlPlaneSetup {
+  /** Whether Kubernetes has ever run in this stack. If so, it can only be adopted. */
+  existed: boolean;
+}
+
+export interface ControlPlaneInput extends ControlPlaneSetup {
+  /** The UID of the `kube-system` namespace. */
+  clusterUid: string;
+}
+
+export interface NodesInput extends Access {
+  clusterUid: string;
+  workers: WantedNode[];
+}
+
+/** Part of the stored format: a guard is deleted with the input that an earlier release gave it. */
+export interface GuardInput {
+  nodeName: string;
+  host: string;
+  credentials: Credentials;
+}
+
+export interface StepInputs {
+  bootstrap: BootstrapInput;
+  "control-plane": ControlPlaneInput;
+  workers: NodesInput;
+  retire: NodesInput;
+  guard: GuardInput;
+}

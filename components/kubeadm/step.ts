@@ -1,0 +1,54 @@
+// Steps as resources. Each runs scripts/step.cjs where Pulumi runs, and that reaches the machines by SSH.
+import { createHash } from "node:crypto";
+import { join, relative } from "node:path";
+import * as command from "@pulumi/command";
+import * as pulumi from "@pulumi/pulumi";
+import type { StepInputs } from "./step-inputs";
+
+// Relative, so that a checkout in another folder shows no difference.
+const launcher = relative(process.cwd(), join(__dirname, "../../scripts/step.cjs")).replaceAll("\\", "/");
+
+function invocation(input: pulumi.Input<object>): command.local.CommandArgs {
+  return {
+    interpreter: ["node", launcher],
+    // Standard input is the one part of a command that its errors leave out.
+    stdin: pulumi.secret(pulumi.jsonStringify(input)),
+    logging: "stderr",
+    addPreviousOutputInEnv: false,
+  };
+}
+
+/** Runs when it is created, and again whenever its input or one of its epochs changes. */
+export function step<Kind extends Exclude<keyof StepInputs, "guard">>(
+  name: string,
+  kind: Kind,
+  input: pulumi.Output<StepInputs[Kind]>,
+  epochs: pulumi.Output<string>[],
+  opts: pulumi.CustomResourceOptions,
+): command.local.Command {
+  const environment = { KUBEADM_AWS_EPOCH: pulumi.all(epochs).apply((ids) => ids.join(" ")) };
+  return new command.local.Command(`${name}-${kind}`, { ...invocation(input), create: kind, environment }, opts);
+}
+
+/**
+ * An id that is new whenever `desired` changes, even back to what it was. Pulumi keeps a failed step's old inputs, so
+ * without this it would skip the step after a revert, and then delete machines that had already joined.
+ */
+export function epoch(
+  name: string,
+  desired: pulumi.Input<object>,
+  opts: pulumi.CustomResourceOptions,
+): pulumi.Output<string> {
+  const digest = pulumi.jsonStringify(desired).apply((json) => createHash("sha256").update(json).digest("hex"));
+  return new command.local.Command(`${name}-epoch`, { triggers: [pulumi.unsecret(digest)] }, opts).id;
+}
+
+/** Does nothing until it is deleted. It then fails if the cluster still counts on the Node. */
+export function guard(
+  name: string,
+  input: { [Key in keyof StepInputs["guard"]]: pulumi.Output<StepInputs["guard"][Key]> },
+  opts: pulumi.CustomResourceOptions,
+): command.local.Command {
+  const args = { ...invocation(input), delete: "guard", triggers: [input.nodeName] };
+  return new command.local.Command(`${name}-guard`, args, opts);
+}

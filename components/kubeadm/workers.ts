@@ -1,0 +1,36 @@
+import * as pulumi from "@pulumi/pulumi";
+import { Component } from "../component";
+import type { ControlPlane } from "./control-plane";
+import { createMachines, type Foundation } from "./machines";
+import { epoch, step } from "./step";
+import type { WantedNode } from "./step-inputs";
+
+export interface WorkersArgs extends Foundation {
+  controlPlane: ControlPlane;
+  /** No Node turns Ready without it. The machines boot meanwhile. */
+  podNetwork: pulumi.Resource;
+}
+
+/** The worker machines, the step that joins them, and the step that then retires unwanted machines of either role. */
+export class Workers extends Component {
+  readonly nodes: pulumi.Output<WantedNode[]>;
+  /** Done when the cluster's Nodes are the wanted ones. */
+  readonly settled: pulumi.Resource;
+
+  constructor(name: string, args: WorkersArgs, opts?: pulumi.ComponentResourceOptions) {
+    super("Workers", name, opts);
+    const { controlPlane, podNetwork } = args;
+    const { nodes, ready } = createMachines(name, "worker", args, this);
+    const input = pulumi
+      .output({ access: controlPlane.access, clusterUid: controlPlane.clusterUid, workers: nodes })
+      .apply(({ access, ...rest }) => ({ ...access, ...rest }));
+    const epochs = [controlPlane.epoch, epoch(`${name}-workers`, nodes, { parent: this })];
+    const joined = step(name, "workers", input, epochs, {
+      parent: this,
+      dependsOn: [...ready, controlPlane.converged, podNetwork],
+    });
+    this.nodes = nodes;
+    this.settled = step(name, "retire", input, epochs, { parent: this, dependsOn: [joined] });
+    this.registerOutputs();
+  }
+}

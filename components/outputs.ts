@@ -1,0 +1,91 @@
+import * as pulumi from "@pulumi/pulumi";
+import { loginUser } from "./aws/images";
+import type { ControlPlane } from "./kubeadm/control-plane";
+import { apiUrl } from "./kubeadm/kubeconfig";
+import type { Foundation } from "./kubeadm/machines";
+import type { WantedNode } from "./kubeadm/step-inputs";
+import type { Workers } from "./kubeadm/workers";
+
+export interface NodeOutput {
+  slot: string;
+  nodeName: string;
+  instanceId: string;
+  zone: string;
+  advertiseIp: string;
+  privateIp: string;
+  publicIp: string;
+}
+
+export interface OutputValues {
+  /** Secret. An admin kubeconfig with a context for each load balancer; the public one is current. */
+  kubeconfig: string;
+  apiEndpoint: string;
+  internalApiEndpoint: string;
+  caCertificate: string;
+  /** The names and addresses that every API server's certificate carries. */
+  certSans: string[];
+  /** The address that each slot's node advertises. */
+  advertiseIps: Record<string, string>;
+  controlPlanes: NodeOutput[];
+  workers: NodeOutput[];
+  vpcId: string;
+  /** In the order of the zones. */
+  subnetIds: string[];
+  securityGroupIds: { controlPlane: string; worker: string; internalApi: string; publicApi: string };
+  /** Where the internet sees the nodes and their pods coming from. They change as machines do. */
+  egressIps: string[];
+  podCidr: string;
+  serviceCidr: string;
+  kubernetesVersion: string;
+  sshUser: string;
+  /** Secret. */
+  sshPrivateKey: string;
+  knownHosts: string;
+}
+
+export type ClusterOutputs = { readonly [Key in keyof OutputValues]: pulumi.Output<OutputValues[Key]> };
+
+export interface Parts extends Foundation {
+  controlPlane: ControlPlane;
+  workers: Workers;
+}
+
+/** Each output is derived alone, so that a secret or unknown value in one does not spread to the others. */
+export function outputsOf(parts: Promise<Parts>): ClusterOutputs {
+  const from = <Value>(read: (parts: Parts) => Value): pulumi.Output<pulumi.Unwrap<Value>> =>
+    pulumi.output(parts.then(read));
+  const nodes = from(({ controlPlane, workers }) => [controlPlane.nodes, workers.nodes]).apply((lists) => lists.flat());
+  return {
+    kubeconfig: pulumi.secret(from(({ controlPlane }) => controlPlane.kubeconfig)),
+    apiEndpoint: from(({ publicApi }) => publicApi.dnsName).apply(apiUrl),
+    internalApiEndpoint: from(({ internalApi }) => internalApi.dnsName).apply(apiUrl),
+    caCertificate: from(({ pki }) => pki.caCertificate),
+    certSans: from(({ controlPlane }) => controlPlane.certSans),
+    advertiseIps: nodes.apply((all) => Object.fromEntries(all.map((node) => [node.slot, node.advertiseIp]))),
+    controlPlanes: from(({ controlPlane }) => controlPlane.nodes).apply((all) => all.map(nodeOutput)),
+    workers: from(({ workers }) => workers.nodes).apply((all) => all.map(nodeOutput)),
+    vpcId: from(({ network }) => network.vpcId),
+    subnetIds: from(({ network }) => [...network.subnetIds.values()]),
+    securityGroupIds: from(({ firewall: { groupIds } }) => ({
+      controlPlane: groupIds["control-plane"],
+      worker: groupIds.worker,
+      internalApi: groupIds["internal-api"],
+      publicApi: groupIds["public-api"],
+    })),
+    egressIps: nodes.apply((all) => all.map((node) => node.sshHost).filter(Boolean)),
+    podCidr: from(({ plan }) => plan.spec.network.podCidr),
+    serviceCidr: from(({ plan }) => plan.spec.network.serviceCidr),
+    kubernetesVersion: from(({ plan }) => plan.spec.kubernetesVersion),
+    sshUser: from(({ plan }) => loginUser(plan.spec.image)),
+    sshPrivateKey: pulumi.secret(from(({ pki }) => pki.sshKey.privateKeyOpenssh)),
+    knownHosts: nodes.apply((all) => all.map(knownHostsLine).join("")),
+  };
+}
+
+function nodeOutput({ slot, name, instanceId, zone, advertiseIp, sshHost }: WantedNode): NodeOutput {
+  return { slot, nodeName: name, instanceId, zone, advertiseIp, privateIp: advertiseIp, publicIp: sshHost };
+}
+
+function knownHostsLine(node: WantedNode): string {
+  return `${[node.sshHost, node.advertiseIp].filter(Boolean).join(",")} ${node.hostKey}\n`;
+}

@@ -1,0 +1,80 @@
+// From settings to the list of machines: everything that is decided, or refused, before a resource is registered.
+import * as pulumi from "@pulumi/pulumi";
+import { newestImage } from "./aws/images";
+import { readRecord } from "./aws/record";
+import { currentAddresses, describeRegion } from "./aws/region";
+import { checkSettings } from "./checks";
+import { checkChanges } from "./checks/changes";
+import { checkInstanceTypes, checkOfferings, checkZones } from "./checks/region";
+import { describeFinding, error, type Finding } from "./spec/findings";
+import { listMachines, listSlots, type MachineSpec } from "./spec/machines";
+import type { Spec } from "./spec/settings";
+import { chooseZones } from "./spec/zones";
+
+export interface Plan {
+  /** `PROJECT/STACK/NAME`. */
+  clusterId: string;
+  spec: Spec;
+  /** Whether Kubernetes has ever run in this stack. */
+  existed: boolean;
+  region: string;
+  zones: string[];
+  machines: MachineSpec[];
+  /** The AMI for each instance type. */
+  images: Map<string, string>;
+  currentAddresses: Map<string, string>;
+}
+
+// Load balancers are named after the cluster. AWS allows them 32 characters, and no "internal-" at the start.
+const clusterName = /^(?!internal(-|$))[a-z]([-a-z0-9]{0,13}[a-z0-9])?$/;
+
+/** The spec, or an error that lists every problem. */
+export function validate(name: string, settings: unknown): Spec {
+  const { spec, findings } = checkSettings(settings);
+  const fix = 'Name the Cluster with up to 15 lower-case letters, digits and inner hyphens, not "internal" first.';
+  report(clusterName.test(name) ? findings : [error("cluster-name", "name", fix), ...findings]);
+  if (!spec) throw new RangeError("Settings were refused without a finding.");
+  return spec;
+}
+
+export async function makePlan(name: string, spec: Spec, opts: pulumi.InvokeOptions): Promise<Plan> {
+  const clusterId = `${pulumi.getProject()}/${pulumi.getStack()}/${name}`;
+  const instanceTypes = listSlots(spec).map((slot) => slot.instanceType);
+  const [record, region, addresses] = await Promise.all([
+    readRecord(clusterId, opts),
+    describeRegion(instanceTypes, opts),
+    currentAddresses(clusterId, opts),
+  ]);
+  const types = [...region.instanceTypes];
+  const inUse = record.network?.zones ?? [];
+  const suitable = region.zones.filter((zone) => types.every(([, facts]) => facts.zones.includes(zone)));
+  const zones = chooseZones(spec.network.zones, inUse, suitable);
+  const machines = zones.length > 0 ? listMachines(spec, zones) : [];
+  report([
+    ...checkChanges(spec, record),
+    ...checkInstanceTypes(spec, region),
+    ...checkZones(spec, zones, inUse, region),
+    ...checkOfferings(machines, region),
+  ]);
+  const images = await Promise.all(
+    types.map(async ([type, facts]) => [type, await newestImage(spec.image, facts.architecture, opts)] as const),
+  );
+  return {
+    clusterId,
+    spec,
+    existed: record.kubernetes !== undefined,
+    region: region.name,
+    zones,
+    machines,
+    images: new Map(images),
+    currentAddresses: addresses,
+  };
+}
+
+function report(findings: Finding[]): void {
+  const lines = (severity: Finding["severity"]): string[] =>
+    findings.filter((finding) => finding.severity === severity).map(describeFinding);
+  for (const line of lines("warning")) void pulumi.log.warn(line);
+  const errors = lines("error");
+  if (errors.length > 0) throw new pulumi.RunError(["These settings cannot work:", ...errors].join("\n  - "));
+}

@@ -1,0 +1,42 @@
+import { z } from "zod";
+import { chartVersion, credential, flag, helmValues, text } from "./fields";
+
+const values = helmValues.default({}).describe("Helm values, merged over ours. Maps merge; lists replace.");
+const chart = text(/^(oci:\/\/|\.{0,2}\/)\S/, "Use an oci:// reference, or a path that starts with ./ or /.")
+  .optional()
+  .describe("A local path or an OCI reference to install instead of the chart in the repository.");
+
+export const flannel = z.strictObject({
+  chartVersion: chartVersion.default("v0.28.9").describe("Pin it, so that no release of this program changes it."),
+  chart,
+  values,
+});
+
+// A password in the URL would be stored and shown as plain text.
+const repoUrl = text(
+  /^(https?:\/\/[^\s/@]+\/\S+|ssh:\/\/([\w.-]+@)?[^\s/@]+\/\S+|git:\/\/[^\s/@]+\/\S+|[\w.-]+@[\w.-]+:\S+)$/,
+  "Use a git URL, such as https://example.com/apps.git, with credentials in username and password instead.",
+);
+
+const rootApp = z.strictObject({
+  repoUrl: repoUrl.describe("The git repository, by HTTPS or SSH."),
+  path: text(/^[^\s/].*$/, 'Use a folder of the repository, or "." for its top.').describe(
+    "The folder that holds the child Applications.",
+  ),
+  revision: text(/^\S+$/, "Use a branch, tag or commit, as text.").default("main").describe("A branch, tag or commit."),
+  username: credential.optional().describe("For a private repository over HTTPS."),
+  password: credential.optional().describe("The password or token for `username`. Set it as a secret."),
+  sshPrivateKey: credential.optional().describe("For a private repository over SSH. Set it as a secret."),
+  knownHosts: text(/\S/, "Use known_hosts lines, as ssh-keyscan prints them.")
+    .optional()
+    .describe("`known_hosts` lines for an SSH server that Argo CD does not know already."),
+});
+
+export const argocd = z.strictObject({
+  enabled: flag.default(true).describe("Installs Argo CD in the namespace `argocd`."),
+  chartVersion: chartVersion.default("10.1.1").describe("Pin it, so that no release of this program changes it."),
+  chart,
+  ha: flag.default(false).describe("Runs the chart's high-availability set-up, which needs three schedulable nodes."),
+  values,
+  rootApp: rootApp.optional().describe("An Application named `root` that syncs and prunes by itself."),
+});

@@ -1,0 +1,73 @@
+import { z } from "zod";
+import { flag, instanceType, labels, taint, text, whole, zone } from "./fields";
+
+export const defaultDrainSeconds = 600;
+
+const generation = whole(0, 1_000_000);
+
+const hardware = {
+  instanceType: instanceType.default("t3.medium").describe("amd64 or arm64. A change replaces the machines."),
+  diskGb: whole(20, 16384).default(40).describe("The encrypted gp3 root disk. A change replaces the machines."),
+  generation: generation.default(0).describe("Raise it to replace the machines, which then take the newest image."),
+};
+
+export const controlPlane = z.strictObject({
+  count: z
+    .literal([1, 3, 5], {
+      error: "Use 1, 3 or 5. etcd needs a majority, so an even count survives no more failures than one fewer does.",
+    })
+    .default(1)
+    .describe("Three survive the loss of one machine, and five the loss of two."),
+  ...hardware,
+  schedulable: flag.default(false).describe("Removes the NoSchedule taint, so that ordinary pods run here."),
+  eventsEtcd: flag
+    .default(false)
+    .describe("Keeps Events in a second etcd. Switching it restarts the API servers in turn and drops stored Events."),
+});
+
+const pool = z.strictObject({
+  count: whole(0, 1000).default(2).describe("The number of machines. Lowering it drains the highest slots."),
+  ...hardware,
+  labels: labels.default({}).describe("Node labels. Change in place."),
+  taints: z
+    .array(taint, { error: "Use a list of { key, value, effect }." })
+    .default([])
+    .describe("Node taints. Change in place."),
+  drainTimeoutSeconds: whole(10, 86400)
+    .default(defaultDrainSeconds)
+    .describe("How long leaving machines may take to drain before `pulumi up` gives up and keeps them."),
+});
+
+// 36 characters keep a Node's name within the 63 of its hostname label.
+const poolName = text(
+  /^(?!control-plane$)[a-z]([-a-z0-9]{0,34}[a-z0-9])?$/,
+  'Name a pool with up to 36 lower-case letters, digits and inner hyphens, starting with a letter; not "control-plane".',
+);
+
+export const workers = z
+  .record(poolName, pool, { error: "Use a map of pools by name, such as { general: { count: 2 } }." })
+  .describe("Worker pools by name. Without this setting there is one pool, `general`; `{}` gives none.");
+
+export const image = z.strictObject({
+  os: z
+    .enum(["ubuntu-24.04", "debian-13"], { error: "Use ubuntu-24.04 or debian-13, or set image.id and image.user." })
+    .default("ubuntu-24.04")
+    .describe("New machines take the newest official image. A change replaces every machine."),
+  id: text(/^ami-[0-9a-f]{8,17}$/, "Use an AMI id, such as ami-0123456789abcdef0.")
+    .optional()
+    .describe("Your own Debian or Ubuntu image, with cloud-init, sudo and SSH forwarding. Takes the place of `os`."),
+  user: text(/^[a-z_][-a-z0-9_]{0,31}$/, "Use a login name, such as ubuntu.")
+    .optional()
+    .describe("The default user of the image in `id`."),
+});
+
+export const slots = z
+  .record(
+    z.string(),
+    z.strictObject({
+      generation: generation.optional().describe("Raise it to replace this one machine."),
+      zone: zone.optional().describe("Moves the slot to another of the cluster's zones, by replacing its machine."),
+    }),
+    { error: "Use a map by slot, such as { control-plane-0: { generation: 1 } }." },
+  )
+  .describe("Settings for single slots, such as `control-plane-0` or `general-1`.");

@@ -1,0 +1,67 @@
+// Every setting, with its default and its documentation. docs/settings.md is generated from this file and its parts.
+import { z } from "zod";
+import { argocd, flannel } from "./addon-settings";
+import { cidrs, mirror, san, sizedCidr, text, whole, zone } from "./fields";
+import { controlPlane, image, slots, workers } from "./machine-settings";
+import { maxZones } from "./zones";
+
+const zonesFix = `Use a count from 1 to ${maxZones}, or a list of that many zone names, such as [us-east-1a, us-east-1b].`;
+
+const network = z.strictObject({
+  vpcCidr: sizedCidr(16, 22)
+    .default("10.0.0.0/16")
+    .describe("The VPC's range. Each zone's subnet is a 32nd of it. Fixed once the cluster exists."),
+  podCidr: sizedCidr(8, 22)
+    .default("10.244.0.0/16")
+    .describe("Pod addresses; each node takes a /24. Fixed once the cluster exists."),
+  serviceCidr: sizedCidr(12, 27).default("10.96.0.0/12").describe("Service addresses. Fixed once the cluster exists."),
+  zones: z
+    .union([whole(1, maxZones), z.array(zone).min(1, zonesFix).max(maxZones, zonesFix)], { error: zonesFix })
+    .default(3)
+    .describe(
+      "How many availability zones to use, or their names. Each takes one Elastic IP. Zones can be added but not " +
+        "removed; adding one spreads the slots again, which replaces the machines that move.",
+    ),
+  peerCidrs: cidrs
+    .default([])
+    .describe("VPN or peered ranges that may reach the internal API endpoint and NodePorts. Routing is up to you."),
+});
+
+const api = z.strictObject({
+  extraSans: z
+    .array(san, { error: "Use a list of names and addresses." })
+    .default([])
+    .describe("More names and addresses for the API servers' certificates. Changes in place."),
+  allowedCidrs: cidrs.default([]).describe("Ranges that may reach the API but not SSH."),
+});
+
+const mirrors = z.strictObject({
+  packages: mirror.optional().describe("Stands in for `https://pkgs.k8s.io` on new machines."),
+  images: mirror.optional().describe("A registry that new machines try first for every image."),
+  charts: mirror.optional().describe("A Helm repository that holds the `flannel` and `argo-cd` charts."),
+});
+
+export const settingsSchema = z.strictObject({
+  kubernetesVersion: text(
+    /^1\.[1-9]\d*\.(0|[1-9]\d*)$/,
+    'Use an exact version with no "v", such as "1.36.4".',
+  ).describe("The exact Kubernetes version, 1.33.0 or newer. Fixed once the cluster exists."),
+  adminCidrs: cidrs
+    .min(1, { error: "Add the address that Pulumi runs from, such as [203.0.113.7/32]." })
+    .describe("Ranges that may reach SSH and the API. Pulumi must run from one of them."),
+  network: network.prefault({}),
+  api: api.prefault({}),
+  controlPlane: controlPlane.prefault({}),
+  workers: workers.prefault({ general: {} }),
+  image: image.prefault({}),
+  slots: slots.default({}),
+  flannel: flannel.prefault({}),
+  argocd: argocd.prefault({}),
+  mirrors: mirrors.prefault({}),
+});
+
+/** Settings as the user writes them. */
+export type Settings = z.input<typeof settingsSchema>;
+
+/** Settings that have been validated, with every default filled in. */
+export type Spec = z.output<typeof settingsSchema>;

@@ -1,0 +1,3 @@
+import { Cluster, settingsFromConfig } from "./components";
+
+export = new Cluster("cluster", settingsFromConfig()).outputs;

@@ -1,0 +1,22 @@
+#!/bin/bash
+# Starts a new cluster. Input: {action: "run", config, files, eventsPod?}, {action: "undo"} or {action: "commit"}.
+# Until "commit", nothing else has joined or been stored, so the marker means that the data here can be thrown away.
+# shellcheck source=scripts/node/lib.sh
+. "${0%/*}/lib.sh"
+marker=$state/initializing
+
+case $(field .action) in
+run)
+  [[ ! -d /var/lib/etcd/member || -e $marker ]] || fail "This machine holds the etcd data of a cluster."
+  put "$marker" </dev/null
+  run_kubeadm init --skip-token-print
+  ;;
+undo)
+  [[ ! -e $marker ]] || reset_node
+  rm -f "$marker"
+  ;;
+commit)
+  rm -f "$marker"
+  ;;
+esac
+sync -f "$state"

@@ -1,0 +1,142 @@
+// An etcd cluster, through its JSON gateway. Nothing here decides anything.
+import type { Credentials } from "../../components/kubeadm/step-inputs";
+import { call, complaint, type Dial, type Endpoint } from "./https";
+import { reason, retry } from "./retry";
+
+export interface EtcdMember {
+  id: string;
+  /** Empty until it has started. */
+  name: string;
+  address: string;
+  learner: boolean;
+  /** It answered a read that needs a quorum. */
+  healthy: boolean;
+}
+
+interface Listed {
+  members: { ID: string; name?: string; peerURLs: string[]; isLearner?: boolean }[];
+}
+
+/** A member that answers again within this time was never dead. */
+const silenceSeconds = 30;
+const changeSeconds = 90;
+
+export class Etcd {
+  /** `addresses` are where members might be; the others are found through them. */
+  constructor(
+    private readonly dial: Dial,
+    private readonly credentials: Credentials,
+    readonly ports: { client: number; peer: number },
+    private readonly addresses: string[],
+  ) {}
+
+  /** The members as they are this moment. Empty if none answers. */
+  async glance(): Promise<EtcdMember[]> {
+    // Without a quorum, a member's own idea of the list still names who is missing.
+    const listed = await this.list(true)
+      .catch(() => this.list(false))
+      .catch(() => []);
+    return Promise.all(listed.map(async (member) => ({ ...member, healthy: await this.healthy(member) })));
+  }
+
+  /** The members, once all voters are healthy or the others have had time to come back. */
+  async observe(): Promise<EtcdMember[]> {
+    let members: EtcdMember[] = [];
+    await retry(silenceSeconds, async () => {
+      members = await this.glance();
+      if (members.length === 0 || members.some(({ healthy, learner }) => !healthy && !learner)) throw new Error();
+    }).catch(() => undefined);
+    return members;
+  }
+
+  /** Needs a quorum. */
+  members(): Promise<Omit<EtcdMember, "healthy">[]> {
+    return retry(silenceSeconds, () => this.list(true));
+  }
+
+  async addLearner(address: string): Promise<void> {
+    await this.change(
+      (members) => members.some((member) => member.address === address),
+      "add",
+      () => ({ peerURLs: [`https://${address}:${this.ports.peer}`], isLearner: true }),
+    );
+  }
+
+  /** etcd refuses until the learner has caught up. */
+  async promote(address: string): Promise<void> {
+    await this.change(
+      (members) => members.some((member) => member.address === address && !member.learner),
+      "promote",
+      (members) => ({ ID: members.find((member) => member.address === address)?.id }),
+    );
+  }
+
+  /** Leadership moves to `successor` first, which spares the cluster an election. */
+  async remove(member: EtcdMember, successor?: EtcdMember): Promise<void> {
+    if (member.healthy && successor) await retry(silenceSeconds, () => this.handOver(member, successor));
+    await this.change(
+      (members) => members.every(({ id }) => id !== member.id),
+      "remove",
+      () => ({ ID: member.id }),
+      member.address,
+    );
+  }
+
+  private async handOver(from: EtcdMember, to: EtcdMember): Promise<void> {
+    const { leader } = await this.post<{ leader?: string }>(from.address, "maintenance/status", {});
+    if (leader === from.id) await this.post(from.address, "maintenance/transfer-leadership", { targetID: to.id });
+  }
+
+  /** Looks before each attempt, since a reply may be lost. etcd refuses changes for some seconds after the last. */
+  private async change(
+    done: (members: Omit<EtcdMember, "healthy">[]) => boolean,
+    verb: string,
+    request: (members: Omit<EtcdMember, "healthy">[]) => object,
+    avoid?: string,
+  ): Promise<void> {
+    await retry(changeSeconds, async () => {
+      const { address, members } = await this.ask(true, avoid);
+      if (!done(members)) await this.post(address, `cluster/member/${verb}`, request(members));
+    }).catch((error: unknown) => {
+      throw new Error(`etcd did not ${verb} a member: ${reason(error)}`);
+    });
+  }
+
+  private async list(linearizable: boolean): Promise<Omit<EtcdMember, "healthy">[]> {
+    return (await this.ask(linearizable)).members;
+  }
+
+  private ask(
+    linearizable: boolean,
+    avoid?: string,
+  ): Promise<{ address: string; members: Omit<EtcdMember, "healthy">[] }> {
+    const askOne = async (address: string): ReturnType<Etcd["ask"]> => {
+      const listed = await this.post<Listed>(address, "cluster/member/list", { linearizable });
+      const members = listed.members.map(({ ID, name = "", peerURLs, isLearner = false }) => ({
+        id: ID,
+        name,
+        address: new URL(peerURLs[0] ?? "").hostname,
+        learner: isLearner,
+      }));
+      return { address, members };
+    };
+    return Promise.any([...new Set(this.addresses)].filter((address) => address !== avoid).map(askOne));
+  }
+
+  private async healthy({ address, learner, id }: Omit<EtcdMember, "healthy">): Promise<boolean> {
+    if (learner) return false;
+    // The id matters: a new machine can get the address of a dead member.
+    const read = this.post<{ header: { member_id: string } }>(address, "kv/range", { key: "AA==" });
+    return read.then(
+      ({ header }) => header.member_id === id,
+      () => false,
+    );
+  }
+
+  private async post<Result>(address: string, path: string, body: object): Promise<Result> {
+    const endpoint: Endpoint = { dial: this.dial, address, port: this.ports.client, credentials: this.credentials };
+    const reply = await call(endpoint, "POST", `/v3/${path}`, body);
+    if (reply.status !== 200) throw new Error(`${address}: ${complaint(reply)}`);
+    return reply.body as Result;
+  }
+}

@@ -1,0 +1,89 @@
+// JSON over mutual TLS, on a connection made from here or from a machine.
+import { once } from "node:events";
+import { type IncomingMessage, request } from "node:http";
+import { connect as connectTcp } from "node:net";
+import type { Duplex } from "node:stream";
+import { text } from "node:stream/consumers";
+import { checkServerIdentity, connect as connectTls, type TLSSocket } from "node:tls";
+import type { Credentials } from "../../components/kubeadm/step-inputs";
+
+export type Dial = (address: string, port: number) => Promise<Duplex>;
+
+export const dialDirectly: Dial = (address, port) => Promise.resolve(connectTcp(port, address).setNoDelay());
+
+export interface Endpoint {
+  dial: Dial;
+  address: string;
+  port: number;
+  credentials: Credentials;
+}
+
+export interface Reply {
+  status: number;
+  /** The JSON, or the text if it is not JSON. */
+  body: unknown;
+  /** The SANs of the server that answered. */
+  sans: string[];
+}
+
+export type Method = "GET" | "POST" | "PATCH" | "DELETE";
+
+const limitMs = 10_000;
+
+/** Each call has a connection of its own, so that none waits on a server that has died since the last. */
+export async function call(endpoint: Endpoint, method: Method, path: string, body?: object): Promise<Reply> {
+  const { address, port, credentials } = endpoint;
+  const raw = await endpoint.dial(address, port);
+  const socket = connectTls({
+    ...credentials,
+    socket: raw,
+    checkServerIdentity: (_, certificate) => checkServerIdentity(address, certificate),
+  });
+  let timer: NodeJS.Timeout | undefined;
+  const failed = new Promise<never>((_, reject) => {
+    timer = setTimeout(() => reject(new Error("no answer")), limitMs);
+    raw.on("error", reject);
+    socket.on("error", reject);
+  });
+  try {
+    return await Promise.race([failed, exchange(socket, `${address}:${port}`, method, path, body)]);
+  } catch (error) {
+    throw new Error(`${address}:${port}: ${(error as Error).message}`);
+  } finally {
+    clearTimeout(timer);
+    socket.destroy();
+    raw.destroy();
+  }
+}
+
+async function exchange(socket: TLSSocket, host: string, method: Method, path: string, body?: object): Promise<Reply> {
+  await once(socket, "secureConnect");
+  const sans = (socket.getPeerCertificate().subjectaltname ?? "").split(", ").map((san) => san.replace(/^[^:]*:/, ""));
+  const payload = body ? JSON.stringify(body) : "";
+  const headers = {
+    host,
+    "content-type": method === "PATCH" ? "application/merge-patch+json" : "application/json",
+    "content-length": Buffer.byteLength(payload),
+  };
+  const response = await new Promise<IncomingMessage>((resolve, reject) => {
+    request({ createConnection: () => socket, method, path, headers }, resolve)
+      .on("error", reject)
+      .end(payload);
+  });
+  const content = await text(response);
+  return { status: response.statusCode ?? 0, body: parse(content), sans };
+}
+
+function parse(content: string): unknown {
+  try {
+    return JSON.parse(content);
+  } catch {
+    return content;
+  }
+}
+
+/** What a Kubernetes or etcd error says. */
+export function complaint({ status, body }: Reply): string {
+  const { message } = Object(body) as { message?: string };
+  return `${message ?? (typeof body === "string" ? body.slice(0, 200) : "")} (HTTP ${status})`;
+}

@@ -1,0 +1,100 @@
+// The Kubernetes API, through whichever server answers.
+import { apiPort } from "../../components/spec/firewall";
+import type { Credentials } from "../../components/kubeadm/step-inputs";
+import { call, complaint, type Dial, type Method, type Reply } from "./https";
+import { reason, Refusal, retry } from "./retry";
+
+export interface Metadata {
+  name: string;
+  namespace?: string;
+  uid?: string;
+  resourceVersion?: string;
+  labels?: Record<string, string>;
+  annotations?: Record<string, string>;
+  ownerReferences?: { kind: string }[];
+  deletionTimestamp?: string;
+}
+
+export const systemPath = "/api/v1/namespaces/kube-system";
+
+const patienceSeconds = 90;
+
+export class Kubernetes {
+  private current?: Promise<string>;
+
+  /** With `clusterUid`, a server of any other cluster counts as not answering. */
+  constructor(
+    private readonly dial: Dial,
+    private readonly addresses: string[],
+    private readonly credentials: Credentials,
+    private readonly clusterUid?: string,
+  ) {}
+
+  /** One attempt at one server. */
+  callAt(address: string, method: Method, path: string, body?: object): Promise<Reply> {
+    return call({ dial: this.dial, address, port: apiPort, credentials: this.credentials }, method, path, body);
+  }
+
+  /** Asks one address which cluster it serves. */
+  async identify(address: string): Promise<Reply & { uid: string }> {
+    const reply = await this.callAt(address, "GET", systemPath);
+    if (reply.status !== 200) throw new Error(`${address}: ${complaint(reply)}`);
+    const { uid = "" } = (reply.body as { metadata: Metadata }).metadata;
+    if (this.clusterUid === undefined || uid === this.clusterUid) return { ...reply, uid };
+    throw new Refusal(
+      `${address} serves another cluster: its kube-system UID is ${uid}, not ${this.clusterUid}. Find the control ` +
+        "plane that does, and terminate it.",
+    );
+  }
+
+  /** Gives the first reply that is the API's verdict, and not a server's trouble. */
+  request(method: Method, path: string, body?: object): Promise<Reply> {
+    return retry(patienceSeconds, async () => {
+      try {
+        const reply = await this.callAt(await (this.current ??= this.choose()), method, path, body);
+        const busy = reply.status === 429 && !path.endsWith("/eviction");
+        if (busy || reply.status > 500 || (reply.status === 500 && !path.endsWith("/eviction"))) {
+          throw new Error(complaint(reply));
+        }
+        return reply;
+      } catch (error) {
+        this.current = undefined;
+        throw new Error(`The Kubernetes API does not answer: ${reason(error)}`);
+      }
+    });
+  }
+
+  async get<Kind>(path: string): Promise<Kind | undefined> {
+    const reply = await this.expect([404], "GET", path);
+    return reply.status === 404 ? undefined : (reply.body as Kind);
+  }
+
+  async list<Kind>(path: string, query: Record<string, string> = {}): Promise<Kind[]> {
+    const reply = await this.expect([], "GET", `${path}?${new URLSearchParams(query).toString()}`);
+    return (reply.body as { items: Kind[] }).items;
+  }
+
+  /** An object that exists already is left as it is: a lost reply may hide an attempt that worked. */
+  async create(path: string, object: object): Promise<void> {
+    await this.expect([409], "POST", path, object);
+  }
+
+  /** A JSON merge patch. */
+  async patch(path: string, changes: object): Promise<void> {
+    await this.expect([], "PATCH", path, changes);
+  }
+
+  async delete(path: string): Promise<void> {
+    await this.expect([404], "DELETE", path);
+  }
+
+  private choose(): Promise<string> {
+    return Promise.any(this.addresses.map((address) => this.identify(address).then(() => address)));
+  }
+
+  private async expect(tolerated: number[], method: Method, path: string, body?: object): Promise<Reply> {
+    const reply = await this.request(method, path, body);
+    if (reply.status < 300 || tolerated.includes(reply.status)) return reply;
+    throw new Error(`${method} ${path}: ${complaint(reply)}`);
+  }
+}

@@ -1,0 +1,12 @@
+const pemBlock = /-----BEGIN [A-Z ]+-----[\s\S]*?(-----END [A-Z ]+-----|$)/g;
+const bootstrapToken = /\b[a-z0-9]{6}\.[a-z0-9]{16}\b/g;
+
+/** The programs that we run are not meant to print secrets. This is for when one does. */
+export function redact(text: string): string {
+  return text.replace(pemBlock, "[redacted]").replace(bootstrapToken, "[redacted]");
+}
+
+/** Pulumi shows standard error beside the step, as it is written. */
+export function say(text: string): void {
+  process.stderr.write(`${redact(text)}\n`);
+}

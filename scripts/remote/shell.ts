@@ -1,0 +1,131 @@
+// An SSH connection to one machine.
+import type { Duplex } from "node:stream";
+import { Client } from "ssh2";
+import { nodeScripts } from "./node-scripts";
+import { reason, retry } from "./retry";
+
+export interface Host {
+  name: string;
+  address: string;
+  port?: number;
+  user: string;
+  /** One `ssh-ed25519 AAAA…` line. */
+  hostKey: string;
+}
+
+export type Script = "prepare" | "inspect" | "init" | "join" | "configure" | "leave" | "events";
+
+/** The machine could not be reached, or went silent. What a script on it had done by then is not known. */
+export class Unreachable extends Error {}
+
+const connectMs = 10_000;
+
+export function quote(word: string): string {
+  return `'${word.replaceAll("'", `'\\''`)}'`;
+}
+
+export class Shell {
+  private folder?: Promise<string>;
+  private trouble = "the connection closed";
+  private readonly closed: Promise<never>;
+
+  private constructor(
+    readonly name: string,
+    private readonly client: Client,
+  ) {
+    client.on("error", (error) => (this.trouble = error.message));
+    this.closed = new Promise((_, reject) => {
+      client.once("close", () => reject(new Unreachable(`${name}: SSH was cut: ${this.trouble}.`)));
+    });
+    this.closed.catch(() => undefined);
+  }
+
+  /** Keeps trying for `seconds`, directly or through another machine. */
+  static async connect(host: Host, privateKey: string, seconds: number, through?: Shell): Promise<Shell> {
+    try {
+      return await retry(seconds, () => Shell.dial(host, privateKey, through));
+    } catch (error) {
+      throw new Unreachable(`${host.name}: no SSH at ${host.address || "any public address"}: ${reason(error)}.`);
+    }
+  }
+
+  private static async dial(host: Host, privateKey: string, through?: Shell): Promise<Shell> {
+    // The SSH library would take no address to mean this computer.
+    if (!host.address) throw new Error("the instance is not running");
+    const { address, port = 22 } = host;
+    const sock = await through?.forward(address, port);
+    const pinned = Buffer.from(host.hostKey.split(" ")[1] ?? "", "base64");
+    const client = new Client();
+    const shell = new Shell(host.name, client);
+    await new Promise<void>((resolve, reject) => {
+      client.once("ready", resolve).once("error", reject);
+      shell.closed.catch(reject);
+      client.connect({
+        ...(sock ? { sock } : { host: address, port }),
+        username: host.user,
+        privateKey,
+        algorithms: { serverHostKey: ["ssh-ed25519"] },
+        hostVerifier: (key: Buffer) => {
+          if (!key.equals(pinned)) reject(new Error("its host key is not the one that it was created with"));
+          return key.equals(pinned);
+        },
+        readyTimeout: connectMs,
+        keepaliveInterval: 5000,
+        keepaliveCountMax: 5,
+      });
+    });
+    client.setNoDelay(true);
+    return shell;
+  }
+
+  /** Runs one of scripts/node as root, and returns what it printed. `input` may hold secrets; `args` may not. */
+  async run(script: Script, input: object = {}, args: string[] = []): Promise<string> {
+    const folder = await (this.folder ??= this.upload());
+    return this.sudo(["bash", `${folder}/run.sh`, script, ...args], JSON.stringify(input), script);
+  }
+
+  /** A TCP connection that starts on this machine. */
+  forward(address: string, port: number): Promise<Duplex> {
+    return this.whileOpen((resolve, reject) => {
+      const timer = setTimeout(() => reject(new Error(`${address}:${port} is silent`)), connectMs / 2);
+      this.client.forwardOut("127.0.0.1", 0, address, port, (error, channel) => {
+        clearTimeout(timer);
+        if (error) reject(new Error(`${address}:${port}: ${error.message.replace(/^.*failure: /, "")}`));
+        else resolve(channel);
+      });
+    });
+  }
+
+  close(): void {
+    this.client.end();
+  }
+
+  private async upload(): Promise<string> {
+    const { folder, archive } = await nodeScripts();
+    await this.sudo(["sh", "-c", 'mkdir -p "$0" && tar -xmf - -C "$0"', folder], archive, "copying the scripts");
+    return folder;
+  }
+
+  private sudo(words: string[], input: string | Buffer, what: string): Promise<string> {
+    return this.whileOpen((resolve, reject) => {
+      this.client.exec(`sudo -n ${words.map(quote).join(" ")}`, (error, channel) => {
+        if (error) return reject(new Unreachable(`${this.name}: ${error.message}.`));
+        const output = { stdout: "", stderr: "" };
+        channel.setEncoding("utf8").on("data", (text: string) => (output.stdout += text));
+        channel.stderr.setEncoding("utf8").on("data", (text: string) => (output.stderr += text));
+        channel.once("close", (status: number | null | undefined) => {
+          if (status === 0) resolve(output.stdout.trim());
+          else if (typeof status !== "number") reject(new Unreachable(`${this.name}: SSH was cut during ${what}.`));
+          else reject(new Error(`${this.name}: ${what} failed:\n${output.stderr.trimEnd()}`));
+        });
+        channel.end(input);
+      });
+    });
+  }
+
+  private whileOpen<Result>(
+    work: (resolve: (result: Result) => void, reject: (error: Error) => void) => void,
+  ): Promise<Result> {
+    return Promise.race([this.closed, new Promise(work)]);
+  }
+}

@@ -1,0 +1,3 @@
+// Stacks store this file's path and run it later, when a guard is deleted. It must never move.
+require("tsx/cjs");
+require("./steps/main.ts");

@@ -1,0 +1,41 @@
+// Waits for the load balancers, which AWS may take minutes to point at a new target.
+import type { Access, WantedNode } from "../../components/kubeadm/step-inputs";
+import { dialDirectly } from "../remote/https";
+import { Kubernetes } from "../remote/kubernetes";
+import { say } from "../remote/log";
+import { reason, Refusal, retry } from "../remote/retry";
+import type { Link } from "./link";
+
+const seconds = 600;
+
+// With no healthy target a load balancer tries them all, so one good answer proves little.
+const answersInARow = 10;
+
+async function awaitBalancer(api: Kubernetes, host: string, nodes: WantedNode[], advice: string): Promise<void> {
+  const unseen = new Set(nodes.map(({ name }) => name));
+  await retry(seconds, async () => {
+    for (let count = 0; count < answersInARow; count++) {
+      // Each API server's certificate has its own Node's name.
+      for (const san of (await api.identify(host)).sans) unseen.delete(san);
+    }
+    if (unseen.size > 0) throw new Error(`nothing is forwarded to ${[...unseen].join(", ")}`);
+  }).catch((error: unknown) => {
+    if (error instanceof Refusal) throw error;
+    throw new Refusal(`The load balancer ${host} is not in service after ${seconds} s: ${reason(error)}. ${advice}`);
+  });
+}
+
+const targetAdvice = "Look at its targets' health; `pulumi refresh` and `pulumi up` put back a missing one.";
+
+/** Until the internal one leads to this cluster alone, and to each of `nodes`. */
+export async function awaitInternal(link: Link, nodes: WantedNode[] = []): Promise<void> {
+  say("waiting for the internal load balancer");
+  await awaitBalancer(link.api, link.access.hosts.internal, nodes, targetAdvice);
+}
+
+/** The same for the public one, from where Pulumi runs. */
+export async function awaitPublic(access: Access, clusterUid: string, nodes: WantedNode[] = []): Promise<void> {
+  say("waiting for the public load balancer");
+  const api = new Kubernetes(dialDirectly, [access.hosts.public], access.admin, clusterUid);
+  await awaitBalancer(api, access.hosts.public, nodes, targetAdvice);
+}

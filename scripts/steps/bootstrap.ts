@@ -1,0 +1,69 @@
+// Runs `kubeadm init`, unless there is a cluster already. Prints the cluster's UID.
+import { randomUUID } from "node:crypto";
+import { initConfiguration } from "../../components/kubeadm/node-configuration";
+import type { BootstrapInput, WantedNode } from "../../components/kubeadm/step-inputs";
+import { type Metadata, systemPath } from "../remote/kubernetes";
+import { say } from "../remote/log";
+import { all, reason, Refusal } from "../remote/retry";
+import { eventsPod } from "./events-pod";
+import { Ledger, ledgerPath, newEntry } from "./ledger";
+import { inspect, Link, patience } from "./link";
+import { clearTokens } from "./tokens";
+
+export async function bootstrap(input: BootstrapInput): Promise<string> {
+  const link = await Link.open(input, patience.booting);
+  const machines = await all(
+    input.controlPlanes.map(async (node) => {
+      await link.prepare(node, patience.booting);
+      return { node, ...(await link.on(node, patience.running, inspect)) };
+    }),
+  );
+  const order = (action: string, nodes: WantedNode[]): Promise<unknown> =>
+    all(nodes.map((node) => link.on(node, patience.running, (shell) => shell.run("init", { action }))));
+
+  const inUse = input.existed || machines.some(({ etcdData, initializing }) => etcdData && !initializing);
+  if (!inUse && !(await answers(link)).includes(200)) {
+    await order(
+      "undo",
+      machines.filter(({ initializing }) => initializing).map(({ node }) => node),
+    );
+    await init(link, input);
+  }
+  const namespace = await link.api.get<{ metadata: Metadata }>(systemPath).catch((error: unknown) => {
+    const fix = "Start its control planes and run `pulumi up` again, or give it up with `pulumi destroy`.";
+    throw new Refusal(`This stack has a cluster, so no other is started. ${fix}\n${reason(error)}`);
+  });
+  await order("commit", input.controlPlanes);
+  if (!namespace?.metadata.uid) throw new Error("The cluster has no kube-system namespace.");
+  return namespace.metadata.uid;
+}
+
+/** The status with which each API server that trusts our CA answers a request for the ledger. */
+async function answers({ api, access }: Link): Promise<number[]> {
+  const addresses = [...access.controlPlanes.map((node) => node.advertiseIp), access.hosts.internal];
+  const replies = await Promise.allSettled(addresses.map((address) => api.callAt(address, "GET", ledgerPath)));
+  return replies.flatMap((reply) => (reply.status === "fulfilled" ? [reply.value.status] : []));
+}
+
+async function init(link: Link, input: BootstrapInput): Promise<void> {
+  if ((await answers(link)).length > 0) {
+    throw new Refusal(
+      "A half-made cluster answers behind the load balancer, on a machine that is no longer wanted. Terminate the " +
+        "old control-plane instances, then run `pulumi up` again.",
+    );
+  }
+  const [node] = input.controlPlanes;
+  if (!node) throw new RangeError("A cluster needs a control plane.");
+  say(`${node.name}: kubeadm init`);
+  const peer = { name: node.name, address: node.advertiseIp };
+  await link.on(node, patience.running, (shell) =>
+    shell.run("init", {
+      action: "run",
+      config: `${initConfiguration(node)}---\n${input.clusterConfiguration}`,
+      files: input.files,
+      eventsPod: input.eventsEtcd ? eventsPod(peer, [], randomUUID()) : undefined,
+    }),
+  );
+  await clearTokens(link.api);
+  await Ledger.create(link.api, node.name, { ...newEntry(node, "joined"), eventsEtcd: input.eventsEtcd || undefined });
+}

@@ -1,0 +1,162 @@
+// Makes every wanted control plane a working member with the wanted settings, one at a time. Retires none that works.
+import { createHash } from "node:crypto";
+import { initConfiguration } from "../../components/kubeadm/node-configuration";
+import type { ControlPlaneInput, WantedNode } from "../../components/kubeadm/step-inputs";
+import { healthPath } from "../../components/spec/health";
+import { say } from "../remote/log";
+import { all, pause, Refusal } from "../remote/retry";
+import { awaitInternal, awaitPublic } from "./balancers";
+import { announce, JoinAttempts, kubeadmJoin } from "./join";
+import { checkFixedSettings, publishConfiguration } from "./kubeadm-config";
+import { type Ledger, newEntry } from "./ledger";
+import { Link, patience } from "./link";
+import { alignNode } from "./nodes";
+import { openLedger } from "./recovery";
+import { Roster, type Survey } from "./roster";
+import { clearTokens } from "./tokens";
+
+export async function convergeControlPlane(input: ControlPlaneInput): Promise<void> {
+  const link = await Link.open(input, patience.booting, input.clusterUid);
+  await new Convergence(input, link, await openLedger(link)).run();
+  await awaitPublic(input, input.clusterUid);
+}
+
+class Convergence {
+  private readonly roster: Roster;
+
+  constructor(
+    private readonly input: ControlPlaneInput,
+    private readonly link: Link,
+    private readonly ledger: Ledger,
+  ) {
+    this.roster = new Roster(link, ledger);
+  }
+
+  async run(): Promise<void> {
+    const { input, link, ledger, roster } = this;
+    await checkFixedSettings(link.api, input.clusterConfiguration);
+    await roster.awaitEarlierJoins();
+    let survey = await roster.survey();
+    this.refuseUnlessAllCanFollow(survey);
+    const joiners = input.controlPlanes.filter(({ name }) =>
+      survey.actions.some((a) => a.kind === "join" && a.name === name),
+    );
+    const wait = ({ name }: WantedNode): number => (ledger.entries.has(name) ? patience.running : patience.booting);
+    await all(joiners.map((node) => link.prepare(node, wait(node))));
+    await clearTokens(link.api);
+
+    // Booting takes minutes, in which a member may have died or come back.
+    if (joiners.length > 0) survey = await roster.survey();
+    survey = await this.removeUseless(survey);
+    await roster.mirrorEvents(survey.members, true);
+    await publishConfiguration(link.api, input.clusterConfiguration);
+    for (const node of input.controlPlanes) {
+      if (survey.members.some(({ name }) => name === node.name)) await this.configure(node, survey);
+    }
+    if (joiners.length > 0) await this.joinAll();
+  }
+
+  /** A dead control plane would come back with the old settings, and nothing would tell anyone. */
+  private refuseUnlessAllCanFollow({ members }: Survey): void {
+    const stuck = this.input.controlPlanes.find(
+      (node) =>
+        this.outdated(node) && members.some(({ name, wanted, healthy }) => name === node.name && wanted && !healthy),
+    );
+    if (!stuck) return;
+    const fix = `Start it, or replace it by raising slots.${stuck.slot}.generation in the same edit.`;
+    throw new Refusal(`${stuck.name} does not answer, so it cannot take the new settings. ${fix}`);
+  }
+
+  private async removeUseless(survey: Survey): Promise<Survey> {
+    const [next] = survey.actions;
+    if (next?.kind !== "remove") return survey;
+    await this.roster.remove(next.name, survey);
+    return this.removeUseless(await this.roster.survey());
+  }
+
+  private async joinAll(): Promise<void> {
+    const attempts = new JoinAttempts();
+    await awaitInternal(this.link);
+    for (;;) {
+      const survey = await this.removeUseless(await this.roster.survey());
+      // A join that failed after its member became a voter only needs finishing.
+      const unfinished = this.input.controlPlanes.filter(
+        ({ name }) => this.ledger.entries.get(name)?.state === "joining",
+      );
+      for (const node of unfinished.filter(({ name }) => survey.members.some((member) => member.name === name))) {
+        await this.roster.mirrorEvents(survey.members, true);
+        await this.configure(node, survey);
+      }
+      const [next] = survey.actions;
+      const node = this.input.controlPlanes.find(({ name }) => next?.kind === "join" && name === next.name);
+      if (!node) return;
+      await this.join(node, survey).catch((error: unknown) => attempts.failed(node.name, error));
+    }
+  }
+
+  private async join(node: WantedNode, survey: Survey): Promise<void> {
+    const { input, link, ledger, roster } = this;
+    await announce(link, ledger, node);
+    if (!input.eventsEtcd) return kubeadmJoin(link, node, { files: input.files });
+
+    // The new API server needs its Events member before kubeadm has finished, so that is promoted alongside.
+    const peer = { name: node.name, address: node.advertiseIp };
+    await roster.mirrorEvents(survey.members, true);
+    await ledger.update(node.name, { eventsEtcd: true });
+    const eventsPod = await roster.events.admit(peer);
+    let joining = true;
+    const promote = async (): Promise<void> => {
+      for (; joining; await pause(1)) {
+        const members = await roster.etcd.members();
+        if (members.some(({ name, learner }) => name === node.name && !learner)) return roster.events.promote(peer);
+      }
+    };
+    // If this fails, so does the join, with the better message.
+    const promoted = promote().catch(() => undefined);
+    await kubeadmJoin(link, node, { files: input.files, eventsPod }).finally(() => {
+      joining = false;
+      return promoted;
+    });
+  }
+
+  private settings(node: WantedNode): object {
+    return {
+      // Taints are changed through the API, and are no reason to visit the machine.
+      config: `${initConfiguration({ ...node, taints: [] })}---\n${this.input.clusterConfiguration}`,
+      files: this.input.files,
+      advertiseIp: node.advertiseIp,
+      user: node.sshUser,
+      readyPath: healthPath("readyz"),
+    };
+  }
+
+  private digest(node: WantedNode): string {
+    return createHash("sha256")
+      .update(JSON.stringify(this.settings(node)))
+      .digest("hex")
+      .slice(0, 16);
+  }
+
+  private outdated(node: WantedNode): boolean {
+    return this.ledger.entries.get(node.name)?.applied !== this.digest(node);
+  }
+
+  private async configure(node: WantedNode, { members }: Survey): Promise<void> {
+    const { input, link, ledger } = this;
+    const entry = ledger.entries.get(node.name) ?? newEntry(node, "joined");
+    if (this.outdated(node)) {
+      say(`${node.name}: applying its settings`);
+      await ledger.put(node.name, { ...entry, applied: undefined });
+      await link.on(node, patience.running, (shell) => shell.run("configure", this.settings(node)));
+      // It may have restarted, and the next one must not until this one is in service again.
+      if (entry.applied !== undefined && members.length > 1) {
+        await all([awaitInternal(link, [node]), awaitPublic(input, input.clusterUid, [node])]);
+      }
+      await ledger.update(node.name, {
+        applied: this.digest(node),
+        state: entry.state === "ready" ? "ready" : "joined",
+      });
+    }
+    await alignNode(link.api, ledger, node);
+  }
+}

@@ -1,0 +1,33 @@
+// The ClusterConfiguration that kubeadm keeps in the cluster. Joins and upgrades read that, and not our files.
+import { parse } from "yaml";
+import { type Kubernetes, systemPath } from "../remote/kubernetes";
+import { Refusal } from "../remote/retry";
+
+const path = `${systemPath}/configmaps/kubeadm-config`;
+
+function fixedSettings(yaml: string): Record<string, string> {
+  const { kubernetesVersion, networking } = parse(yaml) as {
+    kubernetesVersion: string;
+    networking: { podSubnet: string; serviceSubnet: string };
+  };
+  return {
+    kubernetesVersion: kubernetesVersion.replace(/^v/, ""),
+    "network.podCidr": networking.podSubnet,
+    "network.serviceCidr": networking.serviceSubnet,
+  };
+}
+
+/** The preview checks the same against the record, which a first `up` that failed has not written. */
+export async function checkFixedSettings(api: Kubernetes, wanted: string): Promise<void> {
+  const stored = await api.get<{ data: { ClusterConfiguration: string } }>(path);
+  if (!stored) throw new Refusal("The ConfigMap kube-system/kubeadm-config is gone, and kubeadm cannot do without it.");
+  const asked = fixedSettings(wanted);
+  const conflicts = Object.entries(fixedSettings(stored.data.ClusterConfiguration))
+    .filter(([setting, running]) => asked[setting] !== running)
+    .map(([setting, running]) => `${setting}: The cluster has ${running} and cannot change. Set it back to that.`);
+  if (conflicts.length > 0) throw new Refusal(conflicts.join("\n"));
+}
+
+export async function publishConfiguration(api: Kubernetes, wanted: string): Promise<void> {
+  await api.patch(path, { data: { ClusterConfiguration: wanted } });
+}

@@ -1,0 +1,107 @@
+// The list of Nodes that this stack made, kept in the cluster. An entry is written before its machine joins and
+// deleted after it has left. Nodes without one are never touched, and machines with one are never deleted.
+import { z } from "zod";
+import { guardUser, type WantedNode } from "../../components/kubeadm/step-inputs";
+import { type Kubernetes, systemPath } from "../remote/kubernetes";
+import { Refusal } from "../remote/retry";
+
+const name = "kubeadm-aws-nodes";
+export const ledgerPath = `${systemPath}/configmaps/${name}`;
+
+// Part of the stored format. Fields of later releases are kept.
+const entrySchema = z.looseObject({
+  role: z.enum(["control-plane", "worker"]),
+  pool: z.string(),
+  address: z.string(),
+  sshUser: z.string(),
+  hostKey: z.string(),
+  drainTimeoutSeconds: z.number(),
+  /** `joined`: kubeadm has finished. `ready`: the Node has been Ready since. */
+  state: z.enum(["joining", "joined", "ready"]),
+  /** The labels, and the taints as `key:effect`, that the stack set and may therefore remove. */
+  labels: z.array(z.string()).default([]),
+  taints: z.array(z.string()).default([]),
+  /** The stack cordoned it, and so may uncordon it. */
+  cordoned: z.boolean().optional(),
+  /** A digest of the settings that a control plane runs. Absent while they are changing. */
+  applied: z.string().optional(),
+  eventsEtcd: z.boolean().optional(),
+});
+
+export type Entry = z.output<typeof entrySchema>;
+
+export function newEntry(node: WantedNode, state: Entry["state"]): Entry {
+  const { role, pool, sshUser, hostKey, drainTimeoutSeconds } = node;
+  return {
+    role,
+    pool,
+    address: node.advertiseIp,
+    sshUser,
+    hostKey,
+    drainTimeoutSeconds,
+    state,
+    labels: [],
+    taints: [],
+  };
+}
+
+export class Ledger {
+  private constructor(
+    private readonly api: Kubernetes,
+    readonly entries: Map<string, Entry>,
+  ) {}
+
+  static async read(api: Kubernetes): Promise<Ledger> {
+    const stored = await api.get<{ data?: Record<string, string> }>(ledgerPath);
+    if (!stored) {
+      throw new Refusal(`The ConfigMap kube-system/${name} is gone. See "The ledger is lost" in docs/operations.md.`);
+    }
+    const entries = Object.entries(stored.data ?? {}).map(([node, json]) => [node, parse(node, json)] as const);
+    return new Ledger(api, new Map(entries));
+  }
+
+  /** Its existence marks the cluster as complete, so the guards' permission to read it comes first. */
+  static async create(api: Kubernetes, node: string, entry: Entry): Promise<void> {
+    const rbac = "rbac.authorization.k8s.io";
+    const metadata = { name };
+    await api.create(`/apis/${rbac}/v1/namespaces/kube-system/roles`, {
+      metadata,
+      rules: [{ apiGroups: [""], resources: ["configmaps"], resourceNames: [name], verbs: ["get"] }],
+    });
+    await api.create(`/apis/${rbac}/v1/namespaces/kube-system/rolebindings`, {
+      metadata,
+      roleRef: { apiGroup: rbac, kind: "Role", name },
+      subjects: [{ apiGroup: rbac, kind: "User", name: guardUser }],
+    });
+    await api.create(`${systemPath}/configmaps`, { metadata, data: { [node]: JSON.stringify(entry) } });
+  }
+
+  ofRole(role: Entry["role"]): [string, Entry][] {
+    return [...this.entries].filter(([, entry]) => entry.role === role);
+  }
+
+  async put(node: string, entry: Entry): Promise<void> {
+    if (JSON.stringify(entry) === JSON.stringify(this.entries.get(node))) return;
+    await this.api.patch(ledgerPath, { data: { [node]: JSON.stringify(entry) } });
+    this.entries.set(node, entry);
+  }
+
+  async update(node: string, changes: Partial<Entry>): Promise<void> {
+    const entry = this.entries.get(node);
+    if (!entry) throw new RangeError(`${node} is not in the ledger.`);
+    await this.put(node, { ...entry, ...changes });
+  }
+
+  async remove(node: string): Promise<void> {
+    await this.api.patch(ledgerPath, { data: { [node]: null } });
+    this.entries.delete(node);
+  }
+}
+
+function parse(node: string, json: string): Entry {
+  try {
+    return entrySchema.parse(JSON.parse(json));
+  } catch {
+    throw new Refusal(`This release cannot read ${node} in the ConfigMap kube-system/${name}. Undo any edit of it.`);
+  }
+}

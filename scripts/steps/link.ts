@@ -1,0 +1,114 @@
+// A step's way into the cluster. One control plane that answers SSH, any one, carries the calls to Kubernetes and etcd.
+import { eventsPorts } from "../../components/kubeadm/cluster-configuration";
+import { installArguments } from "../../components/kubeadm/cloud-init";
+import type { Access, WantedNode } from "../../components/kubeadm/step-inputs";
+import { Etcd } from "../remote/etcd";
+import type { Dial } from "../remote/https";
+import { Kubernetes } from "../remote/kubernetes";
+import { say } from "../remote/log";
+import { reason, Refusal } from "../remote/retry";
+import { type Host, Shell, Unreachable } from "../remote/shell";
+import type { Entry } from "./ledger";
+
+/** How long SSH is tried on a machine that was just created, and on one that has answered before. */
+export const patience = { booting: 300, running: 30 };
+
+export class Link {
+  readonly api: Kubernetes;
+  private readonly dial: Dial;
+
+  private constructor(
+    readonly access: Access,
+    private readonly vantage: Shell,
+    clusterUid?: string,
+  ) {
+    this.dial = (address, port) => vantage.forward(address, port);
+    // The load balancer leads to the old control planes while none of the wanted ones has joined.
+    const addresses = [...access.controlPlanes.map((node) => node.advertiseIp), access.hosts.internal];
+    this.api = new Kubernetes(this.dial, addresses, access.admin, clusterUid);
+  }
+
+  static async open(access: Access, seconds: number, clusterUid?: string): Promise<Link> {
+    const attempts = access.controlPlanes.map((node) => Shell.connect(hostOf(node), access.sshPrivateKey, seconds));
+    const vantage = await Promise.any(attempts).catch((error: unknown) => {
+      const fix = "Check that they run, and that Pulumi runs from an address in adminCidrs.";
+      throw new Refusal(`No control plane answers. ${fix}\n${reason(error)}`);
+    });
+    return new Link(access, vantage, clusterUid);
+  }
+
+  etcd(kind: "main" | "events", entries: Iterable<Entry>): Etcd {
+    const addresses = [
+      ...this.access.controlPlanes.map((node) => node.advertiseIp),
+      ...[...entries].filter(({ role }) => role === "control-plane").map(({ address }) => address),
+    ];
+    const ports = kind === "main" ? { client: 2379, peer: 2380 } : eventsPorts;
+    return new Etcd(this.dial, this.access.etcdClient, ports, addresses);
+  }
+
+  /** Works on a wanted machine. */
+  async on<Result>(node: WantedNode, seconds: number, work: (shell: Shell) => Promise<Result>): Promise<Result> {
+    try {
+      return await closing(await Shell.connect(hostOf(node), this.access.sshPrivateKey, seconds), work);
+    } catch (error) {
+      if (!(error instanceof Unreachable)) throw error;
+      const fix = `Start it and run \`pulumi up\` again, or replace it by raising slots.${node.slot}.generation.`;
+      throw new Unreachable(`${error.message} ${fix}`);
+    }
+  }
+
+  /** Works on a control plane of the ledger. One that has left the program is reached by its private address. */
+  async onMember<Result>(
+    name: string,
+    entry: Entry | undefined,
+    work: (shell: Shell) => Promise<Result>,
+    seconds = patience.running,
+  ): Promise<Result> {
+    const wanted = this.access.controlPlanes.find((node) => node.name === name);
+    if (wanted) return this.on(wanted, seconds, work);
+    if (!entry) throw new RangeError(`${name} is not a machine of this stack.`);
+    const host = { name, address: entry.address, user: entry.sshUser, hostKey: entry.hostKey };
+    return closing(await Shell.connect(host, this.access.sshPrivateKey, seconds, this.vantage), work);
+  }
+
+  /** Returns once the machine has its software, and no script of an earlier `up` runs on it. */
+  async prepare(node: WantedNode, seconds: number): Promise<void> {
+    say(`${node.name}: waiting for SSH and cloud-init`);
+    await this.on(node, seconds, (shell) =>
+      shell.run("prepare", {}, installArguments(this.access.software, node.role)),
+    );
+  }
+}
+
+function hostOf({ name, sshHost, sshUser, hostKey }: WantedNode): Host {
+  return { name, address: sshHost, user: sshUser, hostKey };
+}
+
+async function closing<Result>(shell: Shell, work: (shell: Shell) => Promise<Result>): Promise<Result> {
+  try {
+    return await work(shell);
+  } finally {
+    shell.close();
+  }
+}
+
+/** For work that a dead machine makes unnecessary. Says so, and gives undefined. */
+export async function unlessDead<Result>(work: Promise<Result>): Promise<Result | undefined> {
+  try {
+    return await work;
+  } catch (error) {
+    if (!(error instanceof Unreachable)) throw error;
+    say(`Going on without a machine. ${error.message}`);
+    return undefined;
+  }
+}
+
+export interface Inspection {
+  initializing: boolean;
+  etcdData: boolean;
+  usesEventsEtcd: boolean;
+}
+
+export async function inspect(shell: Shell): Promise<Inspection> {
+  return JSON.parse(await shell.run("inspect")) as Inspection;
+}

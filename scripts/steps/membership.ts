@@ -1,0 +1,64 @@
+// Every decision about etcd's membership: what is there and what is wanted go in, and the safe order comes out.
+
+export interface Member {
+  name: string;
+  learner: boolean;
+  healthy: boolean;
+  /** False if the stack made it and has no more use for it. */
+  wanted: boolean;
+}
+
+export interface Action {
+  /** `remove` takes out what does not serve; `retire` takes out a working voter, gently. */
+  kind: "remove" | "join" | "retire";
+  name: string;
+}
+
+export type Verdict = { actions: Action[] } | { refusal: string };
+
+const wayOut = (names: string[]): string =>
+  `Start ${names.join(" and ")} again, or replace ${names.length > 1 ? "them" : "it"} by raising ` +
+  "slots.SLOT.generation in the same edit.";
+
+export function hasQuorum(members: Member[]): boolean {
+  const voters = members.filter(({ learner }) => !learner);
+  return voters.filter(({ healthy }) => healthy).length > voters.length / 2;
+}
+
+/** The whole way from `members` to the wanted cluster, or the reason to take not even the first step. */
+export function planMembership(members: Member[], joiners: string[]): Verdict {
+  if (!hasQuorum(members)) return { refusal: noQuorum(members) };
+
+  // These cost nothing to lose, and etcd admits nobody while one is in the list.
+  const useless = members.filter(({ wanted, learner, healthy }) => !wanted && (learner || !healthy));
+  const retiring = members.filter((member) => !member.wanted && !useless.includes(member));
+  const staying = members.filter(({ wanted }) => wanted);
+  const dead = staying.filter(({ learner, healthy }) => !learner && !healthy).map(({ name }) => name);
+  const learner = staying.find((member) => member.learner);
+
+  if (joiners.length > 0 && dead.length > 0) {
+    return { refusal: `etcd admits no new member while ${dead.join(" and ")} does not answer. ${wayOut(dead)}` };
+  }
+  if (joiners.length > 0 && learner) {
+    const fix = "Promote it or remove it with etcdctl.";
+    return { refusal: `etcd admits one learner at a time, and ${learner.name} is not this stack's. ${fix}` };
+  }
+  // Each retirement takes a healthy voter, so the cluster is at its weakest after the last.
+  const end = [...staying, ...joiners.map((name) => ({ name, learner: false, healthy: true, wanted: true }))];
+  if (!hasQuorum(end)) {
+    const fix = dead.length > 0 ? `${dead.join(" and ")} does not answer. ${wayOut(dead)}` : "No voter would be left.";
+    return { refusal: `Retiring ${retiring.map(({ name }) => name).join(", ")} would cost etcd its quorum: ${fix}` };
+  }
+  return {
+    actions: [
+      ...useless.map(({ name }) => ({ kind: "remove" as const, name })),
+      ...joiners.map((name) => ({ kind: "join" as const, name })),
+      ...retiring.map(({ name }) => ({ kind: "retire" as const, name })),
+    ],
+  };
+}
+
+export function noQuorum(members: Pick<Member, "name">[]): string {
+  const who = members.length > 0 ? `Its members are ${members.map(({ name }) => name).join(", ")}.` : "None answers.";
+  return `etcd has no quorum. ${who} Start the machines that are down; a majority must run before anything can change.`;
+}

@@ -1,0 +1,79 @@
+// Node objects: reading them, and keeping the stack's labels, taints and cordons on them.
+import type { WantedNode } from "../../components/kubeadm/step-inputs";
+import type { Taint } from "../../components/spec/fields";
+import type { Kubernetes, Metadata } from "../remote/kubernetes";
+import { retry } from "../remote/retry";
+import { type Ledger, newEntry } from "./ledger";
+
+export interface KubeNode {
+  metadata: Metadata;
+  spec: { unschedulable?: boolean; taints?: Taint[] };
+  status: { conditions?: { type: string; status: string; message?: string }[] };
+}
+
+export function nodePath(name: string): string {
+  return `/api/v1/nodes/${name}`;
+}
+
+export async function listNodes(api: Kubernetes): Promise<Map<string, KubeNode>> {
+  return new Map((await api.list<KubeNode>("/api/v1/nodes")).map((node) => [node.metadata.name, node]));
+}
+
+/** "True", "False", or "Unknown" once the kubelet has been silent for most of a minute. */
+export function readiness(node: KubeNode | undefined): { status: string; message?: string } {
+  return node?.status.conditions?.find(({ type }) => type === "Ready") ?? { status: "Unknown", message: "no Node" };
+}
+
+const taintId = ({ key, effect }: Taint): string => `${key}:${effect}`;
+
+/** The merge patch that gives a Node what is wanted, and takes away only what the stack put there. */
+export function nodePatch(
+  node: KubeNode,
+  wanted: Pick<WantedNode, "labels" | "taints">,
+  owned: { labels: string[]; taints: string[]; cordoned?: boolean },
+): object | undefined {
+  const present = node.metadata.labels ?? {};
+  const labels = [
+    ...owned.labels.filter((key) => key in present && !(key in wanted.labels)).map((key) => [key, null]),
+    ...Object.entries(wanted.labels).filter(([key, value]) => present[key] !== value),
+  ];
+  const before = node.spec.taints ?? [];
+  const ours = new Set([...owned.taints, ...wanted.taints.map(taintId)]);
+  const taints = [...before.filter((taint) => !ours.has(taintId(taint))), ...wanted.taints];
+  const text = (list: Taint[]): string => String(list.map((taint) => `${taintId(taint)}=${taint.value ?? ""}`).sort());
+  const uncordon = owned.cordoned && node.spec.unschedulable;
+  if (labels.length === 0 && text(taints) === text(before) && !uncordon) return undefined;
+  return {
+    // A list is replaced as a whole, so it must not have changed since it was read.
+    metadata: { resourceVersion: node.metadata.resourceVersion, labels: Object.fromEntries(labels) as object },
+    spec: { taints, ...(uncordon ? { unschedulable: null } : {}) },
+  };
+}
+
+/** `seen` saves a read when the Node is right already. */
+export async function alignNode(api: Kubernetes, ledger: Ledger, wanted: WantedNode, seen?: KubeNode): Promise<void> {
+  const { name, drainTimeoutSeconds } = wanted;
+  const entry = ledger.entries.get(name) ?? newEntry(wanted, "joined");
+  const own = { labels: Object.keys(wanted.labels), taints: wanted.taints.map(taintId) };
+  // Claimed before they are set, so that a revert after a failure still removes them.
+  const claimed = {
+    ...entry,
+    labels: [...new Set([...entry.labels, ...own.labels])],
+    taints: [...new Set([...entry.taints, ...own.taints])],
+  };
+  await ledger.put(name, claimed);
+  if (!seen || nodePatch(seen, wanted, claimed)) {
+    await retry(30, async () => {
+      const node = await api.get<KubeNode>(nodePath(name));
+      const patch = node && nodePatch(node, wanted, claimed);
+      if (patch) await api.patch(nodePath(name), patch);
+    });
+  }
+  await ledger.update(name, { ...own, drainTimeoutSeconds, cordoned: undefined });
+}
+
+export async function cordon(api: Kubernetes, ledger: Ledger, node: KubeNode): Promise<void> {
+  if (node.spec.unschedulable) return;
+  await ledger.update(node.metadata.name, { cordoned: true });
+  await api.patch(nodePath(node.metadata.name), { spec: { unschedulable: true } });
+}

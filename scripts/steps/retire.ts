@@ -1,0 +1,101 @@
+// Takes out of the cluster every machine of the ledger that is no longer wanted. Pulumi deletes them afterwards.
+import pLimit from "p-limit";
+import type { NodesInput } from "../../components/kubeadm/step-inputs";
+import { say } from "../remote/log";
+import { all, Refusal } from "../remote/retry";
+import { awaitInternal, awaitPublic } from "./balancers";
+import { drain } from "./drain";
+import { Events } from "./events";
+import type { Entry, Ledger } from "./ledger";
+import { Link, patience, unlessDead } from "./link";
+import { cordon, listNodes, nodePath } from "./nodes";
+import { openLedger } from "./recovery";
+import { Roster } from "./roster";
+
+const atOnce = 10;
+
+export async function retire(input: NodesInput): Promise<void> {
+  const link = await Link.open(input, patience.running, input.clusterUid);
+  const ledger = await openLedger(link);
+  const wanted = new Set([...input.controlPlanes, ...input.workers].map(({ name }) => name));
+  const leaving = (role: Entry["role"]): [string, Entry][] => ledger.ofRole(role).filter(([name]) => !wanted.has(name));
+  const [workers, controlPlanes] = [leaving("worker"), leaving("control-plane")];
+  const roster = new Roster(link, ledger);
+  if (controlPlanes.length > 0) {
+    await roster.awaitEarlierJoins();
+    // So that a refusal comes before the first pod has moved.
+    await roster.survey();
+  }
+
+  await drainAll(input, link, ledger, [...workers, ...controlPlanes]);
+  // Only now: until every drain has succeeded, a revert must find all the old workers in place.
+  for (const [name] of workers) await forget(link, ledger, name);
+  if (controlPlanes.length > 0) await leaveEtcd(input, link, ledger, roster);
+  for (const [name, entry] of controlPlanes) {
+    await unlessDead(link.onMember(name, entry, (shell) => shell.run("leave", { stop: "all" }), 0));
+    await forget(link, ledger, name);
+  }
+  if (!input.eventsEtcd) await removeEventsEtcd(link, ledger);
+}
+
+async function drainAll(input: NodesInput, link: Link, ledger: Ledger, leaving: [string, Entry][]): Promise<void> {
+  if (leaving.length === 0) return;
+  const nodes = await listNodes(link.api);
+  const limit = pLimit(atOnce);
+  // All of them first, so that no pod moves twice.
+  const present = leaving.flatMap(([name]) => nodes.get(name) ?? []);
+  await all(present.map((node) => limit(() => cordon(link.api, ledger, node))));
+  await all(
+    leaving.map(([name, { role, pool, drainTimeoutSeconds }]) => {
+      const seconds = input.workers.find((node) => node.pool === pool)?.drainTimeoutSeconds ?? drainTimeoutSeconds;
+      const longer = role === "worker" ? ` raise workers.${pool}.drainTimeoutSeconds,` : "";
+      const advice = `Make room for its pods, relax their budget,${longer} or revert the edit.`;
+      return limit(() => drain(link.api, name, seconds, advice));
+    }),
+  );
+}
+
+async function leaveEtcd(input: NodesInput, link: Link, ledger: Ledger, roster: Roster): Promise<void> {
+  for (;;) {
+    let survey = await roster.survey();
+    const [next] = survey.actions;
+    if (!next) return;
+    const { kind, name } = next;
+    if (kind === "join") {
+      throw new Refusal(
+        `${name} is not in etcd, so no control plane leaves. See "Converge again" in docs/operations.md.`,
+      );
+    }
+    if (kind === "retire") {
+      const staying = input.controlPlanes.filter((node) =>
+        survey.members.some((m) => m.name === node.name && m.healthy),
+      );
+      await all([awaitInternal(link, staying), awaitPublic(input, input.clusterUid, staying)]);
+      say(`${name}: stopping its API server`);
+      await ledger.update(name, { applied: undefined });
+      await unlessDead(link.onMember(name, ledger.entries.get(name), (shell) => shell.run("leave", { stop: "api" })));
+      // That took half a minute, so the quorum is judged again.
+      survey = await roster.survey();
+      if (survey.actions[0]?.name !== name) continue;
+    }
+    await roster.remove(name, survey);
+  }
+}
+
+async function forget(link: Link, ledger: Ledger, name: string): Promise<void> {
+  say(`${name}: deleting its Node`);
+  await link.api.delete(nodePath(name));
+  await ledger.remove(name);
+}
+
+/** Last of all, since an API server that was leaving still used it. */
+async function removeEventsEtcd(link: Link, ledger: Ledger): Promise<void> {
+  const events = new Events(link, ledger.entries);
+  const holders = ledger.ofRole("control-plane").filter(([, entry]) => entry.eventsEtcd);
+  const remove = async (name: string): Promise<void> => {
+    say(`${name}: removing the Events etcd`);
+    await events.replace(name);
+    await ledger.update(name, { eventsEtcd: undefined });
+  };
+  await all(holders.map(([name]) => unlessDead(remove(name))));
+}

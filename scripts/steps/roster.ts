@@ -1,0 +1,93 @@
+// Puts etcd's members, the ledger and the wanted machines side by side, and asks membership.ts what to do.
+import type { WantedNode } from "../../components/kubeadm/step-inputs";
+import type { Etcd, EtcdMember } from "../remote/etcd";
+import { systemPath } from "../remote/kubernetes";
+import { say } from "../remote/log";
+import { all, Refusal } from "../remote/retry";
+import { Events } from "./events";
+import type { Entry, Ledger } from "./ledger";
+import { inspect, type Link, unlessDead } from "./link";
+import { type Action, type Member, planMembership } from "./membership";
+
+export type RosterMember = EtcdMember & Member;
+
+export interface Survey {
+  members: RosterMember[];
+  actions: Action[];
+}
+
+/** Says which of etcd's members the stack wants, and which wanted machines have yet to become one. */
+export function classify(
+  observed: EtcdMember[],
+  entries: Map<string, Entry>,
+  wanted: Pick<WantedNode, "name">[],
+): { members: RosterMember[]; joiners: string[] } {
+  const members = observed.map((member) => {
+    // One that never started has only an address.
+    const joining = [...entries].find(([, { address, state }]) => state === "joining" && address === member.address);
+    const name = member.name || (joining?.[0] ?? member.address);
+    const entry = entries.get(name);
+    const stranded = member.learner || (entry?.state === "joining" && !member.healthy);
+    return { ...member, name, wanted: !entry || (!stranded && wanted.some((node) => node.name === name)) };
+  });
+  const joiners = wanted
+    .map(({ name }) => name)
+    .filter((name) => !members.some((member) => member.name === name && member.wanted));
+  return { members, joiners };
+}
+
+export class Roster {
+  readonly etcd: Etcd;
+  readonly events: Events;
+
+  constructor(
+    private readonly link: Link,
+    private readonly ledger: Ledger,
+  ) {
+    this.etcd = link.etcd("main", ledger.entries.values());
+    this.events = new Events(link, ledger.entries);
+  }
+
+  /** A join outlives a Pulumi that was killed, and could add a member after we have looked. */
+  async awaitEarlierJoins(): Promise<void> {
+    const joining = this.ledger.ofRole("control-plane").filter(([, { state }]) => state === "joining");
+    await all(joining.map(([name, entry]) => unlessDead(this.link.onMember(name, entry, inspect))));
+  }
+
+  /** Looks at etcd now. Refuses unless the whole way to the wanted members is safe. */
+  async survey(): Promise<Survey> {
+    const { members, joiners } = classify(
+      await this.etcd.observe(),
+      this.ledger.entries,
+      this.link.access.controlPlanes,
+    );
+    const verdict = planMembership(members, joiners);
+    if ("refusal" in verdict) throw new Refusal(verdict.refusal);
+    return { members, actions: verdict.actions };
+  }
+
+  async remove(name: string, { members }: Survey): Promise<void> {
+    const member = members.find((candidate) => candidate.name === name && !candidate.wanted);
+    if (!member) throw new RangeError(`${name} is not a member that may be removed.`);
+    say(`${name}: leaving etcd`);
+    await this.etcd.remove(
+      member,
+      members.find(({ healthy, wanted }) => healthy && wanted),
+    );
+    // kubeadm finds etcd's members by these pods, and a dead machine cannot withdraw its own.
+    await this.link.api.delete(`${systemPath}/pods/etcd-${name}?gracePeriodSeconds=0`);
+    await this.mirrorEvents(
+      members.filter((other) => other !== member),
+      false,
+    );
+  }
+
+  /** With `start`, also on a cluster that has no Events etcd yet. */
+  async mirrorEvents(members: RosterMember[], start: boolean): Promise<void> {
+    const expected = this.ledger.ofRole("control-plane").some(([, entry]) => entry.eventsEtcd);
+    if (!this.link.access.eventsEtcd || !(expected || start)) return;
+    const holders = members.filter(({ name, healthy }) => healthy && this.ledger.entries.has(name));
+    for (const { name } of holders) await this.ledger.update(name, { eventsEtcd: true });
+    await this.events.mirror(members, holders, expected);
+  }
+}

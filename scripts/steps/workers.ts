@@ -1,0 +1,84 @@
+// Joins the new workers, keeps labels and taints right, and waits for every new Node. Opens no connection to the rest.
+import pLimit from "p-limit";
+import type { NodesInput, WantedNode } from "../../components/kubeadm/step-inputs";
+import { systemPath } from "../remote/kubernetes";
+import { say } from "../remote/log";
+import { all, retry } from "../remote/retry";
+import { awaitInternal } from "./balancers";
+import { evict, type Pod } from "./drain";
+import { announce, JoinAttempts, kubeadmJoin } from "./join";
+import type { Ledger } from "./ledger";
+import { Link, patience, unlessDead } from "./link";
+import { alignNode, type KubeNode, listNodes, nodePath, readiness } from "./nodes";
+import { openLedger } from "./recovery";
+import { clearTokens } from "./tokens";
+
+const atOnce = 25;
+const readySeconds = 300;
+
+export async function convergeWorkers(input: NodesInput): Promise<void> {
+  const link = await Link.open(input, patience.running, input.clusterUid);
+  const ledger = await openLedger(link);
+  const nodes = await listNodes(link.api);
+  const limit = pLimit(atOnce);
+  const absent = ({ name }: WantedNode): boolean => !nodes.has(name) || ledger.entries.get(name)?.state === "joining";
+
+  // First, so that a revert gives the old workers back even if a new one cannot join.
+  const present = input.workers.filter((node) => !absent(node));
+  const joiners = input.workers.filter(absent);
+  await all(present.map((node) => limit(() => alignNode(link.api, ledger, node, nodes.get(node.name)))));
+  if (joiners.length > 0) await awaitInternal(link);
+  await all(joiners.map((node) => limit(() => join(link, ledger, node))));
+  await clearTokens(link.api);
+
+  const fresh = [...input.controlPlanes, ...input.workers].filter(
+    ({ name }) => ledger.entries.get(name)?.state === "joined",
+  );
+  if (fresh.length === 0) return;
+  await awaitReady(link, fresh);
+  await spreadDns(link);
+  await all(fresh.map(({ name }) => limit(() => ledger.update(name, { state: "ready" }))));
+}
+
+async function join(link: Link, ledger: Ledger, node: WantedNode): Promise<void> {
+  const state = ledger.entries.get(node.name)?.state;
+  const prepared = link.prepare(node, state ? patience.running : patience.booting).then(() => true);
+  // A worker that served, died and had its Node deleted blocks nothing.
+  if (!(await (state === "ready" ? unlessDead(prepared) : prepared))) return;
+
+  // An interrupted join may have gone through, and the Node may have pods by now.
+  let joined = readiness(await link.api.get<KubeNode>(nodePath(node.name))).status === "True";
+  const attempts = new JoinAttempts();
+  while (!joined) {
+    await announce(link, ledger, node);
+    try {
+      await kubeadmJoin(link, node);
+      joined = true;
+    } catch (error) {
+      await attempts.failed(node.name, error);
+    }
+  }
+  await alignNode(link.api, ledger, node);
+  await ledger.update(node.name, { state: "joined" });
+}
+
+async function awaitReady(link: Link, wanted: WantedNode[]): Promise<void> {
+  say(`waiting for ${wanted.length} new Nodes to be Ready`);
+  await retry(readySeconds, async () => {
+    const nodes = await listNodes(link.api);
+    const waiting = wanted
+      .map(({ name }) => ({ name, ...readiness(nodes.get(name)) }))
+      .filter(({ status }) => status !== "True")
+      .map(({ name, message }) => `${name}: ${message}`);
+    const advice = "Look at the pods in kube-flannel, or replace the machine by raising slots.SLOT.generation.";
+    if (waiting.length > 0) throw new Error([`Not Ready after ${readySeconds} s. ${advice}`, ...waiting].join("\n  "));
+  });
+}
+
+/** Both CoreDNS pods start on the first Node to be Ready, whose death would then stop all name resolution. */
+async function spreadDns({ api }: Link): Promise<void> {
+  const pods = await api.list<Pod>(`${systemPath}/pods`, { labelSelector: "k8s-app=kube-dns" });
+  const [first, second] = pods;
+  const together = first?.spec.nodeName && pods.every((pod) => pod.spec.nodeName === first.spec.nodeName);
+  if (together && second && (await listNodes(api)).size > 1) await evict(api, second);
+}
