@@ -25,7 +25,7 @@ export class LoadBalancer {
     router: Router,
     private readonly debian: string,
   ) {
-    this.host = new Host(dnsName, router);
+    this.host = new Host(dnsName, router, "balancer");
   }
 
   async create(): Promise<void> {

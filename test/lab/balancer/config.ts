@@ -10,11 +10,9 @@ export function haproxyConfig({ port, idleSeconds, check }: Listener, addresses:
     "global",
     "  maxconn 2000",
     "  nbthread 1",
-    "  log stdout format timed daemon notice",
     `  stats socket ${quote(socket)} level admin`,
     "defaults",
     "  mode tcp",
-    "  log global",
     // An NLB passes packets on: it does not try another target when one is dead.
     "  retries 0",
     `  timeout connect ${check.timeoutSeconds}s`,

@@ -62,7 +62,7 @@ export class Machine {
     if (!existsSync(this.disk)) seed(join(this.disk, "upper"), instance, this.router.vpc);
     rmSync(join(this.disk, "pid"), { force: true });
 
-    const host = new Host(this.id, this.router);
+    const host = new Host(this.id, this.router, "machine");
     // As if br_netfilter were not loaded; the image's modprobe turns it on.
     await host.namespace.create("bridge.bridge-nf-call-iptables=0");
     await host.sync(instance.interfaces);

@@ -11,6 +11,8 @@ export class Host {
   constructor(
     name: string,
     private readonly router: Router,
+    /** A load balancer's interfaces are equals. A machine's first one uses the main routes, as its pods need. */
+    private readonly kind: "machine" | "balancer",
   ) {
     this.namespace = new Namespace(name);
   }
@@ -48,7 +50,7 @@ export class Host {
       `link set ${inner} up`,
       `address add ${address}/${subnetCidr.split("/")[1]} dev ${inner}`,
       `route add default via ${gateway} dev ${inner} metric ${(index + 1) * 100}`,
-      ...(index > 0 ? bySource : []),
+      ...(index > 0 || this.kind === "balancer" ? bySource : []),
     );
   }
 
