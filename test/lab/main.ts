@@ -4,14 +4,14 @@ import { mkdirSync } from "node:fs";
 import { totalmem } from "node:os";
 import { join, resolve } from "node:path";
 import { isatty } from "node:tty";
-import { remove } from "./host/cache";
+import { claim, remove } from "./host/cache";
 import { install } from "./host/install";
 import { lock } from "./host/lock";
 import { keepLogs } from "./host/logs";
 import { checkHost, prepareHost } from "./host/prerequisites";
 import { say } from "./host/progress";
 import { environment, furnish } from "./operator/environment";
-import { type Installed, LAB, PROJECT, STATE } from "./paths";
+import { CACHE, type Installed, LAB, PROJECT, STATE } from "./paths";
 import { exitStatus, messageOf, run, tethered } from "./process";
 
 const USAGE = `usage:
@@ -62,6 +62,7 @@ async function main(args: string[]): Promise<number> {
   checkHost();
   endWithNpm();
   lock();
+  claim(CACHE);
   await clear();
   await prepareHost();
   const installed = await install();

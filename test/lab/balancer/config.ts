@@ -33,7 +33,8 @@ export function haproxyConfig({ port, idleSeconds, check }: Listener, addresses:
 
 export function checkOptions(check: HealthCheck, target: Target): string {
   const timing = `inter ${check.intervalSeconds}s rise ${check.healthyThreshold} fall ${check.unhealthyThreshold}`;
-  return `check port ${check.port ?? target.port} ${timing}${check.protocol === "HTTPS" ? " check-ssl verify none" : ""}`;
+  const tls = check.protocol === "HTTPS" ? " check-ssl verify none" : "";
+  return `check port ${check.port ?? target.port} ${timing}${tls}`;
 }
 
 function quote(text: string): string {

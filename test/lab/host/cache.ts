@@ -3,6 +3,17 @@ import { existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { run } from "../process";
 
+/** The lab deletes things in its cache, so it takes only a folder that is empty or already its own. */
+export function claim(cache: string): void {
+  const marker = ".kubeadm-aws-lab";
+  mkdirSync(cache, { recursive: true });
+  const entries = readdirSync(cache).filter((entry) => entry !== "lost+found");
+  if (entries.length > 0 && !entries.includes(marker)) {
+    throw new Error(`${cache} holds files that are not the lab's. Set LAB_CACHE to a new or empty folder.`);
+  }
+  writeFileSync(join(cache, marker), "");
+}
+
 /** The folder that `build` fills, built again only when the recipe changes or the last build did not finish. */
 export async function cached(
   parent: string,

@@ -54,7 +54,8 @@ remove() {
     for group in $(folders "${1-}"); do
       [[ -d $group ]] || continue
       # A frozen process does not die until it is thawed.
-      find "$group" -name freezer.state -exec sh -c 'for file; do echo THAWED >"$file"; done' sh {} + 2>/dev/null || true
+      find "$group" -name freezer.state -exec sh -c 'for file; do echo THAWED >"$file"; done' sh {} + \
+        2>/dev/null || true
       find "$group" -depth -type d -exec rmdir {} + 2>/dev/null || left=$group
     done
     [[ -n $left ]] || return 0

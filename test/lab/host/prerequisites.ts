@@ -1,5 +1,5 @@
 // What the lab needs of its host. It installs missing packages, but changes no kernel setting and loads no module.
-import { existsSync, mkdirSync, readFileSync, statfsSync } from "node:fs";
+import { existsSync, readFileSync, statfsSync } from "node:fs";
 import { join } from "node:path";
 import { CACHE } from "../paths";
 import { run } from "../process";
@@ -21,6 +21,7 @@ const PACKAGES = {
   openssl: "openssl",
 };
 const KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg";
+const SUBTREE_CONTROL = "/sys/fs/cgroup/cgroup.subtree_control";
 const OVERLAYFS = 0x794c7630;
 
 /** Each is tried in a throwaway namespace. */
@@ -59,13 +60,11 @@ export async function prepareHost(): Promise<void> {
   for (const [module, test] of Object.entries(KERNEL_FEATURES)) if (!(await succeeds(test))) modules.push(module);
   const controllers = missingControllers();
 
-  mkdirSync(CACHE, { recursive: true });
   const disk = statfsSync(CACHE);
   const gigabytes = existsSync(join(CACHE, "artifacts")) ? 10 : 20;
   refuse([
     modules.length > 0 && `kernel modules: modprobe --all ${modules.join(" ")}`,
-    controllers.length > 0 &&
-      `cgroup controllers: echo ${controllers.map((name) => `+${name}`).join(" ")} >/sys/fs/cgroup/cgroup.subtree_control`,
+    controllers.length > 0 && `cgroup controllers: echo +${controllers.join(" +")} >${SUBTREE_CONTROL}`,
     disk.type === OVERLAYFS && `a LAB_CACHE that is not on overlayfs, as ${CACHE} is`,
     disk.bavail * disk.bsize < gigabytes * 1e9 && `${gigabytes} GB free in ${CACHE} (or set LAB_CACHE)`,
   ]);
@@ -102,8 +101,7 @@ function succeeds(script: string): Promise<boolean> {
 
 /** On cgroup version 2, those that kubelet needs and the root does not hand down. */
 function missingControllers(): string[] {
-  const file = "/sys/fs/cgroup/cgroup.subtree_control";
-  if (!existsSync(file)) return [];
-  const enabled = readFileSync(file, "utf8").split(/\s+/);
+  if (!existsSync(SUBTREE_CONTROL)) return [];
+  const enabled = readFileSync(SUBTREE_CONTROL, "utf8").split(/\s+/);
   return ["cpu", "cpuset", "memory", "pids"].filter((name) => !enabled.includes(name));
 }

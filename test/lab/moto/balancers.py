@@ -54,14 +54,14 @@ def mappings_of(subnet_ids, mappings):
 
 
 @patch(ELBv2Backend)
-def create_load_balancer(original, self, name, security_groups, subnet_ids, subnet_mappings=None, scheme=None, **kwargs):
+def create_load_balancer(original, self, name, security_groups, subnet_ids, subnet_mappings=None, scheme=None, **rest):
     if any(balancer.name == name for balancer in self.load_balancers.values()):
         raise RESTError("DuplicateLoadBalancerName", f"A load balancer named '{name}' exists")
     scheme = scheme or "internet-facing"
     nodes = [make_node(self, scheme, mapping) for mapping in mappings_of(subnet_ids, subnet_mappings)]
     if len({node.subnet.availability_zone for node in nodes}) < len(nodes):
         raise RESTError("InvalidConfigurationRequest", "A load balancer can have only one subnet in each zone")
-    balancer = original(self, name, security_groups, subnet_ids, subnet_mappings, scheme, **kwargs)
+    balancer = original(self, name, security_groups, subnet_ids, subnet_mappings, scheme, **rest)
     balancer.nodes = nodes
     balancer.dns_name = f"{name}-{balancer.arn[-16:]}.elb.{self.region_name}.amazonaws.com"
     return balancer

@@ -1,5 +1,4 @@
 """Replaces one of moto's methods."""
-import functools
 
 
 def patch(owner):
@@ -7,6 +6,6 @@ def patch(owner):
 
     def decorate(function):
         original = getattr(owner, function.__name__, None)
-        setattr(owner, function.__name__, functools.partialmethod(lambda *args, **kwargs: function(original, *args, **kwargs)))
+        setattr(owner, function.__name__, lambda *args, **kwargs: function(original, *args, **kwargs))
 
     return decorate

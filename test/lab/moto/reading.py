@@ -35,7 +35,8 @@ def has_gateway(subnet):
 
 def nat_ip(subnet):
     gateways = [route.nat_gateway for route in routes(subnet) if route.nat_gateway]
-    return next((nat._eni.public_ip for nat in gateways if nat.state == "available" and has_gateway(nat._eni.subnet)), None)
+    interfaces = [nat._eni for nat in gateways if nat.state == "available"]
+    return next((nic.public_ip for nic in interfaces if has_gateway(nic.subnet)), None)
 
 
 def interface(subnet, address, public_ip, group_ids, source_check=True):
