@@ -69,7 +69,8 @@ export class LoadBalancer {
       join(LOGS, `nlb-${balancer.name}.log`),
     );
     old?.haproxy.retire();
-    const running = { settings, haproxy, targets: new Targets(haproxy, Number(process.env.LAB_NLB_DELAY ?? 0)) };
+    const targets = new Targets(haproxy, Number(process.env.LAB_NLB_DELAY ?? 0), old?.targets);
+    const running = { settings, haproxy, targets };
     this.listeners.set(listener.port, running);
     return running;
   }

@@ -15,14 +15,20 @@ interface Server extends Target {
 
 /** Keeps the servers of one haproxy in step with a listener's targets and their health. */
 export class Targets {
-  private servers: Server[] = [];
-  private made = 0;
+  private servers: Server[];
+  private made: number;
   private routing = "";
 
   constructor(
     private readonly haproxy: Haproxy,
     private readonly delaySeconds: number,
-  ) {}
+    /** Those of the process before this one. Its targets do not wait to be registered a second time. */
+    earlier?: Targets,
+  ) {
+    const kept = earlier?.servers.filter((server) => server.health !== "draining") ?? [];
+    this.servers = kept.map((server) => ({ ...server, added: false }));
+    this.made = earlier?.made ?? 0;
+  }
 
   report(): (Target & { health: Health })[] {
     return this.servers.map(({ address, port, health }) => ({ address, port, health }));
