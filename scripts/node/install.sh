@@ -12,7 +12,7 @@ export DEBIAN_FRONTEND=noninteractive NEEDRESTART_SUSPEND=1
 # Mirrors fail now and then, and at first boot the image's own updates hold apt's locks.
 retry() {
   local pause
-  for pause in 2 4 8 16 30; do
+  for pause in 2 4 8 16; do
     "$@" && return
     echo "Trying again in $pause s: $*" >&2
     sleep "$pause"

@@ -1,0 +1,39 @@
+// A live stack, as its outputs describe it.
+import { execFileSync } from "node:child_process";
+import { parse } from "yaml";
+import type { OutputValues } from "../../components/outputs";
+import { dialDirectly } from "../remote/https";
+import { Kubernetes } from "../remote/kubernetes";
+
+interface Kubeconfig {
+  users: [{ user: Record<"client-certificate-data" | "client-key-data", string> }];
+}
+
+export function readOutputs(stack: string | undefined): OutputValues {
+  const args = ["stack", "output", "--json", "--show-secrets", ...(stack ? ["--stack", stack] : [])];
+  let printed: string;
+  try {
+    // Pulumi keeps the terminal, to ask for a passphrase and to say what went wrong.
+    printed = execFileSync("pulumi", args, {
+      encoding: "utf8",
+      stdio: ["inherit", "pipe", "inherit"],
+      maxBuffer: 2 ** 28,
+    });
+  } catch {
+    throw new Error("`pulumi stack output` failed. Install Pulumi, log in, and select a stack or pass --stack.");
+  }
+  const outputs = JSON.parse(printed) as Partial<OutputValues>;
+  if (!outputs.kubeconfig || !outputs.apiEndpoint) throw new Error("This stack has no cluster. Run `pulumi up` first.");
+  return outputs as OutputValues;
+}
+
+export function connect({ kubeconfig, caCertificate, apiEndpoint }: OutputValues): Kubernetes {
+  const [{ user }] = (parse(kubeconfig) as Kubeconfig).users;
+  const decode = (data: string): string => Buffer.from(data, "base64").toString();
+  const credentials = {
+    ca: caCertificate,
+    cert: decode(user["client-certificate-data"]),
+    key: decode(user["client-key-data"]),
+  };
+  return new Kubernetes(dialDirectly, [new URL(apiEndpoint).hostname], credentials);
+}

@@ -1,0 +1,147 @@
+// Changes that are cut off halfway, then retried or reverted; and the flags that let Pulumi skip steps.
+import assert from "node:assert/strict";
+import { change, create, etcd, members, nodeIn } from "./support/invariants";
+import { apply, eventually, kubectl, lab, onNode } from "./support/run";
+import {
+  cutSsh,
+  edit,
+  type Fault,
+  inventory,
+  killPulumi,
+  outputs,
+  powerCycle,
+  pulumi,
+  resources,
+  succeeds,
+  up,
+  upFails,
+  upWithFault,
+  when,
+} from "./support/stack";
+import { step } from "./support/story";
+import { budget, deployment } from "./support/workloads";
+
+async function interrupt(moment: RegExp, seconds: number, fault: Fault): Promise<void> {
+  const { struck, status, output } = await upWithFault(moment, seconds, fault);
+  assert.ok(struck && status !== 0, `up was not interrupted:\n${output.slice(-3000)}`);
+}
+
+const urnOf = async (name: string) => (await resources()).find(({ urn }) => urn.endsWith(`::${name}`)).urn;
+
+step("init is cut off by a power failure, then by a lost connection, then by killing Pulumi", async () => {
+  edit({ "workers.general.count": 1, "argocd.enabled": false });
+  for (const fault of [powerCycle, cutSsh, killPulumi]) await interrupt(when("kubeadm init"), 4, fault);
+  await create();
+});
+
+step("a machine with another host key is refused", async () => {
+  const { nodeName } = await nodeIn("control-plane-0");
+  const key = "/etc/ssh/ssh_host_ed25519_key";
+  const reload = "systemctl restart ssh";
+  await onNode(
+    nodeName,
+    `mv ${key} /root/ && mv ${key}.pub /root/ && ssh-keygen -q -t ed25519 -N '' -f ${key} && ${reload}`,
+  );
+  const revert = edit({ "workers.general.labels": { a: "b" } });
+  await upFails(/its host key is not the one that it was created with/);
+  await onNode(nodeName, `mv /root/ssh_host_* /etc/ssh/ && ${reload}`);
+  revert();
+});
+
+step("joins are cut off in each way, and one strands a learner; the next up finishes", async (t) => {
+  const { nodeName } = await nodeIn("control-plane-0");
+  edit({ "controlPlane.count": 3 });
+  await change(t, {}, async () => {
+    await interrupt(when("joining", "control-plane-1"), 0, async ([, node]) => {
+      // With its peer port closed, the learner cannot catch up.
+      await onNode(
+        node,
+        "iptables -I INPUT -p tcp --dport 2380 -j DROP; iptables -I OUTPUT -p tcp --dport 2380 -j DROP",
+      );
+      await eventually(60, async () => assert.ok((await members(nodeName)).includes("a learner")));
+      await lab("power-off", node);
+      await lab("power-on", node);
+    });
+    assert.deepEqual(await members(nodeName), ["a learner", nodeName]);
+    await interrupt(when("joining", "control-plane-1"), 3, killPulumi);
+    await interrupt(when("joining", "control-plane-2"), 3, cutSsh);
+    await up();
+  });
+});
+
+step("a replacement of all three is killed after the first has left etcd, and reverted", async (t) => {
+  const { controlPlanes } = await outputs();
+  await change(t, {}, async () => {
+    const revert = edit({ "controlPlane.generation": 1 });
+    await interrupt(when("stopping its API server", "control-plane-1"), 2, killPulumi);
+    assert.ok(!(await members(controlPlanes[2].nodeName)).includes(controlPlanes[0].nodeName));
+    revert();
+    // A leaving machine that loses power or its connection holds nothing up.
+    const { status, struck, output } = await upWithFault(when("stopping its API server"), 2, ([, node]) =>
+      lab("power-off", node),
+    );
+    assert.ok(struck && status === 0, output.slice(-3000));
+  });
+  assert.deepEqual((await outputs()).controlPlanes, controlPlanes);
+});
+
+step("--target cannot delete a member that has not left", async (t) => {
+  const { instanceId, nodeName } = await nodeIn("control-plane-2");
+  const { urn } = (await resources()).find(({ id }) => id === instanceId);
+  await change(t, { seamless: true }, async () => {
+    const revert = edit({ "controlPlane.count": 1 });
+    await upFails(new RegExp(`${nodeName} is kept, because it has not left`), "--target", urn, "--target-dependents");
+    revert();
+    await up();
+  });
+  assert.equal((await nodeIn("control-plane-2")).instanceId, instanceId);
+});
+
+step("--continue-on-error deletes no machine after retire has failed", async (t) => {
+  await apply(deployment("shop", 1), budget("shop", 1));
+  await kubectl("wait", "--for=condition=Available", "deployment/shop");
+  const before = (await inventory()).instances;
+  await change(t, { seamless: true }, async () => {
+    const revert = edit({
+      "controlPlane.count": 1,
+      "workers.general.generation": 1,
+      "workers.general.drainTimeoutSeconds": 10,
+    });
+    const { status, output } = await pulumi(["up", "--yes", "--skip-preview", "--continue-on-error"]);
+    assert.ok(status !== 0 && output.includes("was not drained"), output.slice(-3000));
+    const left = (await inventory()).instances.map(({ id }) => id);
+    assert.deepEqual(
+      before.filter(({ id }) => !left.includes(id)),
+      [],
+    );
+    revert();
+    await succeeds("cancel", "--yes");
+    await up();
+  });
+  await kubectl("delete", "poddisruptionbudget", "shop-budget");
+});
+
+step("a pool's replacement is killed after the old worker has left, and reverted", async (t) => {
+  const { workers } = await outputs();
+  await change(t, { seamless: true }, async () => {
+    const revert = edit({ "workers.general.generation": 2 });
+    await interrupt(when("joining", "general-0"), 1, powerCycle);
+    await interrupt(when("deleting its Node"), 0.2, killPulumi);
+    revert();
+    await up();
+  });
+  assert.deepEqual((await outputs()).workers, workers);
+  await kubectl("wait", "--for=condition=Available", "deployment/shop", "--timeout=120s");
+});
+
+step("losing the Events etcd stops no write, and converging again rebuilds it", async (t) => {
+  edit({ "controlPlane.eventsEtcd": true });
+  await change(t, { seamless: true }, up);
+  const names = (await outputs()).controlPlanes.map(({ nodeName }) => nodeName);
+  await change(t, { seamless: true }, async () => {
+    for (const name of names.slice(0, 2)) await onNode(name, "rm /etc/kubernetes/manifests/etcd-events.yaml");
+    await eventually(60, () => assert.rejects(etcd(names[2], 2383, "kv/range", { key: "AA==" })));
+    await up("--replace", await urnOf("cluster-control-plane-epoch"));
+  });
+  assert.deepEqual(await members(names[0], 2383), names);
+});

@@ -1,0 +1,31 @@
+// `npm run test:lab [-- SCENARIO...]`: runs each scenario in a lab of its own, one after another.
+import { spawnSync } from "node:child_process";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+
+const usual = ["one", "three", "scaling", "interruptions"];
+const others = ["soak", "upstream-charts"];
+
+/** Lab settings, by scenario. AWS takes up to minutes to forward to a new target. */
+const conditions: Record<string, object> = { three: { LAB_NLB_DELAY: "20" } };
+
+const names = process.argv.length > 2 ? process.argv.slice(2) : usual;
+const fileOf = (name: string) => join(__dirname, `${name}.test.ts`);
+const unknown = names.filter((name) => !existsSync(fileOf(name)));
+if (unknown.length > 0) {
+  console.error(`There is no scenario ${unknown.join(" or ")}. Choose from ${[...usual, ...others].join(", ")}.`);
+  process.exit(2);
+}
+
+const results = names.map((name) => {
+  console.log(`\n# Scenario: ${name}`);
+  const start = Date.now();
+  const command = ["node", "--require", "tsx/cjs", "--test-reporter=spec", fileOf(name)];
+  const { status } = spawnSync("npm", ["run", "--silent", "lab", "--", "run", "--", ...command], {
+    stdio: ["ignore", "inherit", "inherit"],
+    env: { ...conditions[name], ...process.env },
+  });
+  return { scenario: name, passed: status === 0, seconds: Math.round((Date.now() - start) / 1000) };
+});
+console.table(results);
+process.exitCode = results.every(({ passed }) => passed) ? 0 : 1;

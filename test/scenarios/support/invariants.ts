@@ -1,0 +1,121 @@
+// What must hold after every successful `up`. Nothing here uses the product's own code to look.
+import assert from "node:assert/strict";
+import type { TestContext } from "node:test";
+import { eventually, get, onNode } from "./run";
+import { inventory, outputs, saveKubeconfig, up } from "./stack";
+import { startWriter } from "./writer";
+
+let clusterUid: string | undefined;
+
+export interface KubeNode {
+  metadata: { name: string; labels: Record<string, string> };
+  spec: { unschedulable?: boolean; taints?: { key: string; value?: string; effect: string }[] };
+  status: { conditions: { type: string; status: string }[]; addresses: { type: string; address: string }[] };
+}
+
+export const nodes = async (): Promise<KubeNode[]> => (await get("nodes")).items;
+export const isReady = (node: KubeNode) =>
+  node.status.conditions.some((c) => c.type === "Ready" && c.status === "True");
+
+/** Calls the etcd that listens on `port` of a control plane. */
+export async function etcd(node: string, port: number, path: string, body: object) {
+  const pki = "/etc/kubernetes/pki/etcd";
+  const tls = `--cacert ${pki}/ca.crt --cert ${pki}/healthcheck-client.crt --key ${pki}/healthcheck-client.key`;
+  const url = `https://127.0.0.1:${port}/v3/${path}`;
+  return JSON.parse(await onNode(node, `curl -fsS --max-time 10 ${tls} ${url} -d '${JSON.stringify(body)}'`));
+}
+
+export async function members(node: string, port = 2379): Promise<string[]> {
+  const listed = await etcd(node, port, "cluster/member/list", { linearizable: true });
+  return listed.members.map((m: { name?: string; isLearner?: boolean }) => (m.isLearner ? "a learner" : m.name)).sort();
+}
+
+interface Exceptions {
+  /** Nodes that are powered off and still wanted. */
+  dead?: string[];
+  /** Nodes that the stack did not make. */
+  foreign?: string[];
+}
+
+/** etcd's voters, the Nodes, the targets and the instances are all the stack's machines, and `up` has no more to do. */
+export async function assertSettled({ dead = [], foreign = [] }: Exceptions = {}): Promise<void> {
+  const { controlPlanes, workers } = await outputs();
+  const machines = [...controlPlanes, ...workers];
+  const live = controlPlanes.filter(({ nodeName }) => !dead.includes(nodeName));
+  const voters = controlPlanes.map(({ nodeName }) => nodeName).sort();
+  const look = async () => {
+    const seen = await nodes();
+    const ours = seen.filter(({ metadata }) => !foreign.includes(metadata.name));
+    assert.deepEqual(seen.map((n) => n.metadata.name).sort(), [...machines.map((m) => m.nodeName), ...foreign].sort());
+    const unfit = ours.filter(
+      (node) => node.spec.unschedulable || !(isReady(node) || dead.includes(node.metadata.name)),
+    );
+    assert.deepEqual(
+      unfit.map(({ metadata }) => metadata.name),
+      [],
+      "Nodes are cordoned or not Ready",
+    );
+
+    const cloud = await inventory();
+    assert.deepEqual(cloud.instances.map(({ id }) => id).sort(), machines.map((m) => m.instanceId).sort());
+    assert.equal(cloud.loadBalancers.length, 2);
+    for (const { targets } of cloud.loadBalancers) {
+      const healthy = targets.filter(({ health }) => health === "healthy");
+      assert.deepEqual(targets.map((t) => t.address).sort(), controlPlanes.map((m) => m.advertiseIp).sort());
+      assert.deepEqual(healthy.map((t) => t.address).sort(), live.map((m) => m.advertiseIp).sort());
+    }
+
+    const manifests = "/etc/kubernetes/manifests";
+    for (const { nodeName } of live) {
+      assert.deepEqual(await members(nodeName), voters);
+      const found = await onNode(nodeName, `ls ${manifests}; cat ${manifests}/kube-apiserver.yaml`);
+      assert.equal(found.includes("etcd-events.yaml"), found.includes("--etcd-servers-overrides"));
+      if (found.includes("etcd-events.yaml")) assert.deepEqual(await members(nodeName, 2383), voters);
+    }
+    const tokens = await get("secrets", "-n", "kube-system", "--field-selector=type=bootstrap.kubernetes.io/token");
+    assert.equal(tokens.items.length, 0, "a join token was left");
+  };
+  // Health checks and Node conditions lag by some seconds.
+  await Promise.all([eventually(90, look), up("--expect-no-changes")]);
+  const { uid } = (await eventually(30, () => get("namespace", "kube-system"))).metadata;
+  assert.equal(uid, (clusterUid ??= uid), "this is another cluster");
+}
+
+export async function create(): Promise<void> {
+  await up();
+  await saveKubeconfig();
+  await assertSettled();
+}
+
+/**
+ * Makes a change with the writer running, and checks that no acknowledged write is lost and that all has settled.
+ * A `seamless` change must also go unnoticed by the writer.
+ */
+export async function change(
+  t: TestContext,
+  expected: Exceptions & { seamless?: boolean },
+  work: () => Promise<unknown>,
+): Promise<void> {
+  const start = Date.now();
+  const stop = startWriter();
+  try {
+    await work();
+  } catch (error) {
+    await stop().catch(() => undefined);
+    throw error;
+  }
+  const seconds = Math.round((Date.now() - start) / 1000);
+  const { acknowledged, failures, longestGapMs } = await stop();
+  t.diagnostic(`${seconds} s; ${acknowledged} writes kept, ${failures.length} failed; longest gap ${longestGapMs} ms`);
+  await assertSettled(expected);
+  if (!expected.seamless) return;
+  assert.deepEqual(failures, []);
+  assert.ok(longestGapMs <= 5000, `no write was acknowledged for ${longestGapMs} ms`);
+}
+
+export async function nodeIn(slot: string) {
+  const { controlPlanes, workers } = await outputs();
+  const node = [...controlPlanes, ...workers].find((candidate) => candidate.slot === slot);
+  assert.ok(node, `there is no slot ${slot}`);
+  return node;
+}

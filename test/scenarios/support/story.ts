@@ -1,0 +1,13 @@
+import { test, type TestContext } from "node:test";
+
+let broken = false;
+
+/** A test that builds on the ones before it. After a failure the rest fail at once, instead of on a broken cluster. */
+export function step(name: string, work: (t: TestContext) => Promise<unknown>): void {
+  test(name, { timeout: 20 * 60_000 }, async (t) => {
+    if (broken) throw new Error("Not run, because an earlier step failed.");
+    broken = true;
+    await work(t);
+    broken = false;
+  });
+}
