@@ -1,0 +1,38 @@
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, it } from "node:test";
+import { parse } from "yaml";
+import { softwareOf, userData } from "../../components/kubeadm/cloud-init";
+import { sshKeyPair } from "./support/ssh";
+import { specOf } from "./support/settings";
+
+describe("user data", () => {
+  const [host, login] = [sshKeyPair(), sshKeyPair()];
+  const keys = { hostPrivate: host.private, hostPublic: `${host.public}\n`, login: `${login.public}\n` };
+  const text = userData(softwareOf(specOf()), "control-plane", keys);
+  const config = parse(text, { version: "1.1" });
+
+  it("is a cloud-config within half of EC2's 16 KB", () => {
+    assert.match(text, /^#cloud-config\n/);
+    assert.ok(Buffer.byteLength(text) < 8 * 1024, `${Buffer.byteLength(text)} bytes`);
+  });
+
+  it("sets the host key, and allows logins by the stack's key alone", () => {
+    assert.deepEqual(config.ssh_keys, { ed25519_private: host.private, ed25519_public: host.public });
+    assert.deepEqual(config.ssh_authorized_keys, [login.public]);
+    assert.equal(config.ssh_pwauth, false);
+  });
+
+  it("carries install.sh unchanged, and runs it", () => {
+    const [{ path, content }] = config.write_files;
+    assert.equal(content, readFileSync(join(__dirname, "../../scripts/node/install.sh"), "utf8"));
+    assert.deepEqual(config.runcmd, [["bash", path, "control-plane", "1.36.4", "https://pkgs.k8s.io", ""]]);
+  });
+
+  it("names mirrors with no slash at the end", () => {
+    const mirrors = { packages: "http://a.example/k8s/", images: "http://b.example//" };
+    const { packages, images } = softwareOf(specOf({ mirrors }));
+    assert.deepEqual([packages, images], ["http://a.example/k8s", "http://b.example"]);
+  });
+});

@@ -1,0 +1,73 @@
+import assert from "node:assert/strict";
+import { describe, it } from "node:test";
+import { nodeScripts } from "../../scripts/remote/node-scripts";
+import { type Host, Shell, Unreachable } from "../../scripts/remote/shell";
+import { exit, sshKeyPair, sshServer } from "./support/ssh";
+
+const login = sshKeyPair();
+const connect = (host: Host) => Shell.connect(host, login.private, 0);
+const unreachable = (message: RegExp) => (error: unknown) =>
+  error instanceof Unreachable && message.test(error.message);
+
+describe("Shell", { timeout: 30_000 }, () => {
+  it("accepts the pinned host key, and returns what a script prints", async (test) => {
+    const { host, logins } = await sshServer(test, exit(0, "résultat\n", "noise"));
+    assert.equal(await (await connect(host)).run("inspect"), "résultat");
+    assert.deepEqual(new Set(logins), new Set(["ubuntu"]));
+  });
+
+  it("refuses another host key, or a missing pin, before it authenticates", async (test) => {
+    const { host, logins } = await sshServer(test);
+    for (const hostKey of [sshKeyPair().public, ""]) {
+      await assert.rejects(connect({ ...host, hostKey }), unreachable(/^general-0: .*host key is not the one/));
+    }
+    assert.deepEqual(logins, []);
+  });
+
+  it("does not take a missing address to mean this computer", async (test) => {
+    const { host, logins } = await sshServer(test);
+    await assert.rejects(connect({ ...host, address: "" }), unreachable(/not running/));
+    assert.deepEqual(logins, []);
+  });
+
+  it("sends input on standard input and nowhere else", async (test) => {
+    const { host, commands, others } = await sshServer(test);
+    const input = { token: "hunter2", large: "é".repeat(100_000) };
+    await (await connect(host)).run("join", input, ["it's"]);
+    const { folder } = await nodeScripts();
+    assert.equal(commands.at(-1)?.text, String.raw`sudo -n 'bash' '${folder}/run.sh' 'join' 'it'\''s'`);
+    assert.deepEqual(JSON.parse(String(commands.at(-1)?.stdin)), input);
+    assert.doesNotMatch(commands.map(({ text }) => text).join(), /hunter2/);
+    assert.deepEqual(others, []);
+  });
+
+  it("copies the scripts once, before the first runs", async (test) => {
+    const { host, commands } = await sshServer(test);
+    const shell = await connect(host);
+    await Promise.all([shell.run("inspect"), shell.run("inspect")]);
+    assert.deepEqual(
+      commands.map(({ stdin }) => stdin),
+      [(await nodeScripts()).archive, Buffer.from("{}"), Buffer.from("{}")],
+    );
+  });
+
+  it("reports a script's failure with its errors, and not as a dead machine", async (test) => {
+    const { host } = await sshServer(test, exit(1, "", "disk full\n"));
+    await assert.rejects((await connect(host)).run("join", { token: "hunter2" }), (error: Error) => {
+      assert.equal(error.message, "general-0: join failed:\ndisk full");
+      return !(error instanceof Unreachable);
+    });
+  });
+
+  it("is Unreachable when the connection is cut during a script, and afterwards", async (test) => {
+    const { host } = await sshServer(test, (_, connection) => connection.end());
+    const shell = await connect(host);
+    await assert.rejects(shell.run("join"), unreachable(/^general-0: SSH was cut/));
+    await assert.rejects(shell.run("inspect"), unreachable(/^general-0: SSH was cut/));
+  });
+
+  it("is Unreachable when a script ends with no status", async (test) => {
+    const { host } = await sshServer(test, (channel) => channel.end());
+    await assert.rejects((await connect(host)).run("join"), unreachable(/cut during join/));
+  });
+});

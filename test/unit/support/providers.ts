@@ -1,0 +1,72 @@
+// What the providers answer under Pulumi's mocks. They show how resources are wired, not that AWS would accept them.
+import { createHash } from "node:crypto";
+import * as pulumi from "@pulumi/pulumi";
+
+// eslint-disable-next-line @typescript-eslint/no-explicit-any -- as Pulumi's mocks type them
+export type Properties = Record<string, any>;
+
+/** What AWS holds before the program runs. */
+export interface Account {
+  /** The record's parts, by name. */
+  record?: Record<string, string>;
+  /** Public addresses by instance id. */
+  running?: Record<string, string>;
+}
+
+/** Every private key is this, then the name of its resource, then a semicolon. */
+export const privateKeyMark = "PRIVATE-KEY:";
+
+const zones = ["us-east-1d", "us-east-1c", "us-east-1b", "us-east-1a"];
+
+function address(prefix: number, name: string): string {
+  return [prefix, ...createHash("sha256").update(name).digest().subarray(0, 3)].join(".");
+}
+
+/** The properties that a provider adds to a resource's inputs. */
+export function computed(type: string, name: string): Properties {
+  const key = pulumi.secret(`${privateKeyMark}${name};`);
+  const byType: Record<string, Properties> = {
+    "tls:index/privateKey:PrivateKey": {
+      privateKeyPem: key,
+      privateKeyOpenssh: key,
+      publicKeyPem: `public-${name}`,
+      publicKeyOpenssh: `ssh-ed25519 ${name}\n`,
+    },
+    "tls:index/certRequest:CertRequest": { certRequestPem: `request-${name}` },
+    "tls:index/selfSignedCert:SelfSignedCert": { certPem: `certificate-${name}` },
+    "tls:index/locallySignedCert:LocallySignedCert": { certPem: `certificate-${name}` },
+    "aws:ec2/instance:Instance": { privateIp: address(10, name), publicIp: address(240, name) },
+    "aws:ec2/eip:Eip": { allocationId: `allocation-${name}`, publicIp: address(241, name) },
+    "aws:iam/role:Role": { name },
+    "aws:iam/instanceProfile:InstanceProfile": { name },
+    "aws:lb/loadBalancer:LoadBalancer": { arn: `balancer-${name}`, dnsName: `${name}.ELB.example` },
+    "aws:lb/targetGroup:TargetGroup": { arn: `targets-${name}` },
+    "command:local:Command": { stdout: pulumi.secret(`stdout-${name}`) },
+  };
+  return byType[type] ?? {};
+}
+
+export function answer(token: string, inputs: Properties, { record = {}, running = {} }: Account): Properties {
+  switch (token.split(":").at(-1)) {
+    case "getRegion":
+      return { region: "us-east-1" };
+    case "getAvailabilityZones":
+      return { names: zones };
+    case "getInstanceTypeOfferings":
+      return {
+        locations: { "t9.huge": [], "m7i.large": zones.slice(0, 3) }[String(inputs.filters[0].values)] ?? zones,
+      };
+    case "getInstanceType": {
+      const supportedArchitectures = [inputs.instanceType.startsWith("t4g.") ? "arm64" : "x86_64"];
+      return { supportedArchitectures, defaultVcpus: 2, memorySize: 4096 };
+    }
+    case "getAmi":
+      return { id: `${inputs.mostRecent ? "newest" : "any"} ${inputs.owners} ${inputs.filters[0].values}` };
+    case "getInstances":
+      return { ids: Object.keys(running), publicIps: Object.values(running) };
+    case "getParametersByPath":
+      return { names: Object.keys(record).map((part) => inputs.path + part), values: Object.values(record) };
+    default:
+      throw new RangeError(`There is no mock of ${token}.`);
+  }
+}

@@ -1,0 +1,21 @@
+import { checkSettings } from "../../../components/checks";
+import type { Finding } from "../../../components/spec/findings";
+import { settingsSchema, type Spec } from "../../../components/spec/settings";
+
+/** The settings that have no default. */
+export const required = { kubernetesVersion: "1.36.4", adminCidrs: ["203.0.113.7/32"] };
+
+export const zones = ["us-east-1a", "us-east-1b", "us-east-1c"];
+
+export function specOf(settings: object = {}): Spec {
+  return settingsSchema.parse({ ...required, ...settings });
+}
+
+export function findingsOf(settings: object): Finding[] {
+  return checkSettings({ ...required, ...settings }).findings;
+}
+
+/** One `SEVERITY CODE PATH` line for each finding. */
+export function summary(findings: Finding[]): string[] {
+  return findings.map(({ severity, code, path }) => `${severity} ${code} ${path}`);
+}

@@ -1,0 +1,26 @@
+import assert from "node:assert/strict";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { it } from "node:test";
+import { deploy, type Deployment, isUrnOf, type Resource, typical } from "./support/deployment";
+
+const pinned = join(__dirname, "support/resource-names.txt");
+
+/** The resources under `parent`, indented. A URN is made of the name, the type and the types of the parents. */
+function tree(cluster: Deployment, parent?: Resource): string[] {
+  return (
+    parent ? cluster.resources.filter(({ request }) => isUrnOf(request.getParent(), parent)) : cluster.all("Cluster")
+  )
+    .map((child) => [`${child.request.getType()} ${child.name}`, ...tree(cluster, child).map((line) => `  ${line}`)])
+    .sort()
+    .flat();
+}
+
+// After adding a resource, run this with UPDATE_NAMES=1. A line that changes or goes needs an alias.
+it("every resource keeps its type, name and parent, since Pulumi replaces one that does not", async () => {
+  const cluster = await deploy(typical);
+  const lines = tree(cluster);
+  assert.equal(lines.length, cluster.resources.length);
+  if (process.env.UPDATE_NAMES) writeFileSync(pinned, `${lines.join("\n")}\n`);
+  assert.deepEqual(lines, readFileSync(pinned, "utf8").trimEnd().split("\n"));
+});
