@@ -1,11 +1,11 @@
 // From settings to the list of machines: everything that is decided, or refused, before a resource is registered.
 import * as pulumi from "@pulumi/pulumi";
-import { newestImage } from "./aws/images";
+import { newestImage, ownImageArchitecture } from "./aws/images";
 import { readRecord } from "./aws/record";
 import { currentAddresses, describeRegion } from "./aws/region";
 import { checkSettings } from "./checks";
 import { checkChanges } from "./checks/changes";
-import { checkInstanceTypes, checkOfferings, checkZones } from "./checks/region";
+import { checkImage, checkInstanceTypes, checkOfferings, checkZones } from "./checks/region";
 import { describeFinding, error, type Finding } from "./spec/findings";
 import { listMachines, listSlots, type MachineSpec } from "./spec/machines";
 import type { Spec } from "./spec/settings";
@@ -40,10 +40,11 @@ export function validate(name: string, settings: unknown): Spec {
 export async function makePlan(name: string, spec: Spec, opts: pulumi.InvokeOptions): Promise<Plan> {
   const clusterId = `${pulumi.getProject()}/${pulumi.getStack()}/${name}`;
   const instanceTypes = listSlots(spec).map((slot) => slot.instanceType);
-  const [record, region, addresses] = await Promise.all([
+  const [record, region, addresses, architecture] = await Promise.all([
     readRecord(clusterId, opts),
     describeRegion(instanceTypes, opts),
     currentAddresses(clusterId, opts),
+    ownImageArchitecture(spec.image, opts),
   ]);
   const types = [...region.instanceTypes];
   const inUse = record.network?.zones ?? [];
@@ -53,6 +54,7 @@ export async function makePlan(name: string, spec: Spec, opts: pulumi.InvokeOpti
   report([
     ...checkChanges(spec, record),
     ...checkInstanceTypes(spec, region),
+    ...checkImage(architecture, region),
     ...checkZones(spec, zones, inUse, region),
     ...checkOfferings(machines, region),
   ]);

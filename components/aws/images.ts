@@ -27,3 +27,14 @@ export async function newestImage(
   const filters = [{ name: "name", values: [name.replace("ARCH", architecture)] }];
   return (await aws.ec2.getAmi({ owners: [owner], filters, mostRecent: true }, opts)).id;
 }
+
+/** Undefined without image.id. Also if AWS no longer lists it, which does not matter to the machines that run it. */
+export async function ownImageArchitecture(
+  image: Spec["image"],
+  opts: pulumi.InvokeOptions,
+): Promise<string | undefined> {
+  if (!image.id) return undefined;
+  const filters = [{ name: "image-id", values: [image.id] }];
+  const found = await aws.ec2.getAmi({ filters, includeDeprecated: true }, opts).catch(() => undefined);
+  return found?.architecture?.replace("x86_64", "amd64");
+}

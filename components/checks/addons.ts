@@ -1,17 +1,13 @@
-import { error, type Finding } from "../spec/findings";
+import { error, type Finding, warning } from "../spec/findings";
 import { listSlots } from "../spec/machines";
 import type { Spec } from "../spec/settings";
 
-export function checkAddons(spec: Spec): Finding[] {
-  return [...flannel(spec), ...argocdRoom(spec), ...rootApp(spec)];
-}
-
-function flannel(spec: Spec): Finding[] {
+export function flannelPodCidr(spec: Spec): Finding[] {
   if (!("podCidr" in spec.flannel.values)) return [];
   return [error("flannel-pod-cidr", "flannel.values.podCidr", "It must match kubeadm's. Set network.podCidr instead.")];
 }
 
-function argocdRoom(spec: Spec): Finding[] {
+export function argocdRoom(spec: Spec): Finding[] {
   const { enabled, ha, values } = spec.argocd;
   // `global` may carry tolerations, and may be a secret that cannot be read yet.
   if (!enabled || "global" in values) return [];
@@ -25,7 +21,7 @@ function argocdRoom(spec: Spec): Finding[] {
   return [error("argocd-ha-nodes", "argocd.ha", `${needs} ${fix}, or turn this off.`)];
 }
 
-function rootApp({ argocd }: Spec): Finding[] {
+export function rootAppCredentials({ argocd }: Spec): Finding[] {
   if (!argocd.rootApp) return [];
   const { repoUrl, username, password, sshPrivateKey } = argocd.rootApp;
   const http = /^https?:/.test(repoUrl);
@@ -37,7 +33,12 @@ function rootApp({ argocd }: Spec): Finding[] {
     [sshPrivateKey && !ssh, "sshPrivateKey", "It only works over SSH. Use an SSH repoUrl, or username and password."],
     [!sshPrivateKey && ssh, "sshPrivateKey", "An SSH repoUrl needs it. Set it as a secret, or use an https:// URL."],
   ];
-  return problems
+  const errors = problems
     .filter(([applies]) => applies)
     .map(([, key, message]) => error("repository-credentials", `argocd.rootApp.${key}`, message));
+  if (!password || !repoUrl.startsWith("http:")) return errors;
+  return [
+    ...errors,
+    warning("password-in-clear", "argocd.rootApp.repoUrl", "http:// shows the password. Use https://."),
+  ];
 }

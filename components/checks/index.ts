@@ -1,16 +1,37 @@
+import type { Finding } from "../spec/findings";
 import { parseSettings, type Parsed } from "../spec/parse";
-import { checkAddons } from "./addons";
-import { checkMachines } from "./machines";
-import { checkRanges } from "./ranges";
+import type { Spec } from "../spec/settings";
+import { argocdRoom, flannelPodCidr, rootAppCredentials } from "./addons";
+import { imageUser, repeatedTaints, reservedLabels, slotNames } from "./machines";
+import { openSsh, overlaps, podRoom, ruleQuota, subnetRoom } from "./ranges";
 import { checkVersion } from "./version";
+
+const machines = ["workers", "controlPlane"];
+
+/** Each check, with the settings that must be valid for it to be right. */
+const checks: [(spec: Spec) => Finding[], string[]][] = [
+  [checkVersion, ["kubernetesVersion"]],
+  [overlaps, ["network.vpcCidr", "network.podCidr", "network.serviceCidr"]],
+  [podRoom, ["network.podCidr", ...machines]],
+  [subnetRoom, ["network.vpcCidr", "network.zones", ...machines]],
+  [openSsh, []],
+  [ruleQuota, []],
+  [imageUser, ["image"]],
+  [slotNames, ["workers"]],
+  [repeatedTaints, []],
+  [reservedLabels, []],
+  [flannelPodCidr, []],
+  [argocdRoom, ["argocd.enabled", "argocd.values", ...machines]],
+  [rootAppCredentials, ["argocd.rootApp"]],
+];
 
 /** Everything that can be judged from the settings alone. */
 export function checkSettings(settings: unknown): Parsed {
-  const { spec, findings: invalid } = parseSettings(settings);
-  if (!spec) return { findings: invalid };
-  // Where a default stands in for an invalid setting, a finding about that default would only confuse.
-  const conflicts = [checkVersion, checkRanges, checkMachines, checkAddons]
-    .flatMap((check) => check(spec))
-    .filter(({ path, message }) => !invalid.some((bad) => path.startsWith(bad.path) || message.includes(bad.path)));
-  return { spec, findings: [...invalid, ...conflicts] };
+  const { spec, findings } = parseSettings(settings);
+  if (!spec) return { findings };
+  const invalid = findings.filter(({ code }) => code === "invalid-setting").map(({ path }) => path);
+  const valid = (needed: string): boolean =>
+    !invalid.some((path) => path.startsWith(needed) || needed.startsWith(path));
+  const conflicts = checks.filter(([, needs]) => needs.every(valid)).flatMap(([check]) => check(spec));
+  return { spec, findings: [...findings, ...conflicts] };
 }

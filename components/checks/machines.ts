@@ -3,18 +3,14 @@ import { error, type Finding } from "../spec/findings";
 import { listSlots } from "../spec/machines";
 import type { Spec } from "../spec/settings";
 
-export function checkMachines(spec: Spec): Finding[] {
-  return [...image(spec), ...slotNames(spec), ...repeatedTaints(spec), ...reservedLabels(spec)];
-}
-
-function image({ image: { id, user } }: Spec): Finding[] {
+export function imageUser({ image: { id, user } }: Spec): Finding[] {
   if (id && !user) return [error("image-user", "image.user", "image.id needs it. Set the image's default user.")];
   if (user && !id) return [error("image-user", "image.user", "It only applies to image.id. Set that, or remove this.")];
   return [];
 }
 
 /** A slot beyond its pool's count is allowed, so that shrinking a pool stays one edit. */
-function slotNames(spec: Spec): Finding[] {
+export function slotNames(spec: Spec): Finding[] {
   const pools = ["control-plane", ...Object.keys(spec.workers)];
   const slots = listSlots(spec).map(({ slot }) => slot);
   return Object.keys(spec.slots)
@@ -24,7 +20,7 @@ function slotNames(spec: Spec): Finding[] {
     );
 }
 
-function repeatedTaints(spec: Spec): Finding[] {
+export function repeatedTaints(spec: Spec): Finding[] {
   return Object.entries(spec.workers).flatMap(([pool, { taints }]) =>
     taints.flatMap(({ key, effect }, index) =>
       taints.findIndex((other) => other.key === key && other.effect === effect) < index
@@ -38,7 +34,7 @@ function repeatedTaints(spec: Spec): Finding[] {
 const reserved =
   /^(node-role\.kubernetes\.io\/control-plane|kubernetes\.io\/(hostname|os|arch)|topology\.kubernetes\.io\/(zone|region)|node\.kubernetes\.io\/instance-type)$/;
 
-function reservedLabels(spec: Spec): Finding[] {
+export function reservedLabels(spec: Spec): Finding[] {
   return Object.entries(spec.workers).flatMap(([pool, { labels }]) =>
     Object.keys(labels)
       .filter((key) => reserved.test(key))

@@ -64,3 +64,11 @@ export function checkOfferings(machines: MachineSpec[], region: RegionFacts): Fi
     );
   return [...new Map(findings.map((finding) => [finding.path + finding.message, finding])).values()];
 }
+
+/** `architecture` is that of image.id, if AWS still lists it. */
+export function checkImage(architecture: string | undefined, region: RegionFacts): Finding[] {
+  const misfits = [...region.instanceTypes].filter(([, facts]) => facts.architecture !== architecture);
+  if (architecture === undefined || misfits.length === 0) return [];
+  const message = `The image is for ${architecture}, which ${misfits.map(([type]) => type).join(" and ")} cannot run.`;
+  return [error("image-architecture", "image.id", `${message} Change the image or the instance type.`)];
+}

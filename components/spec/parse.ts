@@ -67,7 +67,13 @@ function salvage(settings: unknown, issues: z.core.$ZodIssue[]): Spec | undefine
   const bad = issues.flatMap((issue) =>
     issue.code === "unrecognized_keys" ? issue.keys.map((key) => [...issue.path, key]) : [issue.path],
   );
-  return settingsSchema.safeParse(without(settings, bad)).data;
+  const placeholders = { kubernetesVersion: "1.99.0", adminCidrs: ["192.0.2.1/32"] };
+  // The root Application has required settings of its own, so it may have to go as a whole.
+  const attempts = [bad, [...bad, ["argocd", "rootApp"]]];
+  const specs = attempts.map((paths) =>
+    settingsSchema.safeParse({ ...placeholders, ...Object(without(settings, paths)) }),
+  );
+  return specs.find(({ success }) => success)?.data;
 }
 
 /** A copy of `value` that lacks the given paths. A list goes as a whole, so that no index shifts. */

@@ -43,7 +43,7 @@ const mirrors = z.strictObject({
 
 export const settingsSchema = z.strictObject({
   kubernetesVersion: text(
-    /^1\.[1-9]\d*\.(0|[1-9]\d*)$/,
+    /^1\.[1-9]\d?\.(0|[1-9]\d{0,2})$/,
     'Use an exact version with no "v", such as "1.36.4".',
   ).describe("The exact Kubernetes version, 1.33.0 or newer. Fixed once the cluster exists."),
   adminCidrs: cidrs

@@ -1,9 +1,10 @@
 const pemBlock = /-----BEGIN [A-Z ]+-----[\s\S]*?(-----END [A-Z ]+-----|$)/g;
+const base64Pem = /LS0tLS1CRUdJT[\w+/=]*/g;
 const bootstrapToken = /\b[a-z0-9]{6}\.[a-z0-9]{16}\b/g;
 
 /** The programs that we run are not meant to print secrets. This is for when one does. */
 export function redact(text: string): string {
-  return text.replace(pemBlock, "[redacted]").replace(bootstrapToken, "[redacted]");
+  return [pemBlock, base64Pem, bootstrapToken].reduce((safe, secret) => safe.replace(secret, "[redacted]"), text);
 }
 
 /** Pulumi shows standard error beside the step, as it is written. */

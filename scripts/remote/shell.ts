@@ -113,8 +113,9 @@ export class Shell {
         const output = { stdout: "", stderr: "" };
         channel.setEncoding("utf8").on("data", (text: string) => (output.stdout += text));
         channel.stderr.setEncoding("utf8").on("data", (text: string) => (output.stderr += text));
-        channel.once("close", (status: number | null | undefined) => {
+        channel.once("close", (status: number | null | undefined, signal?: string) => {
           if (status === 0) resolve(output.stdout.trim());
+          else if (signal) reject(new Error(`${this.name}: ${what} was killed by ${signal}.`));
           else if (typeof status !== "number") reject(new Unreachable(`${this.name}: SSH was cut during ${what}.`));
           else reject(new Error(`${this.name}: ${what} failed:\n${output.stderr.trimEnd()}`));
         });

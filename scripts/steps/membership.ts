@@ -16,9 +16,15 @@ export interface Action {
 
 export type Verdict = { actions: Action[] } | { refusal: string };
 
-const wayOut = (names: string[]): string =>
-  `Start ${names.join(" and ")} again, or replace ${names.length > 1 ? "them" : "it"} by raising ` +
-  "slots.SLOT.generation in the same edit.";
+function wayOut(names: string[]): string {
+  // A member that the stack did not make has no slot.
+  const settings = names.flatMap((name) => /^control-plane-\d+/.exec(name) ?? []).map((s) => `slots.${s}.generation`);
+  const otherwise =
+    settings.length === names.length
+      ? `raise ${settings.join(" and ")} in the same edit`
+      : "take what will not come back out of etcd with etcdctl";
+  return `Start ${names.join(" and ")} again, or ${otherwise}.`;
+}
 
 export function hasQuorum(members: Member[]): boolean {
   const voters = members.filter(({ learner }) => !learner);

@@ -1,7 +1,13 @@
 import assert from "node:assert/strict";
 import { describe, it } from "node:test";
 import { checkChanges } from "../../components/checks/changes";
-import { checkInstanceTypes, checkOfferings, checkZones, type RegionFacts } from "../../components/checks/region";
+import {
+  checkImage,
+  checkInstanceTypes,
+  checkOfferings,
+  checkZones,
+  type RegionFacts,
+} from "../../components/checks/region";
 import { listMachines } from "../../components/spec/machines";
 import { recordOf } from "../../components/spec/record";
 import { findingsOf, specOf, summary, zones } from "./support/settings";
@@ -174,5 +180,52 @@ describe("checks against the region", () => {
       checkOfferings(listMachines(specOf(pool({ instanceType: "p5.large", count })), zones), region);
     assert.deepEqual(summary(offering(6)), Array(2).fill("error type-not-in-zone workers.general.instanceType"));
     assert.deepEqual(offering(1), []);
+  });
+});
+
+describe("limits", () => {
+  const small = { network: { vpcCidr: "10.0.0.0/22" } };
+  const peers = (count: number) => ({
+    network: { peerCidrs: Array.from({ length: count }, (_, i) => `172.16.${i}.0/24`) },
+  });
+  const cases: [string, object, string[]][] = [
+    ["a full subnet", { ...small, ...pool({ count: 100 }) }, ["error subnet-full network.vpcCidr"]],
+    ["no room to replace", { ...small, ...pool({ count: 30 }) }, ["warning subnet-tight network.vpcCidr"]],
+    ["room to replace", { ...small, ...pool({ count: 24 }) }, []],
+    ["too many rules", peers(30), ["warning rule-quota adminCidrs"]],
+    ["rules within the quota", peers(20), []],
+    ["a reserved range", { network: { podCidr: "169.254.0.0/16" } }, ["error ranges-overlap network.podCidr"]],
+    [
+      "a password without TLS",
+      repo("http://example.com/a.git", { username: "a", password: "b" }),
+      ["warning password-in-clear argocd.rootApp.repoUrl"],
+    ],
+    ["a huge version", { kubernetesVersion: "1.99999999999999999999.0" }, ["error invalid-setting kubernetesVersion"]],
+  ];
+  for (const [name, settings, expected] of cases)
+    it(name, () => assert.deepEqual(summary(findingsOf(settings)), expected));
+
+  it("an image of the wrong architecture", () => {
+    const facts = { architecture: "arm64" as const, cpus: 2, memoryMib: 4096, zones };
+    const region = { name: "us-east-1", zones, instanceTypes: new Map([["t4g.medium", facts]]) };
+    assert.deepEqual(summary(checkImage("amd64", region)), ["error image-architecture image.id"]);
+    assert.deepEqual([checkImage("arm64", region), checkImage(undefined, region)], [[], []]);
+  });
+});
+
+describe("an invalid setting", () => {
+  const conflict = { network: { serviceCidr: "10.244.0.0/24" } };
+
+  it("hides no conflict between others", () => {
+    for (const bad of [{ podCidr: "x" }, { adminCidrs: ["1.2.3.4"] }, { kubernetesVersion: "1" }, repo("x")]) {
+      assert.deepEqual(summary(findingsOf({ ...conflict, ...bad })).slice(1), [
+        "error ranges-overlap network.serviceCidr",
+      ]);
+    }
+  });
+
+  it("causes no finding about the default that stands in for it", () => {
+    assert.deepEqual(summary(findingsOf({ workers: { Big: {} } })), ["error invalid-setting workers.Big"]);
+    assert.equal(findingsOf({ ...pool({ count: "x" }), argocd: { ha: true } }).length, 1);
   });
 });

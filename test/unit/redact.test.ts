@@ -5,6 +5,10 @@ import { redact } from "../../scripts/remote/log";
 const pem = (kind: string) => `-----BEGIN ${kind}-----\nc2VjcmV0\n-----END ${kind}-----`;
 
 describe("redact", () => {
+  it("hides PEM that is in base64, as in a kubeconfig", () => {
+    assert.equal(redact(`key-data: ${btoa("-----BEGIN EC PRIVATE KEY-----\nAAAA")} x`), "key-data: [redacted] x");
+  });
+
   it("hides each PEM block, and keeps the text between them", () => {
     const text = `a ${pem("EC PRIVATE KEY")} b ${pem("OPENSSH PRIVATE KEY")} c`;
     assert.equal(redact(text), "a [redacted] b [redacted] c");

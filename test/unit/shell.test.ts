@@ -24,6 +24,12 @@ describe("Shell", { timeout: 30_000 }, () => {
     assert.deepEqual(logins, []);
   });
 
+  it("does not take a killed script for a dead machine", async (test) => {
+    const { host } = await sshServer(test, (channel) => (channel.exit("KILL"), channel.end()));
+    const killed = (error: Error) => !(error instanceof Unreachable) && /killed by SIGKILL/.test(error.message);
+    await assert.rejects((await connect(host)).run("leave"), killed);
+  });
+
   it("does not take a missing address to mean this computer", async (test) => {
     const { host, logins } = await sshServer(test);
     await assert.rejects(connect({ ...host, address: "" }), unreachable(/not running/));

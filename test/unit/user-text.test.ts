@@ -23,7 +23,8 @@ describe("user text stays text", () => {
   });
 
   it("where only YAML 1.1 would read something else", () => {
-    for (const text of ["no", "On", "y", "1:30", "010", "1_000"]) assert.equal(toYaml({ a: text }), `a: "${text}"\n`);
+    for (const text of ["no", "On", "y", "1:30", "010", "1_000", "0o17", "0X1F"])
+      assert.equal(toYaml({ a: text }), `a: "${text}"\n`);
   });
 
   it("in user data, as whole arguments that no shell reads", () => {

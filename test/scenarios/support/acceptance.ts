@@ -143,7 +143,7 @@ export function acceptance(): void {
     await eventually(240, () => kubectl("delete", "configmap", "hello"));
     // Conditions in etcd are from before the cut, so only work that is done now counts.
     await assertPodNetwork();
-    await kubectl("annotate", "application", "hello", "--namespace=argocd", "argocd.argoproj.io/refresh=normal");
+    await kubectl("delete", "application", "hello", "--namespace=argocd");
     await assertSynced();
     t.diagnostic(`pods and Argo CD worked again after ${Math.round((Date.now() - start) / 1000)} s`);
     await assertSettled();
