@@ -58,6 +58,10 @@ async function join(link: Link, ledger: Ledger, node: WantedNode): Promise<void>
       await attempts.failed(node.name, error);
     }
   }
+  // kubeadm returns as soon as the kubelet has its certificate.
+  await retry(readySeconds, async () => {
+    if (!(await link.api.get(nodePath(node.name)))) throw new Error(`${node.name}: its kubelet registers no Node.`);
+  });
   await alignNode(link.api, ledger, node);
   await ledger.update(node.name, { state: "joined" });
 }
