@@ -4,13 +4,14 @@ import type { Spec } from "../spec/settings";
 import { argocdRoom, flannelPodCidr, rootAppCredentials } from "./addons";
 import { imageUser, repeatedTaints, reservedLabels, slotNames } from "./machines";
 import { openSsh, overlaps, podRoom, ruleQuota, subnetRoom } from "./ranges";
-import { checkVersion } from "./version";
+import { checkRuntime, checkVersion } from "./version";
 
 const machines = ["workers", "controlPlane"];
 
 /** Each check, with the settings that must be valid for it to be right. */
 const checks: [(spec: Spec) => Finding[], string[]][] = [
   [checkVersion, ["kubernetesVersion"]],
+  [checkRuntime, ["kubernetesVersion", "image"]],
   [overlaps, ["network.vpcCidr", "network.podCidr", "network.serviceCidr"]],
   [podRoom, ["network.podCidr", ...machines]],
   [subnetRoom, ["network.vpcCidr", "network.zones", ...machines]],

@@ -12,3 +12,9 @@ export function checkVersion({ kubernetesVersion: version }: Spec): Finding[] {
   const why = `kubeadm ${version} waits for the load balancer during init, which takes minutes on AWS.`;
   return [warning("old-patch", "kubernetesVersion", `${why} For a new cluster, use ${advised} or newer.`)];
 }
+
+export function checkRuntime({ kubernetesVersion: version, image }: Spec): Finding[] {
+  if (image.id || image.os !== "debian-13" || minor(version) < 34) return [];
+  const why = `Debian 13 has containerd 1.7.24, older than any that is supported with Kubernetes 1.${minor(version)}.`;
+  return [warning("old-containerd", "image.os", `${why} Use ubuntu-24.04 for production.`)];
+}

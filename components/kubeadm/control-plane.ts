@@ -43,10 +43,11 @@ export class ControlPlane extends Component {
       eventsEtcd: spec.controlPlane.eventsEtcd,
     });
     const desired = pulumi
-      .output({ access: this.access, certSans: this.certSans, keys: pki.files })
-      .apply(({ access, certSans, keys }) => ({
+      .output({ access: this.access, certSans: this.certSans, keys: pki.files, keysDigest: pki.digest })
+      .apply(({ access, certSans, keys, keysDigest }) => ({
         ...access,
         certSans,
+        keysDigest,
         clusterConfiguration: clusterConfiguration(spec, access.hosts.internal, certSans),
         files: { ...keys, ...patches() },
       }));

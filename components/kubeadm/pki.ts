@@ -1,4 +1,4 @@
-import { hkdfSync } from "node:crypto";
+import { createHash, hkdfSync } from "node:crypto";
 import * as pulumi from "@pulumi/pulumi";
 import * as tls from "@pulumi/tls";
 import { Component } from "../component";
@@ -25,6 +25,9 @@ export class Pki extends Component {
   readonly sshKey: tls.PrivateKey;
   /** What each control plane holds, by path. */
   readonly files: pulumi.Output<Record<string, string>>;
+
+  /** Tells whether any key that the cluster cannot do without has been replaced. */
+  readonly digest: pulumi.Output<string>;
 
   constructor(name: string, opts?: pulumi.ComponentResourceOptions) {
     super("Pki", name, opts);
@@ -54,6 +57,9 @@ export class Pki extends Component {
       "/etc/kubernetes/pki/sa.pub": serviceAccounts.publicKeyPem,
       [encryptionFile]: encryptionSeed.privateKeyPem.apply((pem) => encryptionConfiguration(encryptionKey(pem))),
     });
+    this.digest = pulumi
+      .all([ca.key, etcdCa.key, frontProxyCa.key, serviceAccounts, encryptionSeed].map((key) => key.publicKeyPem))
+      .apply((pems) => createHash("sha256").update(pems.join("").replace(/\s/g, "")).digest("hex"));
     this.registerOutputs();
   }
 

@@ -56,6 +56,7 @@ export interface ControlPlaneSetup extends Access {
   certSans: string[];
   /** Keys and kubeadm patches, by path. */
   files: Record<string, string>;
+  keysDigest: string;
 }
 
 export interface BootstrapInput extends ControlPlaneSetup {

@@ -50,5 +50,14 @@ export function guard(
   opts: pulumi.CustomResourceOptions,
 ): command.local.Command {
   const args = { ...invocation(input), delete: "guard", triggers: [input.nodeName] };
-  return new command.local.Command(`${name}-guard`, args, opts);
+  const resource = new command.local.Command(`${name}-guard`, args, opts);
+  // With --target-replace, Pulumi replaces the instance and leaves the guard out. Failing keeps it from the deletes.
+  pulumi.all([resource.triggers, input.nodeName]).apply(([stored, current]) => {
+    const guarded: unknown = stored?.[0] ?? current;
+    if (guarded === current) return;
+    throw new pulumi.RunError(
+      `${String(guarded)} is kept, because it has not left the cluster. Run a plain \`pulumi up\`.`,
+    );
+  });
+  return resource;
 }

@@ -17,9 +17,9 @@ issue_certificate() {
   kubeadm init phase certs apiserver --config "$scratch/kubeadm.yaml" >&2
   if [[ $(sans <"$scratch/apiserver.crt") != "$(sans <"$pki/apiserver.crt")" ]]; then
     # With the old key, one rename swaps the pair. The API server loads it without a restart.
-    openssl pkey -in "$pki/apiserver.key" -pubout -out "$scratch/public.pem"
-    openssl x509 -in "$scratch/apiserver.crt" -force_pubkey "$scratch/public.pem" -preserve_dates \
-      -CA "$pki/ca.crt" -CAkey "$pki/ca.key" -clrext -extfile <(extensions) -out "$scratch/reissued.crt"
+    openssl req -new -key "$pki/apiserver.key" -subj /CN=kube-apiserver |
+      openssl x509 -req -days 365 -CA "$pki/ca.crt" -CAkey "$pki/ca.key" -extfile <(extensions) \
+        -out "$scratch/reissued.crt"
     put "$pki/apiserver.crt" <"$scratch/reissued.crt"
   fi
 }
@@ -30,6 +30,21 @@ extensions() {
   echo 'extendedKeyUsage = serverAuth'
   echo "subjectAltName = $(openssl x509 -in "$scratch/apiserver.crt" -noout -ext subjectAltName |
     sed -n '2s/IP Address:/IP:/g;2p')"
+}
+
+# A join that was cut off can leave a working etcd member whose kubelet never got its certificate.
+credential_kubelet() {
+  local conf=/etc/kubernetes/kubelet.conf
+  if [[ ! -s $conf ]]; then
+    rm -f "$conf" /etc/kubernetes/bootstrap-kubelet.conf
+    kubeadm init phase kubeconfig kubelet --config "$config" >&2
+    systemctl restart kubelet
+  fi
+  # That certificate is in the file, where the kubelet cannot renew it.
+  if grep -q client-certificate-data "$conf"; then
+    await 300 "the kubelet's own certificate" test -e /var/lib/kubelet/pki/kubelet-client-current.pem
+    kubeadm init phase kubelet-finalize all --config "$config" >&2
+  fi
 }
 
 runs_manifest() {
@@ -60,6 +75,7 @@ kubeadm config validate --config "$config" >&2
 issue_certificate
 kubeadm init phase control-plane all --config "$config" >&2
 systemctl enable --quiet --now kubelet
+credential_kubelet
 flags=$(kubectl patch --local -f "$manifests/kube-apiserver.yaml" --type merge -p '{}' -o json |
   jq -r '.spec.containers[0].command[1:][]')
 await 300 "the API server to be ready with its new settings" serving

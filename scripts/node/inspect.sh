@@ -1,5 +1,5 @@
 #!/bin/bash
-# Prints what a control plane holds. Running it also waits for any script that an earlier `up` left behind.
+# Prints what a control plane holds. Once it has run, nothing that an earlier `up` left behind is still running.
 # shellcheck source=scripts/node/lib.sh
 . "${0%/*}/lib.sh"
 

@@ -5,10 +5,13 @@ set -euo pipefail
 script=$1
 shift
 log=/var/log/kubeadm-aws/$script.log
+kubeadm_pid=/run/kubeadm-aws.kubeadm
 input=$(cat)
 
 install -d -m 700 "${log%/*}" /var/lib/kubeadm-aws
 exec 9>/run/kubeadm-aws.lock
+# An init or join that an earlier `up` left behind may be waiting for a token that is gone. The steps mend half of one.
+flock --nonblock 9 || kill "$(cat "$kubeadm_pid" 2>/dev/null)" 2>/dev/null || true
 flock --timeout 1900 9 || {
   echo "Another script has held /run/kubeadm-aws.lock for half an hour. Reboot the machine." >&2
   exit 1
@@ -16,7 +19,11 @@ flock --timeout 1900 9 || {
 
 # Nothing is written to the connection until the script has ended.
 status=0
-result=$(timeout --kill-after 30 1800 bash "${0%/*}/$script.sh" "$@" <<<"$input" 2>"$log" 9>&-) || status=$?
+result=$(
+  [[ $script != init && $script != join ]] || echo "$BASHPID" >"$kubeadm_pid"
+  exec timeout --kill-after 30 1800 bash "${0%/*}/$script.sh" "$@" <<<"$input" 2>"$log" 9>&-
+) || status=$?
+rm -f "$kubeadm_pid"
 if ((status == 0)); then
   echo "$result"
 else

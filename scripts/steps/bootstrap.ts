@@ -65,5 +65,8 @@ async function init(link: Link, input: BootstrapInput): Promise<void> {
     }),
   );
   await clearTokens(link.api);
-  await Ledger.create(link.api, node.name, { ...newEntry(node, "joined"), eventsEtcd: input.eventsEtcd || undefined });
+  await Ledger.create(link.api, input.keysDigest, node.name, {
+    ...newEntry(node, "joined"),
+    eventsEtcd: input.eventsEtcd || undefined,
+  });
 }

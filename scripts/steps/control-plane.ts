@@ -10,7 +10,7 @@ import { announce, JoinAttempts, kubeadmJoin } from "./join";
 import { checkFixedSettings, publishConfiguration } from "./kubeadm-config";
 import { type Ledger, newEntry } from "./ledger";
 import { Link, patience } from "./link";
-import { alignNode } from "./nodes";
+import { alignNode, awaitRegistration } from "./nodes";
 import { openLedger } from "./recovery";
 import { Roster, type Survey } from "./roster";
 import { clearTokens } from "./tokens";
@@ -35,7 +35,13 @@ class Convergence {
   async run(): Promise<void> {
     const { input, link, ledger, roster } = this;
     await checkFixedSettings(link.api, input.clusterConfiguration);
-    await roster.awaitEarlierJoins();
+    if ((ledger.keysDigest ?? input.keysDigest) !== input.keysDigest) {
+      throw new Refusal(
+        "A CA, the service-account key or the encryption key was replaced, which would lock out the nodes or make " +
+          'the Secrets unreadable. No machine has been changed. See "A key was replaced" in docs/operations.md.',
+      );
+    }
+    await roster.endEarlierJoins();
     let survey = await roster.survey();
     this.refuseUnlessAllCanFollow(survey);
     const joiners = input.controlPlanes.filter(({ name }) =>
@@ -148,8 +154,9 @@ class Convergence {
       say(`${node.name}: applying its settings`);
       await ledger.put(node.name, { ...entry, applied: undefined });
       await link.on(node, patience.running, (shell) => shell.run("configure", this.settings(node)));
-      // It may have restarted, and the next one must not until this one is in service again.
-      if (entry.applied !== undefined && members.length > 1) {
+      if (entry.state === "joining") await awaitRegistration(link.api, node.name);
+      else if (members.length > 1) {
+        // It may have restarted, and the next one must not until this one is in service again.
         await all([awaitInternal(link, [node]), awaitPublic(input, input.clusterUid, [node])]);
       }
       await ledger.update(node.name, {

@@ -17,6 +17,6 @@ export async function guard({ nodeName, host, credentials }: GuardInput): Promis
   if (ledger.data?.[nodeName] === undefined) return;
   throw new Refusal(
     `${nodeName} is kept, because it has not left the cluster. Run \`pulumi up\` without --target and ` +
-      "--continue-on-error, which retires it first.",
+      "--continue-on-error, which retires it first. If the guard itself was replaced, raise the slot's generation.",
   );
 }

@@ -2,10 +2,11 @@
 // deleted after it has left. Nodes without one are never touched, and machines with one are never deleted.
 import { z } from "zod";
 import { guardUser, type WantedNode } from "../../components/kubeadm/step-inputs";
-import { type Kubernetes, systemPath } from "../remote/kubernetes";
+import { type Kubernetes, type Metadata, systemPath } from "../remote/kubernetes";
 import { Refusal } from "../remote/retry";
 
 const name = "kubeadm-aws-nodes";
+const keysAnnotation = "kubeadm-aws/keys-digest";
 export const ledgerPath = `${systemPath}/configmaps/${name}`;
 
 // Part of the stored format. Fields of later releases are kept.
@@ -49,19 +50,21 @@ export class Ledger {
   private constructor(
     private readonly api: Kubernetes,
     readonly entries: Map<string, Entry>,
+    /** Of the keys that the cluster was made with. */
+    readonly keysDigest: string | undefined,
   ) {}
 
   static async read(api: Kubernetes): Promise<Ledger> {
-    const stored = await api.get<{ data?: Record<string, string> }>(ledgerPath);
+    const stored = await api.get<{ metadata: Metadata; data?: Record<string, string> }>(ledgerPath);
     if (!stored) {
       throw new Refusal(`The ConfigMap kube-system/${name} is gone. See "The ledger is lost" in docs/operations.md.`);
     }
     const entries = Object.entries(stored.data ?? {}).map(([node, json]) => [node, parse(node, json)] as const);
-    return new Ledger(api, new Map(entries));
+    return new Ledger(api, new Map(entries), stored.metadata.annotations?.[keysAnnotation]);
   }
 
   /** Its existence marks the cluster as complete, so the guards' permission to read it comes first. */
-  static async create(api: Kubernetes, node: string, entry: Entry): Promise<void> {
+  static async create(api: Kubernetes, keysDigest: string, node: string, entry: Entry): Promise<void> {
     const rbac = "rbac.authorization.k8s.io";
     const metadata = { name };
     await api.create(`/apis/${rbac}/v1/namespaces/kube-system/roles`, {
@@ -73,7 +76,10 @@ export class Ledger {
       roleRef: { apiGroup: rbac, kind: "Role", name },
       subjects: [{ apiGroup: rbac, kind: "User", name: guardUser }],
     });
-    await api.create(`${systemPath}/configmaps`, { metadata, data: { [node]: JSON.stringify(entry) } });
+    await api.create(`${systemPath}/configmaps`, {
+      metadata: { name, annotations: { [keysAnnotation]: keysDigest } },
+      data: { [node]: JSON.stringify(entry) },
+    });
   }
 
   ofRole(role: Entry["role"]): [string, Entry][] {

@@ -24,6 +24,13 @@ export function readiness(node: KubeNode | undefined): { status: string; message
   return node?.status.conditions?.find(({ type }) => type === "Ready") ?? { status: "Unknown", message: "no Node" };
 }
 
+/** `kubeadm join` returns as soon as the kubelet has its certificate, which is before the Node exists. */
+export async function awaitRegistration(api: Kubernetes, name: string): Promise<void> {
+  await retry(300, async () => {
+    if (!(await api.get(nodePath(name)))) throw new Error(`${name}: its kubelet registers no Node. Read its journal.`);
+  });
+}
+
 const taintId = ({ key, effect }: Taint): string => `${key}:${effect}`;
 
 /** The merge patch that gives a Node what is wanted, and takes away only what the stack put there. */

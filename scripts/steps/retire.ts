@@ -22,7 +22,7 @@ export async function retire(input: NodesInput): Promise<void> {
   const [workers, controlPlanes] = [leaving("worker"), leaving("control-plane")];
   const roster = new Roster(link, ledger);
   if (controlPlanes.length > 0) {
-    await roster.awaitEarlierJoins();
+    await roster.endEarlierJoins();
     // So that a refusal comes before the first pod has moved.
     await roster.survey();
   }

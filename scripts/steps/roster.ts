@@ -49,7 +49,7 @@ export class Roster {
   }
 
   /** A join outlives a Pulumi that was killed, and could add a member after we have looked. */
-  async awaitEarlierJoins(): Promise<void> {
+  async endEarlierJoins(): Promise<void> {
     const joining = this.ledger.ofRole("control-plane").filter(([, { state }]) => state === "joining");
     await all(joining.map(([name, entry]) => unlessDead(this.link.onMember(name, entry, inspect))));
   }

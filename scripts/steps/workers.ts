@@ -9,7 +9,7 @@ import { evict, type Pod } from "./drain";
 import { announce, JoinAttempts, kubeadmJoin } from "./join";
 import type { Ledger } from "./ledger";
 import { Link, patience, unlessDead } from "./link";
-import { alignNode, type KubeNode, listNodes, nodePath, readiness } from "./nodes";
+import { alignNode, awaitRegistration, type KubeNode, listNodes, nodePath, readiness } from "./nodes";
 import { openLedger } from "./recovery";
 import { clearTokens } from "./tokens";
 
@@ -58,10 +58,7 @@ async function join(link: Link, ledger: Ledger, node: WantedNode): Promise<void>
       await attempts.failed(node.name, error);
     }
   }
-  // kubeadm returns as soon as the kubelet has its certificate.
-  await retry(readySeconds, async () => {
-    if (!(await link.api.get(nodePath(node.name)))) throw new Error(`${node.name}: its kubelet registers no Node.`);
-  });
+  await awaitRegistration(link.api, node.name);
   await alignNode(link.api, ledger, node);
   await ledger.update(node.name, { state: "joined" });
 }

@@ -1,7 +1,7 @@
 // Changes that are cut off halfway, then retried or reverted; and the flags that let Pulumi skip steps.
 import assert from "node:assert/strict";
 import { change, create, etcd, members, nodeIn } from "./support/invariants";
-import { apply, eventually, kubectl, lab, onNode } from "./support/run";
+import { apply, eventually, kubectl, lab, onNode, run } from "./support/run";
 import {
   cutSsh,
   edit,
@@ -12,6 +12,7 @@ import {
   powerCycle,
   pulumi,
   resources,
+  scratchFile,
   succeeds,
   up,
   upFails,
@@ -63,8 +64,14 @@ step("joins are cut off in each way, and one strands a learner; the next up fini
       await lab("power-on", node);
     });
     assert.deepEqual(await members(nodeName), ["a learner", nodeName]);
-    await interrupt(when("joining", "control-plane-1"), 3, killPulumi);
-    await interrupt(when("joining", "control-plane-2"), 3, cutSsh);
+    await interrupt(when("joining", "control-plane-1"), 1, cutSsh);
+    await interrupt(when("joining", "control-plane-2"), 0, async (seen, child) => {
+      // Without its own API server, the kubelet gets no certificate, though the member becomes a voter.
+      const [, node] = seen;
+      await onNode(node, "iptables -I INPUT -p tcp --dport 6443 -j DROP");
+      await eventually(90, async () => assert.ok((await members(nodeName)).includes(node)));
+      await powerCycle(seen, child);
+    });
     await up();
   });
 });
@@ -95,6 +102,17 @@ step("--target cannot delete a member that has not left", async (t) => {
     await up();
   });
   assert.equal((await nodeIn("control-plane-2")).instanceId, instanceId);
+});
+
+step("--target-replace keeps the old instance until a plain up has retired it", async (t) => {
+  const { instanceId, nodeName } = await nodeIn("general-0");
+  const { urn } = (await resources()).find(({ id }) => id === instanceId);
+  await change(t, { seamless: true }, async () => {
+    await upFails(new RegExp(`${nodeName} is kept`), "--target-replace", urn);
+    assert.ok((await inventory()).instances.some(({ id }) => id === instanceId));
+    await up();
+  });
+  assert.notEqual((await nodeIn("general-0")).instanceId, instanceId);
 });
 
 step("--continue-on-error deletes no machine after retire has failed", async (t) => {
@@ -144,4 +162,15 @@ step("losing the Events etcd stops no write, and converging again rebuilds it", 
     await up("--replace", await urnOf("cluster-control-plane-epoch"));
   });
   assert.deepEqual(await members(names[0], 2383), names);
+});
+
+step("a replaced encryption key reaches no machine, and the saved state puts the old one back", async (t) => {
+  const saved = scratchFile("state.json", await run("pulumi", ["stack", "export"]));
+  const read = async () => onNode((await nodeIn("control-plane-0")).nodeName, "sha256sum /etc/kubernetes/encryption/*");
+  const before = await read();
+  await change(t, { seamless: true }, async () => {
+    await upFails(/the encryption key was replaced/, "--replace", await urnOf("cluster-encryption"));
+    await succeeds("stack", "import", "--file", saved);
+  });
+  assert.equal(await read(), before);
 });

@@ -1,19 +1,21 @@
-// `npm run test:lab [-- SCENARIO...]`: runs each scenario in a lab of its own, one after another.
+// `npm run test:lab [-- [--long] SCENARIO...]`: runs each scenario in a lab of its own, one after another.
 import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { parseArgs } from "node:util";
 
-const usual = ["one", "three", "scaling", "interruptions"];
-const others = ["soak", "upstream-charts"];
+const { values, positionals } = parseArgs({ options: { long: { type: "boolean" } }, allowPositionals: true });
+const usual = ["one", "three", "scaling"];
+const long = ["interruptions", "upstream-charts"];
 
 /** Lab settings, by scenario. AWS takes up to minutes to forward to a new target. */
 const conditions: Record<string, object> = { three: { LAB_NLB_DELAY: "20" } };
 
-const names = process.argv.length > 2 ? process.argv.slice(2) : usual;
+const names = positionals.length > 0 ? positionals : [...usual, ...(values.long ? long : [])];
 const fileOf = (name: string) => join(__dirname, `${name}.test.ts`);
 const unknown = names.filter((name) => !existsSync(fileOf(name)));
 if (unknown.length > 0) {
-  console.error(`There is no scenario ${unknown.join(" or ")}. Choose from ${[...usual, ...others].join(", ")}.`);
+  console.error(`There is no scenario ${unknown.join(" or ")}. Choose from ${[...usual, ...long, "soak"].join(", ")}.`);
   process.exit(2);
 }
 
@@ -23,7 +25,7 @@ const results = names.map((name) => {
   const command = ["node", "--require", "tsx/cjs", "--test-reporter=spec", fileOf(name)];
   const { status } = spawnSync("npm", ["run", "--silent", "lab", "--", "run", "--", ...command], {
     stdio: ["ignore", "inherit", "inherit"],
-    env: { ...conditions[name], ...process.env },
+    env: { ...conditions[name], ...(values.long ? { LAB_LONG: "1" } : {}), ...process.env },
   });
   return { scenario: name, passed: status === 0, seconds: Math.round((Date.now() - start) / 1000) };
 });

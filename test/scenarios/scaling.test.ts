@@ -3,12 +3,12 @@ import assert from "node:assert/strict";
 import { change, create, nodeIn } from "./support/invariants";
 import { get, onNode } from "./support/run";
 import { edit, inventory, outputs, resources, up } from "./support/stack";
-import { step } from "./support/story";
+import { longStep, step } from "./support/story";
 
 const instanceIds = async () => (await outputs()).controlPlanes.map(({ instanceId }) => instanceId);
 
-function planned(name: string, changes: Record<string, unknown>, kept: number): void {
-  step(name, async (t) => {
+function planned(name: string, changes: Record<string, unknown>, kept: number, kind = step): void {
+  kind(name, async (t) => {
     const before = await instanceIds();
     edit(changes);
     await change(t, { seamless: true }, up);
@@ -26,7 +26,7 @@ step("up builds a single schedulable node", async () => {
 
 planned("the only control plane is replaced", { "slots.control-plane-0.generation": 1 }, 0);
 planned("1 to 3", { "controlPlane.count": 3 }, 1);
-planned("the Events etcd is switched on", { "controlPlane.eventsEtcd": true }, 3);
+planned("the Events etcd is switched on", { "controlPlane.eventsEtcd": true }, 3, longStep);
 planned("3 to 5", { "controlPlane.count": 5 }, 3);
 planned("5 to 3", { "controlPlane.count": 3 }, 3);
 
@@ -37,7 +37,7 @@ step("the first control plane is replaced by --replace", async (t) => {
   assert.ok(!(await instanceIds()).includes(instanceId));
 });
 
-step("all three move to arm64 instances while the Events etcd is switched off", async (t) => {
+longStep("all three move to arm64 instances while the Events etcd is switched off", async (t) => {
   const [before] = (await inventory()).instances;
   edit({ "controlPlane.instanceType": "t4g.medium", "controlPlane.eventsEtcd": false });
   await change(t, { seamless: true }, up);
@@ -47,5 +47,5 @@ step("all three move to arm64 instances while the Events etcd is switched off", 
 });
 
 planned("3 to 1", { "controlPlane.count": 1 }, 1);
-planned("1 to 5 in one edit", { "controlPlane.count": 5 }, 1);
-planned("5 to 1 in one edit", { "controlPlane.count": 1 }, 1);
+planned("1 to 5 in one edit", { "controlPlane.count": 5 }, 1, longStep);
+planned("5 to 1 in one edit", { "controlPlane.count": 1 }, 1, longStep);

@@ -200,6 +200,7 @@ describe("limits", () => {
       repo("http://example.com/a.git", { username: "a", password: "b" }),
       ["warning password-in-clear argocd.rootApp.repoUrl"],
     ],
+    ["an old containerd", { image: { os: "debian-13" } }, ["warning old-containerd image.os"]],
     ["a huge version", { kubernetesVersion: "1.99999999999999999999.0" }, ["error invalid-setting kubernetesVersion"]],
   ];
   for (const [name, settings, expected] of cases)

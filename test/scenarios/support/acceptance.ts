@@ -46,6 +46,14 @@ async function connects(from: "operator" | "outsider" | "peer", host: string, po
 
 export const assertSynced = () => eventually(240, () => kubectl("get", "configmap", "hello"));
 
+/** As the README has it. */
+export async function assertArgoLogin(): Promise<void> {
+  const [password] = (await run("argocd", ["admin", "initial-password", "-n", "argocd"])).split("\n");
+  const forward = ["--port-forward", "--port-forward-namespace", "argocd"];
+  await run("argocd", ["login", ...forward, "--username", "admin", "--password", password]);
+  assert.equal(await run("argocd", ["app", "list", ...forward, "--output=name"]), "argocd/hello\nargocd/root");
+}
+
 export function acceptance(): void {
   step("every Node is Ready, and pods reach a Service and each other across all nodes", async () => {
     assert.ok((await nodes()).every(isReady));
@@ -77,11 +85,7 @@ export function acceptance(): void {
 
   step("Argo CD syncs the root Application, its child, and the child's object", async () => {
     await assertSynced();
-    const { items } = await get("applications", "--namespace=argocd");
-    assert.deepEqual(
-      items.map(({ metadata }) => metadata.name),
-      ["hello", "root"],
-    );
+    await assertArgoLogin();
   });
 
   step("only the named ranges get in, and only with the right host key", async () => {
@@ -155,8 +159,10 @@ export async function assertNoSecretShown(passwords: string[]): Promise<void> {
   await up("--diff");
   const revealed = await run("pulumi", ["stack", "export", "--show-secrets"]);
   const bodies = [...revealed.matchAll(/BEGIN (?:EC|RSA|OPENSSH) PRIVATE KEY-----((?:\\+n[\w+/=]+)+)/g)];
-  // The first line of a key is much the same in all of its kind.
-  const keys = new Set(bodies.flatMap(([, body]) => body.split(/\\+n/).slice(2)).filter((line) => line.length >= 60));
+  // A key's first line is much the same in all of its kind, and an OpenSSH key has its public half in it.
+  const publicKeys = String(revealed.match(/"publicKeyOpenssh": ".*/g));
+  const lines = bodies.flatMap(([, body]) => body.split(/\\+n/).slice(2));
+  const keys = new Set(lines.filter((line) => line.length >= 60 && !publicKeys.includes(line)));
   assert.ok(keys.size >= 10, "the search did not find the stack's keys");
   const { controlPlanes, kubeconfig } = await outputs();
   const encryption = await onNode(controlPlanes[0].nodeName, "cat /etc/kubernetes/encryption/config.yaml");
