@@ -8,7 +8,7 @@ import { all, pause, Refusal } from "../remote/retry";
 import { awaitInternal, awaitPublic } from "./balancers";
 import { announce, JoinAttempts, kubeadmJoin } from "./join";
 import { checkFixedSettings, publishConfiguration } from "./kubeadm-config";
-import { type Ledger, newEntry } from "./ledger";
+import { type Ledger, newEntry, peekAtLedger } from "./ledger";
 import { Link, patience } from "./link";
 import { alignNode, awaitRegistration } from "./nodes";
 import { openLedger } from "./recovery";
@@ -16,9 +16,15 @@ import { Roster, type Survey } from "./roster";
 import { clearTokens } from "./tokens";
 
 export async function convergeControlPlane(input: ControlPlaneInput): Promise<void> {
-  const link = await Link.open(input, patience.booting, input.clusterUid);
+  const link = await Link.open(input, await sshPatience(input), input.clusterUid);
   await new Convergence(input, link, await openLedger(link)).run();
   await awaitPublic(input, input.clusterUid);
+}
+
+/** Only a machine that may still be booting is worth minutes of waiting. */
+async function sshPatience({ hosts, admin, controlPlanes }: ControlPlaneInput): Promise<number> {
+  const listed = await peekAtLedger(hosts.public, admin).catch((): string[] => []);
+  return controlPlanes.every(({ name }) => listed.includes(name)) ? patience.running : patience.booting;
 }
 
 class Convergence {

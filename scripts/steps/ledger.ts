@@ -1,7 +1,9 @@
 // The list of Nodes that this stack made, kept in the cluster. An entry is written before its machine joins and
 // deleted after it has left. Nodes without one are never touched, and machines with one are never deleted.
 import { z } from "zod";
-import { guardUser, type WantedNode } from "../../components/kubeadm/step-inputs";
+import { type Credentials, guardUser, type WantedNode } from "../../components/kubeadm/step-inputs";
+import { apiPort } from "../../components/spec/firewall";
+import { call, complaint, dialDirectly } from "../remote/https";
 import { type Kubernetes, type Metadata, systemPath } from "../remote/kubernetes";
 import { Refusal } from "../remote/retry";
 
@@ -44,6 +46,13 @@ export function newEntry(node: WantedNode, state: Entry["state"]): Entry {
     labels: [],
     taints: [],
   };
+}
+
+/** The listed Nodes, by one call to the public load balancer and with no SSH. */
+export async function peekAtLedger(host: string, credentials: Credentials): Promise<string[]> {
+  const reply = await call({ dial: dialDirectly, address: host, port: apiPort, credentials }, "GET", ledgerPath);
+  if (reply.status !== 200) throw new Error(complaint(reply));
+  return Object.keys((reply.body as { data?: object }).data ?? {});
 }
 
 export class Ledger {

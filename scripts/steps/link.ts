@@ -31,8 +31,11 @@ export class Link {
   static async open(access: Access, seconds: number, clusterUid?: string): Promise<Link> {
     const attempts = access.controlPlanes.map((node) => Shell.connect(hostOf(node), access.sshPrivateKey, seconds));
     const vantage = await Promise.any(attempts).catch((error: unknown) => {
-      const fix = "Check that they run, and that Pulumi runs from an address in adminCidrs.";
-      throw new Refusal(`No control plane answers. ${fix}\n${reason(error)}`);
+      const slots = access.controlPlanes.map(({ slot }) => `slots.${slot}.generation`).join(", ");
+      throw new Refusal(
+        "No control plane that is to stay answers, so nothing changes. Check that Pulumi runs from an address in " +
+          `adminCidrs. Start what is down, or replace it by raising ${slots}.\n${reason(error)}`,
+      );
     });
     return new Link(access, vantage, clusterUid);
   }

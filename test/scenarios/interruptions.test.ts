@@ -1,7 +1,7 @@
 // Changes that are cut off halfway, then retried or reverted; and the flags that let Pulumi skip steps.
 import assert from "node:assert/strict";
 import { change, create, etcd, members, nodeIn } from "./support/invariants";
-import { apply, eventually, kubectl, lab, onNode, run } from "./support/run";
+import { apply, eventually, get, kubectl, lab, onNode, run } from "./support/run";
 import {
   cutSsh,
   edit,
@@ -159,7 +159,7 @@ step("losing the Events etcd stops no write, and converging again rebuilds it", 
   await change(t, { seamless: true }, async () => {
     for (const name of names.slice(0, 2)) await onNode(name, "rm /etc/kubernetes/manifests/etcd-events.yaml");
     await eventually(60, () => assert.rejects(etcd(names[2], 2383, "kv/range", { key: "AA==" })));
-    await up("--replace", await urnOf("cluster-control-plane-epoch"));
+    await up("--replace", "**::cluster-control-plane-epoch");
   });
   assert.deepEqual(await members(names[0], 2383), names);
 });
@@ -173,4 +173,16 @@ step("a replaced encryption key reaches no machine, and the saved state puts the
     await succeeds("stack", "import", "--file", saved);
   });
   assert.equal(await read(), before);
+});
+
+step("a lost ledger is refused, and an empty one is filled again", async (t) => {
+  const ledger = ["configmap", "kubeadm-aws-nodes", "--namespace=kube-system"];
+  const { data } = await get(...ledger);
+  await kubectl("delete", ...ledger);
+  await change(t, { seamless: true }, async () => {
+    await upFails(/The ledger is lost/, "--replace", "**::cluster-control-plane-epoch");
+    await kubectl("create", ...ledger);
+    await up();
+  });
+  assert.deepEqual(Object.keys((await get(...ledger)).data), Object.keys(data));
 });

@@ -63,8 +63,13 @@ step(
     const before = await members(witness);
     await lab("power-off", nodeName);
     await change(t, { dead: [nodeName] }, async () => {
-      const revert = edit({ "controlPlane.count": 1 });
-      await upFails(new RegExp(`would cost etcd its quorum: ${nodeName} does not answer.*generation`));
+      let revert = edit({ "controlPlane.count": 1 });
+      await upFails(new RegExp(`raising slots.control-plane-0.generation[^]*${nodeName}: no SSH`));
+      revert();
+      revert = edit({ "slots.control-plane-1.generation": 1 });
+      await upFails(
+        new RegExp(`etcd admits no new member while ${nodeName} does not answer.*control-plane-0.generation`),
+      );
       assert.deepEqual(await members(witness), before);
       revert();
       edit({ "workers.general.count": 3 });
