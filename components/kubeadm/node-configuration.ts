@@ -9,6 +9,9 @@ export const discoveryFile = "/etc/kubernetes/discovery.conf";
 /** Marks the tokens that steps make and delete. */
 export const tokenDescription = "kubeadm-aws: for one machine of the stack";
 
+// kubeadm puts this into the static pods' probes. If init and join differed, `configure` would restart a new member.
+const controlPlaneComponentHealthCheck = "8m";
+
 function nodeRegistration(node: WantedNode): object {
   const labels = [
     `topology.kubernetes.io/region=${node.region}`,
@@ -43,7 +46,7 @@ export function initConfiguration(node: WantedNode): string {
     nodeRegistration: nodeRegistration(node),
     patches: { directory: patchesFolder },
     // Older patch releases go through the load balancer, which can take five minutes to forward to a new target.
-    timeouts: { kubernetesAPICall: "8m", controlPlaneComponentHealthCheck: "8m" },
+    timeouts: { kubernetesAPICall: "8m", controlPlaneComponentHealthCheck },
   });
 }
 
@@ -51,6 +54,7 @@ export function joinConfiguration(node: WantedNode, token: string): string {
   const controlPlane = {
     controlPlane: { localAPIEndpoint: localAPIEndpoint(node) },
     patches: { directory: patchesFolder },
+    timeouts: { controlPlaneComponentHealthCheck },
   };
   return toYaml({
     apiVersion: kubeadmApi,

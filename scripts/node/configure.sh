@@ -34,15 +34,17 @@ extensions() {
 
 # A join that was cut off can leave a working etcd member whose kubelet never got its certificate.
 credential_kubelet() {
-  local conf=/etc/kubernetes/kubelet.conf
-  if [[ ! -s $conf ]]; then
+  local conf=/etc/kubernetes/kubelet.conf own=/var/lib/kubelet/pki/kubelet-client-current.pem
+  # The kubelet writes that file before it has the certificate that the file names.
+  if [[ ! -s $conf || ! -s $own ]]; then
+    systemctl stop kubelet
     rm -f "$conf" /etc/kubernetes/bootstrap-kubelet.conf
     kubeadm init phase kubeconfig kubelet --config "$config" >&2
-    systemctl restart kubelet
+    systemctl start kubelet
   fi
   # That certificate is in the file, where the kubelet cannot renew it.
   if grep -q client-certificate-data "$conf"; then
-    await 300 "the kubelet's own certificate" test -e /var/lib/kubelet/pki/kubelet-client-current.pem
+    await 300 "the kubelet's own certificate" test -s "$own"
     kubeadm init phase kubelet-finalize all --config "$config" >&2
   fi
 }

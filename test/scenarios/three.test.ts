@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { acceptance, assertDestroyLeavesNothing, assertNoSecretShown, servedSans } from "./support/acceptance";
 import { change, create, etcd, members, nodeIn } from "./support/invariants";
-import { lab, run } from "./support/run";
+import { lab, onNode, run } from "./support/run";
 import { edit, inventory, outputs, succeeds, up, upFails } from "./support/stack";
 import { step } from "./support/story";
 
@@ -23,6 +23,14 @@ step("up builds the cluster", async () => {
   const { controlPlanes, certSans } = await outputs();
   assert.equal(new Set(controlPlanes.map(({ zone }) => zone)).size, 3);
   assert.ok(certSans.includes("api.example.com") && certSans.includes("192.0.2.10"));
+});
+
+step("applying the settings replaced no static pod that init or join had started", async () => {
+  for (const { nodeName } of (await outputs()).controlPlanes) {
+    const started = /RunPodSandbox for [^\n]*?name:\W*kube-apiserver-[^\n]*?uid:\W*(\w+)/gi;
+    const journal = await onNode(nodeName, "journalctl --unit containerd --output cat | grep RunPodSandbox");
+    assert.equal(new Set([...journal.matchAll(started)].map(([, uid]) => uid)).size, 1, nodeName);
+  }
 });
 
 acceptance();
