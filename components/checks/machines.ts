@@ -32,7 +32,7 @@ export function repeatedTaints(spec: Spec): Finding[] {
 
 // kubeadm takes a Node with the first for a control plane; the kubelet owns the others.
 const reserved =
-  /^(node-role\.kubernetes\.io\/control-plane|kubernetes\.io\/(hostname|os|arch)|topology\.kubernetes\.io\/(zone|region)|node\.kubernetes\.io\/instance-type)$/;
+  /^(node-role\.kubernetes\.io\/control-plane|kubernetes\.io\/(hostname|os|arch)|topology\.kubernetes\.io\/(zone|region)|node\.kubernetes\.io\/instance-type|kubeadm-aws\/slot)$/;
 
 export function reservedLabels(spec: Spec): Finding[] {
   return Object.entries(spec.workers).flatMap(([pool, { labels }]) =>

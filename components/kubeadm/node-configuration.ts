@@ -6,6 +6,9 @@ import { toYaml } from "./yaml";
 
 export const discoveryFile = "/etc/kubernetes/discovery.conf";
 
+/** Set by the kubelet, so that a Node of the stack has it from its first moment. */
+export const slotLabel = "kubeadm-aws/slot";
+
 /** Marks the tokens that steps make and delete. */
 export const tokenDescription = "kubeadm-aws: for one machine of the stack";
 
@@ -17,6 +20,7 @@ function nodeRegistration(node: WantedNode): object {
     `topology.kubernetes.io/region=${node.region}`,
     `topology.kubernetes.io/zone=${node.zone}`,
     `node.kubernetes.io/instance-type=${node.instanceType}`,
+    `${slotLabel}=${node.slot}`,
   ];
   return {
     name: node.name,

@@ -6,6 +6,7 @@ import { apiPort } from "../../components/spec/firewall";
 import { call, complaint, dialDirectly } from "../remote/https";
 import { type Kubernetes, type Metadata, systemPath } from "../remote/kubernetes";
 import { Refusal } from "../remote/retry";
+import { admitOnlyListedNodes } from "./admission";
 
 const name = "kubeadm-aws-nodes";
 const keysAnnotation = "kubeadm-aws/keys-digest";
@@ -72,7 +73,7 @@ export class Ledger {
     return new Ledger(api, new Map(entries), stored.metadata.annotations?.[keysAnnotation]);
   }
 
-  /** Its existence marks the cluster as complete, so the guards' permission to read it comes first. */
+  /** Its existence marks the cluster as complete, so what goes with it comes first. */
   static async create(api: Kubernetes, keysDigest: string, node: string, entry: Entry): Promise<void> {
     const rbac = "rbac.authorization.k8s.io";
     const metadata = { name };
@@ -85,6 +86,7 @@ export class Ledger {
       roleRef: { apiGroup: rbac, kind: "Role", name },
       subjects: [{ apiGroup: rbac, kind: "User", name: guardUser }],
     });
+    await admitOnlyListedNodes(api, name);
     await api.create(`${systemPath}/configmaps`, {
       metadata: { name, annotations: { [keysAnnotation]: keysDigest } },
       data: { [node]: JSON.stringify(entry) },
