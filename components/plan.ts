@@ -4,12 +4,11 @@ import { newestImage, ownImageArchitecture } from "./aws/images";
 import { readRecord } from "./aws/record";
 import { currentAddresses, describeRegion } from "./aws/region";
 import { checkSettings } from "./checks";
-import { checkChanges } from "./checks/changes";
-import { checkImage, checkInstanceTypes, checkOfferings, checkZones } from "./checks/region";
+import { withoutIgnored } from "./checks/ignore";
+import { place } from "./checks/placement";
 import { describeFinding, error, type Finding } from "./spec/findings";
-import { listMachines, listSlots, type MachineSpec } from "./spec/machines";
+import { listSlots, type MachineSpec } from "./spec/machines";
 import type { Spec } from "./spec/settings";
-import { chooseZones } from "./spec/zones";
 
 export interface Plan {
   /** `PROJECT/STACK/NAME`. */
@@ -32,7 +31,7 @@ const clusterName = /^(?!internal(-|$))[a-z]([-a-z0-9]{0,13}[a-z0-9])?$/;
 export function validate(name: string, settings: unknown): Spec {
   const { spec, findings } = checkSettings(settings);
   const fix = 'Name the Cluster with up to 15 lower-case letters, digits and inner hyphens, not "internal" first.';
-  report(clusterName.test(name) ? findings : [error("cluster-name", "name", fix), ...findings]);
+  report(clusterName.test(name) ? findings : [error("cluster-name", "name", fix), ...findings], spec);
   if (!spec) throw new RangeError("Settings were refused without a finding.");
   return spec;
 }
@@ -46,18 +45,9 @@ export async function makePlan(name: string, spec: Spec, opts: pulumi.InvokeOpti
     currentAddresses(clusterId, opts),
     ownImageArchitecture(spec.image, opts),
   ]);
+  const { zones, machines, findings } = place(spec, record, region, architecture);
+  report(findings, spec);
   const types = [...region.instanceTypes];
-  const inUse = record.network?.zones ?? [];
-  const suitable = region.zones.filter((zone) => types.every(([, facts]) => facts.zones.includes(zone)));
-  const zones = chooseZones(spec.network.zones, inUse, suitable);
-  const machines = zones.length > 0 ? listMachines(spec, zones) : [];
-  report([
-    ...checkChanges(spec, record),
-    ...checkInstanceTypes(spec, region),
-    ...checkImage(architecture, region),
-    ...checkZones(spec, zones, inUse, region),
-    ...checkOfferings(machines, region),
-  ]);
   const images = await Promise.all(
     types.map(async ([type, facts]) => [type, await newestImage(spec.image, facts.architecture, opts)] as const),
   );
@@ -73,10 +63,9 @@ export async function makePlan(name: string, spec: Spec, opts: pulumi.InvokeOpti
   };
 }
 
-function report(findings: Finding[]): void {
-  const lines = (severity: Finding["severity"]): string[] =>
-    findings.filter((finding) => finding.severity === severity).map(describeFinding);
-  for (const line of lines("warning")) void pulumi.log.warn(line);
-  const errors = lines("error");
+function report(findings: Finding[], spec: Spec | undefined): void {
+  const standing = withoutIgnored(findings, spec);
+  for (const finding of standing) if (finding.severity !== "error") void pulumi.log.warn(describeFinding(finding));
+  const errors = standing.filter(({ severity }) => severity === "error").map(describeFinding);
   if (errors.length > 0) throw new pulumi.RunError(["These settings cannot work:", ...errors].join("\n  - "));
 }

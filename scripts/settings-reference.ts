@@ -2,8 +2,8 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
-import { unwrap } from "../components/spec/parse";
 import { settingsSchema } from "../components/spec/settings";
+import { unwrap } from "../components/spec/tidy";
 
 type Schema = z.core.$ZodType;
 

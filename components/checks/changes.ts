@@ -1,3 +1,4 @@
+import { lt, minor } from "semver";
 import { error, type Finding } from "../spec/findings";
 import type { ClusterRecord } from "../spec/record";
 import type { Spec } from "../spec/settings";
@@ -20,8 +21,20 @@ export function checkChanges(spec: Spec, { network, kubernetes }: ClusterRecord)
           `The cluster has ${before} and cannot change to ${now}. Set it back to ${before}.`,
         ),
       ),
+    ...versionJump(kubernetes?.kubernetesVersion ?? spec.kubernetesVersion, spec.kubernetesVersion),
     ...removedZones(spec.network.zones, network?.zones ?? []),
   ];
+}
+
+/** What kubeadm itself cannot do, so that nobody tries it by hand. */
+function versionJump(before: string, now: string): Finding[] {
+  const path = "kubernetesVersion";
+  if (lt(now, before)) {
+    return [error("version-downgrade", path, `${now} is older than ${before}. A downgrade takes a new cluster.`)];
+  }
+  if (minor(now) <= minor(before) + 1) return [];
+  const skips = `Going from ${before} to ${now} skips 1.${minor(before) + 1}, which Kubernetes does not allow.`;
+  return [error("version-skipped", path, `${skips} Such a jump takes a new cluster.`)];
 }
 
 function removedZones(wanted: number | string[], inUse: string[]): Finding[] {

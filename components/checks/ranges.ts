@@ -3,7 +3,7 @@ import { error, type Finding, warning } from "../spec/findings";
 import { firewallRules, groups } from "../spec/firewall";
 import { listSlots } from "../spec/machines";
 import type { Spec } from "../spec/settings";
-import { subnetCidr } from "../spec/zones";
+import { subnetCidr, zoneCount } from "../spec/zones";
 
 /** Loopback, link-local (which AWS's own services use), multicast and the like. */
 const unusable = ["0.0.0.0/8", "127.0.0.0/8", "169.254.0.0/16", "224.0.0.0/3"].map((range) => ({
@@ -39,15 +39,18 @@ export function podRoom(spec: Spec): Finding[] {
 }
 
 export function openSsh(spec: Spec): Finding[] {
-  if (!spec.adminCidrs.includes("0.0.0.0/0")) return [];
-  return [warning("ssh-open", "adminCidrs", "0.0.0.0/0 opens SSH to everyone. Name your own ranges instead.")];
+  // No one network is wider than a /8, and two halves are as open as the whole.
+  const wide = spec.adminCidrs.find((range) => prefixLength(range) < 8);
+  if (!wide) return [];
+  const who = wide === "0.0.0.0/0" ? "everyone" : "much of the internet";
+  return [warning("ssh-open", "adminCidrs", `${wide} opens SSH to ${who}. Name your own ranges instead.`)];
 }
 
 export function subnetRoom(spec: Spec): Finding[] {
   const { vpcCidr, zones } = spec.network;
   // AWS keeps five addresses of a subnet, and the load balancers want eight free.
   const room = 2 ** (32 - prefixLength(subnetCidr(vpcCidr, 0))) - 5 - 8;
-  const count = typeof zones === "number" ? zones : new Set(zones).size;
+  const count = zoneCount(zones);
   const fullest = listSlots(spec).filter(({ index }) => index % count === 0).length;
   if (fullest * 2 <= room) return [];
   const holds = `A subnet of ${vpcCidr} has room for ${room} machines`;
@@ -63,4 +66,11 @@ export function ruleQuota(spec: Spec): Finding[] {
   if (most <= 60) return [];
   const needs = `With api.allowedCidrs and network.peerCidrs, a security group needs ${most} rules`;
   return [warning("rule-quota", "adminCidrs", `${needs}; AWS allows 60. Merge ranges, or have the quota raised.`)];
+}
+
+export function addressQuota(spec: Spec): Finding[] {
+  const count = zoneCount(spec.network.zones);
+  if (count <= 5) return [];
+  const needs = `${count} zones take ${count} Elastic IPs; AWS allows 5 in a region.`;
+  return [warning("address-quota", "network.zones", `${needs} Use fewer zones, or have the quota raised.`)];
 }

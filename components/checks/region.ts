@@ -66,7 +66,12 @@ export function checkOfferings(machines: MachineSpec[], region: RegionFacts): Fi
 }
 
 /** `architecture` is that of image.id, if AWS still lists it. */
-export function checkImage(architecture: string | undefined, region: RegionFacts): Finding[] {
+export function checkImage(image: Spec["image"], architecture: string | undefined, region: RegionFacts): Finding[] {
+  const needed = new Set([...region.instanceTypes.values()].map((facts) => facts.architecture));
+  if (image.id && architecture === undefined && needed.size > 1) {
+    const fix = "Use instance types of one architecture, or image.os.";
+    return [error("image-architecture", "image.id", `No image runs on both amd64 and arm64. ${fix}`)];
+  }
   const misfits = [...region.instanceTypes].filter(([, facts]) => facts.architecture !== architecture);
   if (architecture === undefined || misfits.length === 0) return [];
   const message = `The image is for ${architecture}, which ${misfits.map(([type]) => type).join(" and ")} cannot run.`;

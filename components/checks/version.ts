@@ -1,5 +1,5 @@
 import { lt, minor } from "semver";
-import { error, type Finding, warning } from "../spec/findings";
+import { error, type Finding, unknown, warning } from "../spec/findings";
 import type { Spec } from "../spec/settings";
 
 /** From these patches on, `kubeadm init` does not need the load balancer, and its etcd check needs only a quorum. */
@@ -11,6 +11,26 @@ export function checkVersion({ kubernetesVersion: version }: Spec): Finding[] {
   if (!advised || !lt(version, advised)) return [];
   const why = `kubeadm ${version} waits for the load balancer during init, which takes minutes on AWS.`;
   return [warning("old-patch", "kubernetesVersion", `${why} For a new cluster, use ${advised} or newer.`)];
+}
+
+/** From kubernetes.io/releases. */
+const endOfLife: Record<number, string> = {
+  33: "2026-06-28",
+  34: "2026-10-27",
+  35: "2027-02-28",
+  36: "2027-06-28",
+  37: "2027-10-28",
+};
+
+/** Never an error: the passing of a date must not lock anyone out of a running cluster. */
+export function checkSupport({ kubernetesVersion: version }: Spec, today: Date): Finding[] {
+  if (minor(version) < 33) return [];
+  const [name, end] = [`Kubernetes 1.${minor(version)}`, endOfLife[minor(version)]];
+  if (!end)
+    return [unknown("version-unknown", "kubernetesVersion", `This program predates ${name}. Check the number.`)];
+  if (today < new Date(end)) return [];
+  const why = `${name} reached its end of life on ${end}, and gets no security fixes.`;
+  return [warning("end-of-life", "kubernetesVersion", `${why} For a new cluster, use a newer minor version.`)];
 }
 
 export function checkRuntime({ kubernetesVersion: version, image }: Spec): Finding[] {

@@ -18,6 +18,8 @@ const repoUrl = text(
   "Use a git URL, such as https://example.com/apps.git, with credentials in username and password instead.",
 );
 
+const knownHostsFix = "Use known_hosts lines, as ssh-keyscan prints them.";
+
 const rootApp = z.strictObject({
   repoUrl: repoUrl.describe("The git repository, by HTTPS or SSH."),
   path: text(/^[^\s/].*$/, 'Use a folder of the repository, or "." for its top.').describe(
@@ -27,7 +29,9 @@ const rootApp = z.strictObject({
   username: credential.optional().describe("For a private repository over HTTPS."),
   password: credential.optional().describe("The password or token for `username`. Set it as a secret."),
   sshPrivateKey: credential.optional().describe("For a private repository over SSH. Set it as a secret."),
-  knownHosts: text(/\S/, "Use known_hosts lines, as ssh-keyscan prints them.")
+  knownHosts: z
+    .string({ error: knownHostsFix })
+    .regex(/\S/, { error: knownHostsFix })
     .optional()
     .describe("`known_hosts` lines for an SSH server that Argo CD does not know already."),
 });

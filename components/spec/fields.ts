@@ -2,10 +2,37 @@
 import { z } from "zod";
 import { canonical, isCidr, isIp, prefixLength } from "./cidr";
 
-/** Text in a given form. */
-export function text(form: RegExp, fix: string): z.ZodString {
-  return z.string({ error: fix }).regex(form, { error: fix });
+/** Stands for a `secure:` value where it cannot be decrypted. */
+export const sealed = Symbol("sealed");
+
+// A number cannot be turned back into text: 1.10 and 0123 have lost digits by now.
+function trimmed(fix: string): z.ZodString {
+  const cause = "YAML read this as a number, so put it in quotes.";
+  return z.string({ error: ({ input }) => (typeof input === "number" ? `${cause} ${fix}` : fix) }).trim();
 }
+
+/** Text in a given form, apart from spaces around it. */
+export function text(form: RegExp, fix: string): z.ZodString {
+  return trimmed(fix).regex(form, { error: fix });
+}
+
+/** The same, where upper case means nothing. */
+export function name(form: RegExp, fix: string): z.ZodString {
+  return trimmed(fix).toLowerCase().regex(form, { error: fix });
+}
+
+function versionFix(input: unknown): string {
+  const fix = 'Use an exact version, such as "1.36.4".';
+  const short = ["string", "number"].includes(typeof input) && /^1\.\d\d?$/.test(String(input)) && String(input);
+  if (!short) return fix;
+  const cause = short.length === 3 ? ` Without quotes, YAML reads ${short}0 as the number ${short}.` : "";
+  return `${short} has no patch number.${cause} ${fix}`;
+}
+
+export const kubernetesVersion = z
+  .string({ error: ({ input }) => versionFix(input) })
+  .overwrite((version) => version.trim().replace(/^v/i, ""))
+  .regex(/^1\.[1-9]\d?\.(0|[1-9]\d{0,2})$/, { error: ({ input }) => versionFix(input) });
 
 export function whole(min: number, max: number): z.ZodInt {
   const error = `Use a whole number from ${min} to ${max}.`;
@@ -16,13 +43,21 @@ export const flag = z.boolean({ error: "Use true or false." });
 
 const cidrFix = "Use an IPv4 range, such as 203.0.113.0/24, or 203.0.113.7/32 for one address.";
 
-export const cidr = z.string({ error: cidrFix }).check((context) => {
-  const input = context.value;
-  const message = !isCidr(input)
-    ? cidrFix
-    : canonical(input) !== input && `${input} is not the start of its range. Use ${canonical(input)}.`;
-  if (message) context.issues.push({ code: "custom", input, message });
-});
+function cidrProblem(range: string): string | undefined {
+  if (!isCidr(range)) return cidrFix;
+  if (canonical(range) === range) return undefined;
+  const address = range.replace(/\/.*/, "/32");
+  return `${range} has host bits set. Use ${canonical(range)} for the whole range, or ${address} for one address.`;
+}
+
+export const cidr = z
+  .string({ error: cidrFix })
+  .trim()
+  .overwrite((range) => (isIp(range) ? `${range}/32` : range))
+  .check(({ value: input, issues }) => {
+    const message = cidrProblem(input);
+    if (message) issues.push({ code: "custom", input, message });
+  });
 
 export function sizedCidr(widest: number, narrowest: number): z.ZodString {
   return cidr.refine((range) => !isCidr(range) || (prefixLength(range) >= widest && prefixLength(range) <= narrowest), {
@@ -34,25 +69,28 @@ export const cidrs = z.array(cidr, { error: "Use a list of IPv4 ranges, such as 
 
 const dnsLabel = "[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?";
 const dnsName = String.raw`${dnsLabel}(\.${dnsLabel})*`;
-const sanFix = "Use an IPv4 address or a lower-case DNS name, with no scheme or port.";
+const sanFix = "Use an IPv4 address or a DNS name, with no scheme or port.";
 
 export const san = z
   .string({ error: sanFix })
+  .trim()
+  .toLowerCase()
   .refine((name) => (/^[\d.]+$/.test(name) ? isIp(name) : new RegExp(String.raw`^(\*\.)?${dnsName}$`).test(name)), {
-    error: sanFix,
+    error: ({ input }) => (String(input).includes("://") ? `This is a URL. ${sanFix}` : sanFix),
   })
   .max(253, { error: "Use a name of at most 253 characters." });
 
-export const zone = text(/^[a-z]{2,}(-[a-z]+)+-\d+[a-z]$/, "Use the name of an availability zone, such as us-east-1a.");
+export const zone = name(/^[a-z]{2,}(-[a-z]+)+-\d+[a-z]$/, "Use the name of an availability zone, such as us-east-1a.");
 
-export const instanceType = text(/^[a-z][a-z0-9-]*\.[a-z0-9-]+$/, "Use an EC2 instance type, such as t3.medium.");
+export const instanceType = name(/^[a-z][a-z0-9-]*\.[a-z0-9-]+$/, "Use an EC2 instance type, such as t3.medium.");
 
 export const chartVersion = text(/^v?\d+\.\d+\.\d+([-+][\w.+-]+)?$/, "Use an exact chart version, such as 1.2.3.");
 
 export const mirror = text(
   /^https?:\/\/[\w.-]+(:\d+)?(\/[\w.~:%+/-]*)?$/,
   "Use an http:// or https:// URL with no credentials or query.",
-);
+  // Mirrors go in user data, which AWS limits to 16 KB.
+).max(500, { error: "Use a URL of at most 500 characters." });
 
 export const helmValues = z.record(z.string(), z.unknown(), { error: "Use a map of Helm values." });
 
@@ -62,7 +100,10 @@ export interface Deferred {
 }
 
 export const credential = z.custom<string | Deferred>(
-  (value) => (typeof value === "string" && value !== "") || (Object(value) as Record<string, unknown>).__pulumiOutput,
+  (value) =>
+    value === sealed ||
+    (typeof value === "string" && value !== "") ||
+    (Object(value) as Record<string, unknown>).__pulumiOutput,
   { error: "Use text, set with `pulumi config set --secret --path`." },
 );
 

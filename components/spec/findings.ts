@@ -1,6 +1,7 @@
 /** Something wrong with the settings. The message says what, and how to mend it. */
 export interface Finding {
-  severity: "error" | "warning";
+  /** "unknown" is something that could not be judged. Only an error stops anything. */
+  severity: "error" | "warning" | "unknown";
   code: string;
   /** The setting, such as `workers.general.count`. */
   path: string;
@@ -15,6 +16,16 @@ export function warning(code: string, path: string, message: string): Finding {
   return { severity: "warning", code, path, message };
 }
 
-export function describeFinding(finding: Finding): string {
-  return `${finding.path}: ${finding.message}`;
+export function unknown(code: string, path: string, message: string): Finding {
+  return { severity: "unknown", code, path, message };
+}
+
+/** One line in which nothing is a command to a terminal or a CI log. */
+export function printable(text: string): string {
+  return text.replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, (found) => `\\u{${found.codePointAt(0)?.toString(16)}}`);
+}
+
+/** With the code, which `checks.ignore` asks for. */
+export function describeFinding({ path, message, code }: Finding): string {
+  return printable(`${path}: ${message} [${code}]`);
 }

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { flag, instanceType, labels, taint, text, whole, zone } from "./fields";
+import { flag, instanceType, labels, name, taint, text, whole, zone } from "./fields";
 
 export const defaultDrainSeconds = 600;
 
@@ -39,9 +39,9 @@ const pool = z.strictObject({
 });
 
 // 36 characters keep a Node's name within the 63 of its hostname label.
-const poolName = text(
+const poolName = name(
   /^(?!control-plane$)[a-z]([-a-z0-9]{0,34}[a-z0-9])?$/,
-  'Name a pool with up to 36 lower-case letters, digits and inner hyphens, starting with a letter; not "control-plane".',
+  'Name a pool with up to 36 letters, digits and inner hyphens, starting with a letter; not "control-plane".',
 );
 
 export const workers = z
@@ -53,7 +53,7 @@ export const image = z.strictObject({
     .enum(["ubuntu-24.04", "debian-13"], { error: "Use ubuntu-24.04 or debian-13, or set image.id and image.user." })
     .default("ubuntu-24.04")
     .describe("New machines take the newest official image. A change replaces every machine."),
-  id: text(/^ami-[0-9a-f]{8,17}$/, "Use an AMI id, such as ami-0123456789abcdef0.")
+  id: name(/^ami-[0-9a-f]{8,17}$/, "Use an AMI id, such as ami-0123456789abcdef0.")
     .optional()
     .describe("Your own Debian or Ubuntu image, with cloud-init, sudo and SSH forwarding. Takes the place of `os`."),
   user: text(/^[a-z_][-a-z0-9_]{0,31}$/, "Use a login name, such as ubuntu.")
@@ -63,7 +63,7 @@ export const image = z.strictObject({
 
 export const slots = z
   .record(
-    z.string(),
+    z.string().trim().toLowerCase(),
     z.strictObject({
       generation: generation.optional().describe("Raise it to replace this one machine."),
       zone: zone.optional().describe("Moves the slot to another of the cluster's zones, by replacing its machine."),

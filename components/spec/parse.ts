@@ -1,7 +1,10 @@
 import { closest } from "fastest-levenshtein";
 import { z } from "zod";
-import { error, type Finding } from "./findings";
+import { sealed } from "./fields";
+import { error, type Finding, unknown } from "./findings";
+import { type Path, pathText, related } from "./paths";
 import { settingsSchema, type Spec } from "./settings";
+import { fromJson, tidy, unwrap } from "./tidy";
 
 export interface Parsed {
   /** Has the default in place of each invalid setting, so that the others can still be checked against each other. */
@@ -9,21 +12,30 @@ export interface Parsed {
   findings: Finding[];
 }
 
-type Path = readonly PropertyKey[];
+/** The most Nodes that Kubernetes supports. */
+export const maxMachines = 5000;
 
-export function parseSettings(settings: unknown): Parsed {
+export function parseSettings(written: unknown): Parsed {
+  const refused: Finding[] = [];
+  const settings = tidy(settingsSchema, written, [], refused);
   const result = settingsSchema.safeParse(settings, {
     error: (issue) => (issue.code === "invalid_type" && issue.expected === "object" ? "Use a map." : undefined),
   });
-  if (result.success) return { spec: result.data, findings: [] };
-  const { issues } = result.error;
-  return { spec: salvage(settings, issues), findings: issues.flatMap((issue) => explain(issue, settings)) };
+  const issues = result.error?.issues ?? [];
+  const spec = result.data ?? salvage(settings, issues);
+  const explained = issues.flatMap((issue) => explain(issue, settings));
+  const findings = [...refused, ...explained.filter(({ path }) => !refused.some((other) => other.path === path))];
+  const groups = spec ? [spec.controlPlane, ...Object.values(spec.workers)] : [];
+  const machines = groups.reduce((sum, { count }) => sum + count, 0);
+  if (machines <= maxMachines) return { spec, findings };
+  const message = `That makes ${machines} machines, and the limit is ${maxMachines}. Lower the counts.`;
+  return { findings: [...findings, error("too-many-machines", "workers", message)] };
 }
 
-/** The schema without its wrappers for defaults and optional values. */
-export function unwrap(schema: z.core.$ZodType): z.core.$ZodType {
-  const wrapped = schema instanceof z.ZodDefault || schema instanceof z.ZodPrefault || schema instanceof z.ZodOptional;
-  return wrapped ? unwrap(schema.unwrap()) : schema;
+/** Whether the spec has what the user wrote at `path`, and not a default in its place. */
+export function wasRead({ findings }: Parsed, path: string): boolean {
+  const unread = findings.filter(({ code }) => code === "invalid-setting" || code === "secret-setting");
+  return !unread.some((finding) => related(finding.path, path));
 }
 
 function explain(issue: z.core.$ZodIssue, settings: unknown): Finding[] {
@@ -38,8 +50,21 @@ function explain(issue: z.core.$ZodIssue, settings: unknown): Finding[] {
     );
   }
   const fix = issue.code === "invalid_key" ? (issue.issues[0]?.message ?? issue.message) : issue.message;
-  const missing = issue.path.reduce(child, settings) === undefined;
-  return [error("invalid-setting", pathText(issue.path), missing ? `This setting is required. ${fix}` : fix)];
+  const [path, value] = [pathText(issue.path), issue.path.reduce(child, settings)];
+  if (value === sealed && issue.code !== "invalid_key") {
+    return [unknown("secret-setting", path, "It is encrypted, so only `pulumi preview` can judge what depends on it.")];
+  }
+  return [error("invalid-setting", path, issue.code === "invalid_key" ? fix : causeOf(value, issue) + fix)];
+}
+
+/** Never quotes the value, which may be a secret. */
+function causeOf(value: unknown, { code }: z.core.$ZodIssue): string {
+  if (value === undefined) return "This setting is required. ";
+  if (value === null || value === "") return "It has no value. ";
+  if (typeof value !== "string") return "";
+  if (value.includes("\u00a0")) return "It has a no-break space, which YAML does not take for a space. ";
+  const brokenJson = code === "invalid_type" && /^\s*[[{]/.test(value) && fromJson(value) === value;
+  return brokenJson ? "This is not valid JSON. " : "";
 }
 
 function keysAt(schema: z.core.$ZodType, [first, ...rest]: Path): string[] {
@@ -52,15 +77,6 @@ function keysAt(schema: z.core.$ZodType, [first, ...rest]: Path): string[] {
 
 function child(value: unknown, key: PropertyKey): unknown {
   return (Object(value) as Record<PropertyKey, unknown>)[key];
-}
-
-function pathText(path: Path): string {
-  return (
-    z.core
-      .toDotPath([...path])
-      .replace(/\["([\w-]+)"\]/g, ".$1")
-      .replace(/^\./, "") || "settings"
-  );
 }
 
 function salvage(settings: unknown, issues: z.core.$ZodIssue[]): Spec | undefined {

@@ -1,7 +1,7 @@
 // Every setting, with its default and its documentation. docs/settings.md is generated from this file and its parts.
 import { z } from "zod";
 import { argocd, flannel } from "./addon-settings";
-import { cidrs, mirror, san, sizedCidr, text, whole, zone } from "./fields";
+import { cidrs, kubernetesVersion, mirror, name, san, sizedCidr, text, whole, zone } from "./fields";
 import { controlPlane, image, slots, workers } from "./machine-settings";
 import { maxZones } from "./zones";
 
@@ -41,11 +41,22 @@ const mirrors = z.strictObject({
   charts: mirror.optional().describe("A Helm repository that holds the `flannel` and `argo-cd` charts."),
 });
 
+const override = z.strictObject({
+  code: name(/^[a-z][a-z0-9-]*$/, "Use a finding's code, such as ssh-open.").describe("The finding's code."),
+  path: text(/\S/, "Use the finding's path, such as adminCidrs.").describe("The finding's path, exactly as printed."),
+});
+
+const checks = z.strictObject({
+  ignore: z
+    .array(override, { error: "Use a list of { code, path }." })
+    .default([])
+    .describe("Findings to override. `docs/checks.md` lists the codes, and says which cannot be overridden."),
+});
+
 export const settingsSchema = z.strictObject({
-  kubernetesVersion: text(
-    /^1\.[1-9]\d?\.(0|[1-9]\d{0,2})$/,
-    'Use an exact version with no "v", such as "1.36.4".',
-  ).describe("The exact Kubernetes version, 1.33.0 or newer. Fixed once the cluster exists."),
+  kubernetesVersion: kubernetesVersion.describe(
+    "The exact Kubernetes version, 1.33.0 or newer. Fixed once the cluster exists.",
+  ),
   adminCidrs: cidrs
     .min(1, { error: "Add the address that Pulumi runs from, such as [203.0.113.7/32]." })
     .describe("Ranges that may reach SSH and the API. Pulumi must run from one of them."),
@@ -58,6 +69,7 @@ export const settingsSchema = z.strictObject({
   flannel: flannel.prefault({}),
   argocd: argocd.prefault({}),
   mirrors: mirrors.prefault({}),
+  checks: checks.prefault({}),
 });
 
 /** Settings as the user writes them. */

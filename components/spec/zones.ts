@@ -2,6 +2,10 @@ import { block } from "./cidr";
 
 export const maxZones = 6;
 
+export function zoneCount(wanted: number | string[]): number {
+  return typeof wanted === "number" ? wanted : new Set(wanted).size;
+}
+
 /**
  * The cluster's zones, in the order that numbers their subnets. Zones that are in use keep their place, however the
  * setting is ordered and whatever AWS offers today.

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { describe, it } from "node:test";
+import { checkSettings } from "../../components/checks";
 import { checkChanges } from "../../components/checks/changes";
 import {
   checkImage,
@@ -10,7 +11,7 @@ import {
 } from "../../components/checks/region";
 import { listMachines } from "../../components/spec/machines";
 import { recordOf } from "../../components/spec/record";
-import { findingsOf, specOf, summary, zones } from "./support/settings";
+import { findingsOf, required, specOf, summary, zones } from "./support/settings";
 
 const pool = (settings: object) => ({ workers: { general: settings } });
 const taint = (effect: string) => ({ key: "dedicated", effect });
@@ -90,6 +91,11 @@ describe("checks on the settings alone", () => {
     });
   }
 
+  it("warns from the day that a version's life ends", () => {
+    const on = (day: string) => summary(checkSettings(required, new Date(day)).findings);
+    assert.deepEqual([on("2027-06-27"), on("2027-06-28")], [[], ["warning end-of-life kubernetesVersion"]]);
+  });
+
   it("suggests the nearest slot", () => {
     assert.match(findingsOf({ slots: { "controlplane-0": {} } })[0]?.message ?? "", /"control-plane-0"/);
   });
@@ -103,7 +109,7 @@ describe("checks on a change", () => {
     ["network.vpcCidr", { network: { vpcCidr: "10.1.0.0/16" } }, "10.0.0.0/16"],
     ["network.podCidr", { network: { podCidr: "10.1.0.0/16" } }, "10.244.0.0/16"],
     ["network.serviceCidr", { network: { serviceCidr: "10.1.0.0/16" } }, "10.96.0.0/12"],
-    ["kubernetesVersion", { kubernetesVersion: "1.35.5" }, "1.36.4"],
+    ["kubernetesVersion", { kubernetesVersion: "1.37.0" }, "1.36.4"],
   ] as const) {
     it(`refuse another ${path} once there is a cluster, and give the old value`, () => {
       assert.deepEqual(changing(settings), [`error fixed-setting ${path}`]);
@@ -111,6 +117,15 @@ describe("checks on a change", () => {
       assert.deepEqual(checkChanges(specOf(settings), {}), []);
     });
   }
+
+  it("name a downgrade and a skipped minor version as such", () => {
+    const fixed = "error fixed-setting kubernetesVersion";
+    for (const kubernetesVersion of ["1.36.3", "1.35.9"]) {
+      assert.deepEqual(changing({ kubernetesVersion }), [fixed, "error version-downgrade kubernetesVersion"]);
+    }
+    assert.deepEqual(changing({ kubernetesVersion: "1.38.0" }), [fixed, "error version-skipped kubernetesVersion"]);
+    assert.deepEqual(changing({ kubernetesVersion: "1.36.10" }), [fixed]);
+  });
 
   it("allow another pod range while only the network exists", () => {
     assert.deepEqual(checkChanges(specOf({ network: { podCidr: "10.1.0.0/16" } }), { network: record.network }), []);
@@ -200,6 +215,15 @@ describe("limits", () => {
       repo("http://example.com/a.git", { username: "a", password: "b" }),
       ["warning password-in-clear argocd.rootApp.repoUrl"],
     ],
+    ["more Elastic IPs than the quota", { network: { zones: 6 } }, ["warning address-quota network.zones"]],
+    ["Elastic IPs within the quota", { network: { zones: 5 } }, []],
+    ["SSH open in halves", { adminCidrs: ["0.0.0.0/1", "128.0.0.0/1"] }, ["warning ssh-open adminCidrs"]],
+    ["a version from the future", { kubernetesVersion: "1.63.4" }, ["unknown version-unknown kubernetesVersion"]],
+    [
+      "too many machines",
+      { workers: Object.fromEntries([..."abcde"].map((name) => [name, { count: 1000 }])) },
+      ["error too-many-machines workers"],
+    ],
     ["an old containerd", { image: { os: "debian-13" } }, ["warning old-containerd image.os"]],
     ["a huge version", { kubernetesVersion: "1.99999999999999999999.0" }, ["error invalid-setting kubernetesVersion"]],
   ];
@@ -208,9 +232,13 @@ describe("limits", () => {
 
   it("an image of the wrong architecture", () => {
     const facts = { architecture: "arm64" as const, cpus: 2, memoryMib: 4096, zones };
-    const region = { name: "us-east-1", zones, instanceTypes: new Map([["t4g.medium", facts]]) };
-    assert.deepEqual(summary(checkImage("amd64", region)), ["error image-architecture image.id"]);
-    assert.deepEqual([checkImage("arm64", region), checkImage(undefined, region)], [[], []]);
+    const own = specOf({ image }).image;
+    const region: RegionFacts = { name: "us-east-1", zones, instanceTypes: new Map([["t4g.medium", facts]]) };
+    assert.deepEqual(summary(checkImage(own, "amd64", region)), ["error image-architecture image.id"]);
+    assert.deepEqual([checkImage(own, "arm64", region), checkImage(own, undefined, region)], [[], []]);
+    region.instanceTypes.set("t3.medium", { ...facts, architecture: "amd64" });
+    assert.deepEqual(summary(checkImage(own, undefined, region)), ["error image-architecture image.id"]);
+    assert.deepEqual(checkImage(specOf().image, undefined, region), []);
   });
 });
 
@@ -218,7 +246,7 @@ describe("an invalid setting", () => {
   const conflict = { network: { serviceCidr: "10.244.0.0/24" } };
 
   it("hides no conflict between others", () => {
-    for (const bad of [{ podCidr: "x" }, { adminCidrs: ["1.2.3.4"] }, { kubernetesVersion: "1" }, repo("x")]) {
+    for (const bad of [{ podCidr: "x" }, { adminCidrs: ["1.2.3"] }, { kubernetesVersion: "1" }, repo("x")]) {
       assert.deepEqual(summary(findingsOf({ ...conflict, ...bad })).slice(1), [
         "error ranges-overlap network.serviceCidr",
       ]);
@@ -226,7 +254,7 @@ describe("an invalid setting", () => {
   });
 
   it("causes no finding about the default that stands in for it", () => {
-    assert.deepEqual(summary(findingsOf({ workers: { Big: {} } })), ["error invalid-setting workers.Big"]);
+    assert.deepEqual(summary(findingsOf({ workers: { a_b: {} } })), ["error invalid-setting workers.a_b"]);
     assert.equal(findingsOf({ ...pool({ count: "x" }), argocd: { ha: true } }).length, 1);
   });
 });

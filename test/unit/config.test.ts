@@ -35,6 +35,12 @@ describe("settingsFromConfig", () => {
     assert.deepEqual(flannel, JSON.parse(setting));
   });
 
+  it("makes them secret when they are given as JSON too", async () => {
+    const setting = JSON.stringify({ values: JSON.stringify({ password: "x" }) });
+    const { argocd } = read({ "my-copy:argocd": setting }, ["my-copy:argocd"]);
+    assert.equal(await pulumi.isSecret(pulumi.output(argocd?.values)), true);
+  });
+
   it("passes on a secret setting that has no map of values", () => {
     const config = { "my-copy:a": '["x"]', "my-copy:b": '{"values":null}', "my-copy:c": '{"values":[1]}' };
     assert.deepEqual(read(config, Object.keys(config)), { a: ["x"], b: { values: null }, c: { values: [1] } });

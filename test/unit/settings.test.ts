@@ -4,7 +4,7 @@ import fc from "fast-check";
 import { checkSettings } from "../../components/checks";
 import { describeFinding } from "../../components/spec/findings";
 import { seeded } from "./support/property";
-import { findingsOf, required, specOf, summary } from "./support/settings";
+import { findingsOf, required, specOf, summary, today } from "./support/settings";
 
 const report = (settings: object) => findingsOf(settings).map(describeFinding).join("\n");
 const pool = (settings: object) => ({ workers: { general: settings } });
@@ -13,7 +13,7 @@ describe("defaults", () => {
   const hardware = { instanceType: "t3.medium", diskGb: 40, generation: 0 };
 
   it("make a cluster from the two required settings", () => {
-    const { spec, findings } = checkSettings(required);
+    const { spec, findings } = checkSettings(required, today);
     assert.deepEqual(findings, []);
     assert.deepEqual(spec?.network, {
       vpcCidr: "10.0.0.0/16",
@@ -38,6 +38,42 @@ describe("defaults", () => {
 
   it("turn back into text the label values that `pulumi config set` made numbers and booleans", () => {
     assert.deepEqual(specOf(pool({ labels: { a: 7, b: true } })).workers.general?.labels, { a: "7", b: "true" });
+  });
+});
+
+describe("settings as people write them", () => {
+  const taints = [{ key: "a", effect: "PreferNoSchedule" }];
+  const cases: [written: object, clean: object][] = [
+    [{ kubernetesVersion: " v1.35.5\n" }, { kubernetesVersion: "1.35.5" }],
+    [{ adminCidrs: '[" 192.0.2.1", "192.0.2.0/24 "]' }, { adminCidrs: ["192.0.2.1/32", "192.0.2.0/24"] }],
+    [{ controlPlane: { count: "3", schedulable: "TRUE" } }, { controlPlane: { count: 3, schedulable: true } }],
+    [
+      { argocd: '{"enabled": "false", "values": "{\\"a\\": \\"1\\"}"}' },
+      { argocd: { enabled: false, values: { a: "1" } } },
+    ],
+    [{ network: { zones: "2" } }, { network: { zones: 2 } }],
+    [{ network: { zones: '["US-EAST-1A "]' } }, { network: { zones: ["us-east-1a"] } }],
+    [{ workers: { " Big ": { instanceType: "T3.Large" } } }, { workers: { big: { instanceType: "t3.large" } } }],
+    [{ slots: { "General-0": { generation: "1" } } }, { slots: { "general-0": { generation: 1 } } }],
+    [{ api: { extraSans: ["API.Example.com "] } }, { api: { extraSans: ["api.example.com"] } }],
+    [{ image: { os: "Ubuntu-24.04" } }, {}],
+    [pool({ taints: [{ key: "a ", effect: "prefernoschedule" }] }), pool({ taints })],
+    [pool({ labels: { " Team": "Blue " } }), pool({ labels: { Team: "Blue" } })],
+    [{ api: "", network: { peerCidrs: null }, argocd: { rootApp: null }, workers: { general: null } }, {}],
+  ];
+  for (const [written, clean] of cases) {
+    it(JSON.stringify(written), () => {
+      assert.deepEqual(checkSettings({ ...required, ...written }, today), { spec: specOf(clean), findings: [] });
+    });
+  }
+
+  it("keep the case of labels, and every character of credentials and Helm values", () => {
+    const rootApp = { repoUrl: "https://example.com/A.git", path: "Apps", username: "Me", password: " {} " };
+    const written = { ...pool({ labels: { A: "B" } }), argocd: { rootApp, values: { A: " 1 ", b: "[]", c: null } } };
+    const { spec } = checkSettings({ ...required, ...written });
+    assert.deepEqual(spec?.workers.general?.labels, { A: "B" });
+    assert.deepEqual(spec.argocd.rootApp, { ...rootApp, revision: "main" });
+    assert.deepEqual(spec.argocd.values, written.argocd.values);
   });
 });
 
@@ -73,24 +109,38 @@ describe("invalid settings", () => {
   });
 
   const cases: [path: string, settings: object, fix: RegExp][] = [
-    ["kubernetesVersion", { kubernetesVersion: "v1.36.4" }, /exact version with no "v"/],
-    ["kubernetesVersion", { kubernetesVersion: 1.36 }, /exact version/],
+    ["kubernetesVersion", { kubernetesVersion: "1.3" }, /YAML reads 1\.30 as the number 1\.3/],
+    ["kubernetesVersion", { kubernetesVersion: 1.36 }, /1\.36 has no patch number\. Use an exact version/],
     ["adminCidrs", { adminCidrs: [] }, /Add the address that Pulumi runs from/],
     ["adminCidrs", { adminCidrs: "203.0.113.7/32" }, /Use a list/],
-    ["adminCidrs[1]", { adminCidrs: ["10.0.0.0/8", "203.0.113.7"] }, /\/32 for one address/],
-    ["adminCidrs[0]", { adminCidrs: ["203.0.113.7/24"] }, /Use 203\.0\.113\.0\/24/],
+    ["adminCidrs[1]", { adminCidrs: ["10.0.0.0/8", "203.0.113"] }, /\/32 for one address/],
+    [
+      "adminCidrs[0]",
+      { adminCidrs: ["203.0.113.7/24"] },
+      /host bits set\. Use 203\.0\.113\.0\/24 .* or 203\.0\.113\.7\/32/,
+    ],
     ["adminCidrs[0]", { adminCidrs: ["010.0.0.0/8"] }, /IPv4 range/],
     ["adminCidrs[0]", { adminCidrs: ["2001:db8::/32"] }, /IPv4 range/],
     ["network", { network: [] }, /Use a map/],
     ["network.vpcCidr", { network: { vpcCidr: "10.0.0.0/8" } }, /from \/16 to \/22/],
     ["network.zones", { network: { zones: [] } }, /count from 1 to 6/],
-    ["api.extraSans[0]", { api: { extraSans: ["https://api.example.com"] } }, /no scheme or port/],
+    ["api.extraSans[0]", { api: { extraSans: ["https://api.example.com"] } }, /This is a URL.*no scheme or port/],
     ["api.extraSans[0]", { api: { extraSans: ["300.1.1.1"] } }, /IPv4 address/],
     ["controlPlane.count", { controlPlane: { count: 2 } }, /1, 3 or 5.*majority.*even count/],
     ["controlPlane.count", { controlPlane: { count: 4 } }, /1, 3 or 5.*majority.*even count/],
     ["controlPlane.schedulable", { controlPlane: { schedulable: "yes" } }, /true or false/],
     ["workers.control-plane", { workers: { general: {}, "control-plane": {} } }, /not "control-plane"/],
-    ["workers.Big", { workers: { general: {}, Big: {} } }, /lower-case/],
+    ["workers.big_one", { workers: { general: {}, big_one: {} } }, /letters, digits and inner hyphens/],
+    ["workers.big", { workers: { big: {}, Big: {} } }, /here twice/],
+    ["workers.__proto__", { workers: JSON.parse('{"general": {}, "__proto__": {}}') }, /reserves this name/],
+    ["workers.general.labels.__proto__", pool({ labels: '{"__proto__": "a"}' }), /reserves this name/],
+    ["workers", { workers: "" }, /It has no value\. Use a map of pools/],
+    ["controlPlane", { controlPlane: "count:\u00a03" }, /no-break space/],
+    ["workers", { workers: '{"general": }' }, /not valid JSON/],
+    ["workers.general.diskGb", pool({ diskGb: "040" }), /whole number/],
+    ["adminCidrs", { adminCidrs: Array(1001).fill("192.0.2.1") }, /^adminCidrs: Use at most 1000 entries/],
+    ["flannel.chartVersion", { flannel: { chartVersion: 1.1 } }, /read this as a number, so put it in quotes/],
+    ["mirrors.images", { mirrors: { images: `http://a.example/${"a".repeat(500)}` } }, /at most 500/],
     ["workers.general.count", pool({ count: 1.5 }), /whole number from 0/],
     ["workers.general.labels.team", pool({ labels: { team: "a b" } }), /up to 63/],
     ["workers.general.taints[0].effect", pool({ taints: [{ key: "a" }] }), /required\. Use NoSchedule/],

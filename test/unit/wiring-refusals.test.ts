@@ -44,6 +44,16 @@ describe("a refusal", () => {
     assert.deepEqual(registered, ["Cluster"]);
   });
 
+  it("is lifted by checks.ignore, except where going on would destroy the cluster", async () => {
+    const ignore = [
+      { code: "argocd-ha-nodes", path: "argocd.ha" },
+      { code: "fixed-setting", path: "network.podCidr" },
+    ];
+    const edit = { argocd: { ha: true }, network: { podCidr: "10.1.0.0/16" }, checks: { ignore } };
+    const { message } = await refusal(edit, { record });
+    assert.match(message, /^.*\n {2}- network\.podCidr: .* checks\.ignore cannot override this\. \[fixed-setting\]$/);
+  });
+
   it("follows from a record that cannot be read, which is never taken for no cluster", async () => {
     const { message, registered } = await refusal({}, { record: { ...record, kubernetes: '{"version":2}' } });
     assert.match(message, /cannot read the SSM parameters under \/kubeadm-aws\/kubeadm-aws\/test\/cluster\//);

@@ -7,12 +7,15 @@ export const required = { kubernetesVersion: "1.36.4", adminCidrs: ["203.0.113.7
 
 export const zones = ["us-east-1a", "us-east-1b", "us-east-1c"];
 
+/** When every version in these tests was supported. */
+export const today = new Date("2026-06-01");
+
 export function specOf(settings: object = {}): Spec {
   return settingsSchema.parse({ ...required, ...settings });
 }
 
 export function findingsOf(settings: object): Finding[] {
-  return checkSettings({ ...required, ...settings }).findings;
+  return checkSettings({ ...required, ...settings }, today).findings;
 }
 
 /** One `SEVERITY CODE PATH` line for each finding. */

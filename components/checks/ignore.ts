@@ -1,0 +1,21 @@
+import type { Finding } from "../spec/findings";
+import type { Spec } from "../spec/settings";
+
+/** The codes that `checks.ignore` has no power over. */
+export const binding = new Set([
+  // Going on would destroy a cluster, or make one that only a destroy can mend.
+  ...["fixed-setting", "zone-removed", "region-changed", "version-downgrade", "version-skipped"],
+  ...["flannel-pod-cidr", "reserved-label", "unknown-zone"],
+  // There is nothing to go on with.
+  ...["invalid-setting", "unknown-setting", "too-many-machines", "cluster-name", "unreadable-file", "other-namespace"],
+  ...["unknown-instance-type", "too-few-zones", "slot-zone"],
+]);
+
+/** The findings that stand once the user's overrides are applied. */
+export function withoutIgnored(findings: Finding[], spec: Spec | undefined): Finding[] {
+  return findings.flatMap((finding) => {
+    if (!spec?.checks.ignore.some(({ code, path }) => code === finding.code && path === finding.path)) return [finding];
+    if (!binding.has(finding.code)) return [];
+    return [{ ...finding, message: `${finding.message} checks.ignore cannot override this.` }];
+  });
+}

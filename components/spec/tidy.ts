@@ -1,0 +1,80 @@
+// Settings as people and `pulumi config set` write them, made into what the schema expects. Text is tidied by its field.
+import { z } from "zod";
+import { error, type Finding } from "./findings";
+import { workers } from "./machine-settings";
+import { type Path, pathText } from "./paths";
+
+type Schema = z.core.$ZodType;
+
+/** In one list or map, outside Helm values. */
+export const maxEntries = 1000;
+
+/** The schema without its wrappers for defaults and optional values. */
+export function unwrap(schema: Schema): Schema {
+  const wrapped = schema instanceof z.ZodDefault || schema instanceof z.ZodPrefault || schema instanceof z.ZodOptional;
+  return wrapped ? unwrap(schema.unwrap()) : schema;
+}
+
+/** The map or list that `value` holds as JSON, or else `value`. */
+export function fromJson(value: unknown): unknown {
+  try {
+    return typeof value === "string" && /^\s*[[{]/.test(value) ? JSON.parse(value) : value;
+  } catch {
+    return value;
+  }
+}
+
+export function isMap(value: unknown): value is Record<string, unknown> {
+  return z.core.util.isPlainObject(value);
+}
+
+/** Leaves what it cannot make sense of for the schema to refuse. Adds to `findings` what the schema would not see. */
+export function tidy(wrapped: Schema, value: unknown, path: Path, findings: Finding[]): unknown {
+  const schema = unwrap(wrapped);
+  if (schema instanceof z.ZodUnion) {
+    const readings = schema.options.map((option) => tidy(option, value, path, findings));
+    return readings.find((reading) => !Object.is(reading, value)) ?? value;
+  }
+  if (!(schema instanceof z.ZodArray || schema instanceof z.ZodObject || schema instanceof z.ZodRecord)) {
+    return typeof value === "string" ? fromText(schema, value) : value;
+  }
+  // A key with nothing after it. For `workers`, that could mean no pools or the default one.
+  if ((value === null || value === "") && schema !== workers) {
+    return schema !== wrapped ? undefined : schema instanceof z.ZodArray ? [] : {};
+  }
+  const given = fromJson(value);
+  if ((Array.isArray(given) || isMap(given)) && Object.keys(given).length > maxEntries) {
+    findings.push(error("invalid-setting", pathText(path), `Use at most ${maxEntries} entries.`));
+    return undefined;
+  }
+  if (!(schema instanceof z.ZodArray)) return isMap(given) ? tidyMap(schema, given, path, findings) : value;
+  return Array.isArray(given) ? given.map((item, i) => tidy(schema.element, item, [...path, i], findings)) : value;
+}
+
+function fromText(schema: Schema, text: string): unknown {
+  const word = text.trim().toLowerCase();
+  // With a leading zero, it is octal to Pulumi's YAML and decimal to most people.
+  if (schema instanceof z.ZodNumber || schema instanceof z.ZodLiteral)
+    return /^(0|[1-9]\d*)$/.test(word) ? +word : text;
+  const options = schema instanceof z.ZodBoolean ? [true, false] : schema instanceof z.ZodEnum ? schema.options : [];
+  return options.find((option) => String(option).toLowerCase() === word) ?? text;
+}
+
+function tidyMap(schema: z.ZodObject | z.ZodRecord, map: object, path: Path, findings: Finding[]): object {
+  const entries = new Map<string, unknown>();
+  for (const [written, value] of Object.entries(map)) {
+    const key = schema instanceof z.ZodRecord ? String(z.safeParse(schema.keyType, written).data ?? written) : written;
+    const inner = schema instanceof z.ZodRecord ? schema.valueType : fieldOf(schema, key);
+    const refuse = (message: string): number =>
+      findings.push(error("invalid-setting", pathText([...path, key]), message));
+    // The schema would skip this key without a word.
+    if (key === "__proto__") refuse("JavaScript reserves this name. Use another.");
+    else if (entries.has(key)) refuse("This name is here twice, apart from case or spaces. Remove or rename one.");
+    else entries.set(key, inner ? tidy(inner, value, [...path, key], findings) : value);
+  }
+  return Object.fromEntries([...entries].filter(([, value]) => value !== undefined));
+}
+
+function fieldOf({ shape }: z.ZodObject, key: string): Schema | undefined {
+  return Object.hasOwn(shape, key) ? (shape[key] as Schema) : undefined;
+}
