@@ -7,6 +7,10 @@ const noPulumi = {
   group: ["@pulumi/*", "../aws/*", "../kubeadm/*", "../addons/*", "../cluster"],
   message: "spec/ and checks/ are pure: they run without Pulumi.",
 };
+const onlyPure = {
+  regex: "^@pulumi/|/components(?!/(spec|checks)(/|$))",
+  message: "`npm run plan` runs without Pulumi, so it uses only spec/ and checks/.",
+};
 const standIns = String.raw`/\b(lab|moto)\b/i`;
 
 export default defineConfig(
@@ -37,5 +41,9 @@ export default defineConfig(
   {
     files: ["components/spec/**", "components/checks/**"],
     rules: { "no-restricted-imports": ["error", { patterns: [noTests, noPulumi] }] },
+  },
+  {
+    files: ["scripts/plan/**"],
+    rules: { "no-restricted-imports": ["error", { patterns: [noTests, onlyPure] }] },
   },
 );

@@ -1,0 +1,86 @@
+// What `pulumi up` would do to each slot.
+import { isDeepStrictEqual } from "node:util";
+import type { MachineSpec, Role } from "../../components/spec/machines";
+import { type Parsed, wasRead } from "../../components/spec/parse";
+import type { Spec } from "../../components/spec/settings";
+
+export interface Layout {
+  spec: Spec;
+  zones: string[];
+  machines: MachineSpec[];
+}
+
+export interface MachineChange {
+  name: string;
+  slot: string;
+  role: Role;
+  pool: string;
+  instanceType: string;
+  zone: string;
+  change: "create" | "keep" | "update" | "replace" | "remove";
+  /** What differs, for an update or a replacement. */
+  reasons: string[];
+  /** Whether an update restarts its API server. */
+  restart: boolean;
+}
+
+/** Whether every setting that decides the machines was read. A misspelt key may be any of them. */
+export function decidesMachines(parsed: Parsed): boolean {
+  const deciding = ["kubernetesVersion", "network.zones", "controlPlane", "workers", "image", "slots"];
+  const misspelt = parsed.findings.some(({ code }) => code === "unknown-setting");
+  return parsed.spec !== undefined && !misspelt && deciding.every((path) => wasRead(parsed, path));
+}
+
+export function changesOf(before: Layout | undefined, after: Layout): MachineChange[] {
+  const old = new Map(before?.machines.map((machine) => [machine.slot, machine]));
+  const wanted = new Set(after.machines.map(({ slot }) => slot));
+  const changed = after.machines.map((machine) => {
+    const was = old.get(machine.slot);
+    if (!before || !was) return entry(machine, "create");
+    if (was.name !== machine.name) {
+      const [from, to] = [hardware(was, before), hardware(machine, after)];
+      const reasons = differing(from, to).map((key) => `${key} from ${from[key]} to ${to[key]}`);
+      return entry(machine, "replace", reasons);
+    }
+    const reasons = differing(inPlace(was, before), inPlace(machine, after));
+    return { ...entry(machine, reasons.length > 0 ? "update" : "keep", reasons), restart: reasons.includes(events) };
+  });
+  const removed = [...old.values()].filter(({ slot }) => !wanted.has(slot));
+  return [...changed, ...removed.map((machine) => entry(machine, "remove"))];
+}
+
+function entry(machine: MachineSpec, change: MachineChange["change"], reasons: string[] = []): MachineChange {
+  const { name, slot, role, pool, instanceType, zone } = machine;
+  return { name, slot, role, pool, instanceType, zone, change, reasons, restart: false };
+}
+
+function differing(from: Record<string, unknown>, to: Record<string, unknown>): string[] {
+  return Object.keys(to).filter((key) => !isDeepStrictEqual(from[key], to[key]));
+}
+
+/** Only words a replacement. The machine's name decides it, as it does for Pulumi. */
+function hardware(machine: MachineSpec, { spec }: Layout): Record<string, string | number> {
+  return {
+    type: machine.instanceType,
+    image: spec.image.id ?? spec.image.os,
+    zone: machine.zone,
+    disk: `${machine.diskGb} GB`,
+    generation: machine.generation,
+    "slot generation": spec.slots[machine.slot]?.generation ?? 0,
+    Kubernetes: machine.role === "worker" ? spec.kubernetesVersion : "",
+  };
+}
+
+const events = "where Events are stored";
+
+function inPlace({ role, labels, taints }: MachineSpec, { spec, zones }: Layout): Record<string, unknown> {
+  const node = { labels, taints: new Set(taints.map(({ key, value = "", effect }) => `${key}=${value}:${effect}`)) };
+  if (role === "worker") return node;
+  return {
+    ...node,
+    // Each zone's Elastic IP is in it too.
+    "the API certificate": new Set([...spec.api.extraSans, zones.length]),
+    "the Kubernetes version": spec.kubernetesVersion,
+    [events]: spec.controlPlane.eventsEtcd,
+  };
+}

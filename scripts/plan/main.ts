@@ -1,0 +1,41 @@
+// `npm run plan`: checks and cost from a stack file alone.
+import { dirname } from "node:path";
+import { Command, Option } from "commander";
+import { Unreadable } from "./files";
+import { asMarkdown } from "./markdown";
+import { findProject, stackFile } from "./project";
+import { onlyFindings, type Review, review } from "./review";
+import { readStackFile } from "./stack-file";
+import { asText } from "./text";
+
+const options = new Command("npm run plan --")
+  .description("Checks a stack file, and lists its machines and cost. Needs no credentials, state or Pulumi CLI.")
+  .addOption(new Option("-s, --stack <name>", "read Pulumi.NAME.yaml").default("dev").conflicts("file"))
+  .option("--file <file>", "read this stack file")
+  .option("--previous <file>", "the stack file before the change")
+  .addOption(new Option("--json", "print one JSON object").conflicts("markdown"))
+  .option("--markdown", "print a comment for a pull request")
+  .parse()
+  .opts<{ stack: string; file?: string; previous?: string; json?: true; markdown?: true }>();
+
+function reviewFiles(): Review {
+  const { stack, file, previous } = options;
+  try {
+    const project = findProject(dirname(file ?? "."), ".");
+    return review({
+      stack: readStackFile(file ?? stackFile(project, stack), project),
+      previous: previous === undefined ? undefined : readStackFile(previous, project),
+    });
+  } catch (cause) {
+    if (cause instanceof Unreadable) return onlyFindings([cause.finding]);
+    throw cause;
+  }
+}
+
+// npm moves to the package's folder, and paths are meant from where it was called.
+if (process.env.npm_lifecycle_event === "plan" && process.env.INIT_CWD) process.chdir(process.env.INIT_CWD);
+
+const result = reviewFiles();
+const title = options.file ?? `stack ${options.stack}`;
+console.log(options.json ? JSON.stringify(result, null, 2) : (options.markdown ? asMarkdown : asText)(title, result));
+process.exitCode = result.findings.some(({ severity }) => severity === "error") ? 1 : 0;

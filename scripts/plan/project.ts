@@ -1,0 +1,53 @@
+// The Pulumi project that a stack file belongs to.
+import { existsSync, readdirSync } from "node:fs";
+import { dirname, join, relative, resolve } from "node:path";
+import { isMap } from "../../components/spec/tidy";
+import { reading, Unreadable } from "./files";
+import { readPulumiYaml } from "./pulumi-yaml";
+
+export interface Project {
+  name: string;
+  /** Where its stack files are. */
+  folder: string;
+  /** The config that Pulumi.yaml gives to every stack. */
+  defaults: Record<string, unknown>;
+}
+
+/** The project in the first of `folders` that has one, itself or above it. */
+export function findProject(...folders: string[]): Project {
+  const candidates = folders.flatMap((folder) => upwards(resolve(folder)));
+  const file = candidates
+    .flatMap((folder) => ["yaml", "yml"].map((end) => join(folder, `Pulumi.${end}`)))
+    .find(existsSync);
+  if (!file) return { name: "kubeadm-aws", folder: ".", defaults: {} };
+  const { name, config, stackConfigDir } = readPulumiYaml(file, []);
+  if (typeof name !== "string") throw new Unreadable(file, "It lacks the project's name. Add `name: kubeadm-aws`.");
+  const defaults = Object.entries(isMap(config) ? config : {})
+    .map(([key, entry]) => [key, isMap(entry) ? (entry.value ?? entry.default) : entry] as const)
+    .filter(([, value]) => value !== undefined);
+  const folder = join(dirname(file), typeof stackConfigDir === "string" ? stackConfigDir : "");
+  return { name, folder: relative(".", folder) || ".", defaults: Object.fromEntries(defaults) };
+}
+
+function upwards(folder: string): string[] {
+  return dirname(folder) === folder ? [folder] : [folder, ...upwards(dirname(folder))];
+}
+
+/** `stack` may be qualified, as in `organization/project/dev`. */
+export function stackFile({ folder }: Project, stack: string): string {
+  const name = stack.split("/").at(-1);
+  const files = reading(folder, () => readdirSync(folder));
+  const stacks = new Map(
+    files.flatMap(
+      (file) =>
+        /^Pulumi\.(.+)\.ya?ml$/
+          .exec(file)
+          ?.slice(1)
+          .map((own) => [own, file] as const) ?? [],
+    ),
+  );
+  const file = stacks.get(name ?? "");
+  if (file) return join(folder, file);
+  const choice = stacks.size > 0 ? `--stack with one of ${[...stacks.keys()].join(", ")}, or ` : "";
+  throw new Unreadable(join(folder, `Pulumi.${name}.yaml`), `It does not exist. Use ${choice}--file.`);
+}

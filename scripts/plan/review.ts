@@ -1,0 +1,65 @@
+// From stack files to everything that the report says.
+import { checkSettings } from "../../components/checks";
+import { withoutIgnored } from "../../components/checks/ignore";
+import type { Finding } from "../../components/spec/findings";
+import { wasRead } from "../../components/spec/parse";
+import { changesOf, decidesMachines, type Layout, type MachineChange } from "./changes";
+import { type Cost, costOf } from "./cost";
+import { priceList } from "./instance-types";
+import { readPrevious } from "./previous";
+import { placeOffline } from "./region";
+import type { StackFile } from "./stack-file";
+
+export interface Review {
+  findings: Finding[];
+  /** Empty if the settings that decide them cannot be read. */
+  machines: MachineChange[];
+  cost: Cost;
+  previousCost?: Cost;
+  /** Whether a count of zones was taken to mean the region's first ones. */
+  zonesAssumed: boolean;
+}
+
+export interface Inputs {
+  stack: StackFile;
+  previous?: StackFile;
+  today?: Date;
+}
+
+const unknownCost: Cost = { monthlyUsd: null, items: [] };
+const ofZones = new Set(["unknown-zone", "slot-zone", "zones-assumed"]);
+const severities = ["error", "warning", "unknown"];
+
+/** The review of files that give nothing more than these findings. */
+export function onlyFindings(findings: Finding[]): Review {
+  const sorted = findings.toSorted((a, b) => severities.indexOf(a.severity) - severities.indexOf(b.severity));
+  return { findings: sorted, machines: [], cost: unknownCost, zonesAssumed: false };
+}
+
+export function review({ stack, previous: given, today }: Inputs): Review {
+  const parsed = checkSettings(stack.settings, today);
+  const { spec } = parsed;
+  const findings = [...stack.findings, ...parsed.findings];
+  if (!spec) return onlyFindings(findings);
+
+  const previous = given?.empty ? undefined : given;
+  const region = stack.region ?? previous?.region ?? priceList.region;
+  const before = previous && readPrevious(previous, spec, region, stack.region);
+  const after = { spec, ...placeOffline(spec, region, before?.record ?? {}) };
+  // A default that stands in for an unread setting is no ground for a finding.
+  const zonesRead = stack.region !== undefined && wasRead(parsed, "network.zones");
+  const sound = ({ code, path }: Finding): boolean => wasRead(parsed, path) && (zonesRead || !ofZones.has(code));
+  findings.push(...after.findings.filter(sound), ...(before?.findings ?? []));
+
+  const result = onlyFindings(withoutIgnored(findings, spec));
+  if (!decidesMachines(parsed)) return result;
+  const cost = (layout: Layout | undefined, where: string | undefined): Cost =>
+    layout ? costOf(layout.machines, layout.zones.length, where) : unknownCost;
+  return {
+    findings: result.findings,
+    machines: stack.region && (!before || before.layout) ? changesOf(before?.layout, after) : [],
+    cost: cost(after, stack.region),
+    ...(previous && { previousCost: cost(before?.layout, previous.region) }),
+    zonesAssumed: typeof spec.network.zones === "number",
+  };
+}
