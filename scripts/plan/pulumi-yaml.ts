@@ -9,17 +9,18 @@ export const maxFileKib = 1024;
 
 export function readPulumiYaml(file: string, findings: Finding[]): Record<string, unknown> {
   const misread = (message: string): number => findings.push(warning("misread-value", file, message));
-  const [first = {}, ...rest] = parseYaml(file, readText(file, maxFileKib), (scalar, line) => {
-    const surprise = reread(scalar);
+  const reread = (scalar: Scalar, line: number): void => {
+    const surprise = readAsGo(scalar);
     if (surprise) misread(`Pulumi reads a value on line ${line} as ${surprise}`);
-  });
+  };
+  const [first = {}, ...rest] = parseYaml(file, readText(file, maxFileKib), { reread });
   if (rest.length > 0) misread('Pulumi reads nothing after the first document. Remove the "---" that ends it.');
   if (!isMap(first)) throw new Unreadable(file, 'It is not a map of settings. Put them under "config:".');
   return first;
 }
 
 /** Gives the scalar the value that Go's parser would, and says what became of it if few would expect that. */
-function reread(scalar: Scalar): string | undefined {
+function readAsGo(scalar: Scalar): string | undefined {
   const source = scalar.source ?? "";
   if (source.includes(":\u00a0")) return "text, because a no-break space follows its colon. Type an ordinary one.";
   if (/^\d{4}-\d\d-\d\d$/.test(source) && !Number.isNaN(Date.parse(source))) {

@@ -30,18 +30,21 @@ const pasted: [RegExp, string][] = [
   [/^[^#\n]*?:\u00a0|^ *\u00a0/m, "It has a no-break space. Type an ordinary one."],
 ];
 
-/** Shown each unquoted value, to change as another parser would have read it. */
-type Reread = (scalar: Scalar, line: number) => void;
+interface Options {
+  /** Shown each unquoted value, to change as another parser would have read it. */
+  reread?: (scalar: Scalar, line: number) => void;
+  /** What is left of the limits, for files that share them. */
+  budget?: typeof yamlLimits;
+}
 
 /** The file's documents, without the empty ones. */
-export function parseYaml(file: string, written: string, reread?: Reread): unknown[] {
+export function parseYaml(file: string, written: string, { reread, budget = { ...yamlLimits } }: Options): unknown[] {
   // Go's parser, which Pulumi and kubectl use, also ends a line at a lone carriage return.
   const text = written.replace(/\r\n?/g, "\n");
   const lineCounter = new LineCounter();
   const refuse = (offset: number, cause: string): never => {
     throw new Unreadable(file, `Line ${lineCounter.linePos(offset).line} is not valid YAML. ${cause}`);
   };
-  const budget = { ...yamlLimits };
   const read = (document: Document): unknown => {
     for (const { code, pos } of document.errors) {
       for (const [form, cause] of pasted) if (form.test(text)) refuse(text.search(form), cause);

@@ -1,0 +1,42 @@
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { join } from "node:path";
+import { describe, it } from "node:test";
+import { folderOf, stackText } from "./support/plan";
+import { summary } from "./support/settings";
+
+const root = join(__dirname, "../..");
+
+/** As npm runs it from `folder`, with no PATH and so no Pulumi. */
+function plan(folder: string, ...args: string[]) {
+  const env = { npm_lifecycle_event: "plan", INIT_CWD: folder };
+  const node = ["--require", "tsx/cjs", "scripts/plan/main.ts"];
+  return spawnSync(process.execPath, [...node, ...args], { cwd: root, env, encoding: "utf8" });
+}
+
+describe("npm run plan", () => {
+  it("prints one JSON object for a stack of the project", () => {
+    const { status, stdout, stderr } = plan(root, "--stack", "prod", "--json");
+    const { machines, cost } = JSON.parse(stdout);
+    assert.deepEqual([status, stderr, machines.length, cost.monthlyUsd], [0, "", 6, 536]);
+  });
+
+  it("exits with 1 on an error, and takes paths from where it was called", () => {
+    const folder = folderOf({ "new.yaml": stackText({ network: { zones: 1 } }), "old.yaml": stackText() });
+    const { status, stdout } = plan(folder, "--file", "new.yaml", "--previous", "old.yaml", "--markdown");
+    assert.equal(status, 1);
+    assert.match(stdout, /^## Plan for new\.yaml\n\n\*\*Refused: 1 error.*\| zone-removed \|/s);
+  });
+
+  it("reports a missing file as a finding", () => {
+    const { status, stdout, stderr } = plan(root, "--previous", "missing.yaml", "--json");
+    assert.deepEqual([status, stderr], [1, ""]);
+    assert.deepEqual(summary(JSON.parse(stdout).findings), ["error unreadable-file missing.yaml"]);
+  });
+
+  it("refuses options that exclude each other", () => {
+    const { status, stderr } = plan(root, "--stack", "dev", "--file", "a");
+    assert.equal(status, 1);
+    assert.match(stderr, /--stack.* cannot be used with .*--file/);
+  });
+});
