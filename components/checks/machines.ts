@@ -1,6 +1,5 @@
 import { closest } from "fastest-levenshtein";
 import { error, type Finding } from "../spec/findings";
-import { listSlots } from "../spec/machines";
 import type { Spec } from "../spec/settings";
 
 export function imageUser({ image: { id, user } }: Spec): Finding[] {
@@ -12,11 +11,12 @@ export function imageUser({ image: { id, user } }: Spec): Finding[] {
 /** A slot beyond its pool's count is allowed, so that shrinking a pool stays one edit. */
 export function slotNames(spec: Spec): Finding[] {
   const pools = ["control-plane", ...Object.keys(spec.workers)];
-  const slots = listSlots(spec).map(({ slot }) => slot);
+  const nearest = (slot: string): string =>
+    `${closest(slot.replace(/-\d+$/, "").slice(0, 40), pools)}-${Number(/-(\d{1,3})$/.exec(slot)?.[1] ?? 0)}`;
   return Object.keys(spec.slots)
     .filter((slot) => !pools.includes(/^(.*)-(0|[1-9]\d*)$/.exec(slot)?.[1] ?? ""))
     .map((slot) =>
-      error("unknown-slot", `slots.${slot}`, `No pool has this slot. Remove it, or use "${closest(slot, slots)}".`),
+      error("unknown-slot", `slots.${slot}`, `No pool has this slot. Remove it, or use "${nearest(slot)}".`),
     );
 }
 

@@ -15,6 +15,9 @@ export interface Parsed {
 /** The most Nodes that Kubernetes supports. */
 export const maxMachines = 5000;
 
+/** Nobody reads more, and salvaging takes time for each. */
+const maxIssues = 200;
+
 export function parseSettings(written: unknown): Parsed {
   const refused: Finding[] = [];
   const settings = tidy(settingsSchema, written, [], refused);
@@ -22,8 +25,8 @@ export function parseSettings(written: unknown): Parsed {
     error: (issue) => (issue.code === "invalid_type" && issue.expected === "object" ? "Use a map." : undefined),
   });
   const issues = result.error?.issues ?? [];
-  const spec = result.data ?? salvage(settings, issues);
-  const explained = issues.flatMap((issue) => explain(issue, settings));
+  const spec = result.data ?? (issues.length > maxIssues ? undefined : salvage(settings, issues));
+  const explained = issues.slice(0, maxIssues).flatMap((issue) => explain(issue, settings));
   const findings = [...refused, ...explained.filter(({ path }) => !refused.some((other) => other.path === path))];
   const groups = spec ? [spec.controlPlane, ...Object.values(spec.workers)] : [];
   const machines = groups.reduce((sum, { count }) => sum + count, 0);

@@ -2,18 +2,21 @@ import { z } from "zod";
 
 export type Path = readonly PropertyKey[];
 
+const root = "settings";
+
 /** As findings name a setting: `workers.general.taints[0]`. */
 export function pathText(path: Path): string {
   return (
     z.core
       .toDotPath([...path])
       .replace(/\["([\w-]+)"\]/g, ".$1")
-      .replace(/^\./, "") || "settings"
+      .replace(/^\./, "") || root
   );
 }
 
 /** Whether two settings are the same, or one holds the other. */
 export function related(a: string, b: string): boolean {
-  const holds = (outer: string, inner: string): boolean => [".", "["].some((next) => inner.startsWith(outer + next));
+  const holds = (outer: string, inner: string): boolean =>
+    outer === root || [".", "["].some((next) => inner.startsWith(outer + next));
   return a === b || holds(a, b) || holds(b, a);
 }

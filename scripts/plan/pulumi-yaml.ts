@@ -3,9 +3,9 @@ import type { Scalar } from "yaml";
 import { type Finding, warning } from "../../components/spec/findings";
 import { isMap } from "../../components/spec/tidy";
 import { readText, Unreadable } from "./files";
-import { parseYaml } from "./yaml";
+import { parseYaml, yamlLimits } from "./yaml";
 
-export const maxFileKib = 1024;
+const limits = { kib: 256, values: 100_000 };
 
 export function readPulumiYaml(file: string, findings: Finding[]): Record<string, unknown> {
   const misread = (message: string): number => findings.push(warning("misread-value", file, message));
@@ -13,7 +13,8 @@ export function readPulumiYaml(file: string, findings: Finding[]): Record<string
     const surprise = readAsGo(scalar);
     if (surprise) misread(`Pulumi reads a value on line ${line} as ${surprise}`);
   };
-  const [first = {}, ...rest] = parseYaml(file, readText(file, maxFileKib), { reread });
+  const budget = { ...yamlLimits, values: limits.values };
+  const [first = {}, ...rest] = parseYaml(file, readText(file, limits.kib), { reread, budget });
   if (rest.length > 0) misread('Pulumi reads nothing after the first document. Remove the "---" that ends it.');
   if (!isMap(first)) throw new Unreadable(file, 'It is not a map of settings. Put them under "config:".');
   return first;

@@ -97,8 +97,7 @@ function measure(file: string, value: unknown, depth: number, budget: { values: 
   }
   // Long text counts for more, since every alias of it is read again.
   budget.values -= typeof value === "string" ? 1 + Math.floor(value.length / 100) : 1;
-  if (budget.values < 0)
-    throw new Unreadable(file, `Its aliases expand to over ${yamlLimits.values} values. Use fewer.`);
+  if (budget.values < 0) throw new Unreadable(file, "It has too many values once its aliases expand. Use fewer.");
   if (typeof value !== "object" || value === null) return;
   for (const inner of Object.values(value)) measure(file, inner, depth + 1, budget);
 }

@@ -98,7 +98,7 @@ describe("a file is refused with its cause, and without its text", () => {
     ["a list", "- hunter2", /not a map/],
     ["a list as config", "config: [hunter2]", /must hold a map/],
     ["Latin-1", Buffer.from("# é", "latin1"), /Save it as UTF-8/],
-    ["too many bytes", "#".repeat(2 ** 20 + 1), /limit of 1024 KiB/],
+    ["too many bytes", "#".repeat(2 ** 18 + 1), /limit of 256 KiB/],
     ["too many aliases", `a: &a 1\nb: [${Array(1001).fill("*a").join()}]`, /over 1000 aliases/],
     ["aliases of aliases", ["l0: &l0 a", ...levels].join("\n"), /aliases expand/],
     ["an endless alias", "a: &a [*a]", /its own alias/],

@@ -94,6 +94,12 @@ describe("invalid settings", () => {
     ]);
   });
 
+  it("are cut short at 200, and a thousand keys are refused as one", () => {
+    assert.equal(findingsOf({ adminCidrs: Array(1000).fill("x") }).length, 200);
+    const keys = Object.fromEntries(Array.from({ length: 1000 }, (_, i) => [`key${i}`, 1]));
+    assert.deepEqual(summary(findingsOf(keys)), ["error invalid-setting settings"]);
+  });
+
   it("include each required setting that is missing", () => {
     const lines = checkSettings({}).findings.map(describeFinding);
     assert.equal(lines.length, 2);
