@@ -2,6 +2,7 @@
 import { dirname } from "node:path";
 import { Command, Option } from "commander";
 import { Unreadable } from "./files";
+import { readManifests } from "./manifests";
 import { asMarkdown } from "./markdown";
 import { findProject, stackFile } from "./project";
 import { onlyFindings, type Review, review } from "./review";
@@ -13,18 +14,20 @@ const options = new Command("npm run plan --")
   .addOption(new Option("-s, --stack <name>", "read Pulumi.NAME.yaml").default("dev").conflicts("file"))
   .option("--file <file>", "read this stack file")
   .option("--previous <file>", "the stack file before the change")
+  .option("--manifests <dir>", "judge whether the workloads in this folder fit")
   .addOption(new Option("--json", "print one JSON object").conflicts("markdown"))
   .option("--markdown", "print a comment for a pull request")
   .parse()
-  .opts<{ stack: string; file?: string; previous?: string; json?: true; markdown?: true }>();
+  .opts<{ stack: string; file?: string; previous?: string; manifests?: string; json?: true; markdown?: true }>();
 
 function reviewFiles(): Review {
-  const { stack, file, previous } = options;
+  const { stack, file, previous, manifests } = options;
   try {
     const project = findProject(dirname(file ?? "."), ".");
     return review({
       stack: readStackFile(file ?? stackFile(project, stack), project),
       previous: previous === undefined ? undefined : readStackFile(previous, project),
+      manifests: manifests === undefined ? undefined : readManifests(manifests),
     });
   } catch (cause) {
     if (cause instanceof Unreadable) return onlyFindings([cause.finding]);

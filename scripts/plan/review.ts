@@ -1,11 +1,13 @@
 // From stack files to everything that the report says.
 import { checkSettings } from "../../components/checks";
+import { checkFit } from "../../components/checks/fit";
 import { withoutIgnored } from "../../components/checks/ignore";
-import type { Finding } from "../../components/spec/findings";
+import { type Finding, unknown } from "../../components/spec/findings";
 import { wasRead } from "../../components/spec/parse";
 import { changesOf, decidesMachines, type Layout, type MachineChange } from "./changes";
 import { type Cost, costOf } from "./cost";
-import { priceList } from "./instance-types";
+import { instanceTypes, priceList } from "./instance-types";
+import type { Manifests } from "./manifests";
 import { readPrevious } from "./previous";
 import { placeOffline } from "./region";
 import type { StackFile } from "./stack-file";
@@ -23,6 +25,7 @@ export interface Review {
 export interface Inputs {
   stack: StackFile;
   previous?: StackFile;
+  manifests?: Manifests;
   today?: Date;
 }
 
@@ -36,7 +39,7 @@ export function onlyFindings(findings: Finding[]): Review {
   return { findings: sorted, machines: [], cost: unknownCost, zonesAssumed: false };
 }
 
-export function review({ stack, previous: given, today }: Inputs): Review {
+export function review({ stack, previous: given, manifests, today }: Inputs): Review {
   const parsed = checkSettings(stack.settings, today);
   const { spec } = parsed;
   const findings = [...stack.findings, ...parsed.findings];
@@ -49,9 +52,10 @@ export function review({ stack, previous: given, today }: Inputs): Review {
   // A default that stands in for an unread setting is no ground for a finding.
   const zonesRead = stack.region !== undefined && wasRead(parsed, "network.zones");
   const sound = ({ code, path }: Finding): boolean => wasRead(parsed, path) && (zonesRead || !ofZones.has(code));
-  findings.push(...after.findings.filter(sound), ...(before?.findings ?? []));
+  const workloads = manifests ? judgeWorkloads(manifests, decidesMachines(parsed) ? after : undefined) : [];
+  const all = [...findings, ...after.findings.filter(sound), ...(before?.findings ?? []), ...workloads];
 
-  const result = onlyFindings(withoutIgnored(findings, spec));
+  const result = onlyFindings(withoutIgnored(all, spec));
   if (!decidesMachines(parsed)) return result;
   const cost = (layout: Layout | undefined, where: string | undefined): Cost =>
     layout ? costOf(layout.machines, layout.zones.length, where) : unknownCost;
@@ -62,4 +66,10 @@ export function review({ stack, previous: given, today }: Inputs): Review {
     ...(previous && { previousCost: cost(before?.layout, previous.region) }),
     zonesAssumed: typeof spec.network.zones === "number",
   };
+}
+
+function judgeWorkloads({ releases, findings }: Manifests, layout: Layout | undefined): Finding[] {
+  if (!layout)
+    return [unknown("manifests-unread", "--manifests", "They are not judged while the machines are unknown.")];
+  return [...findings, ...checkFit(layout.spec, layout.machines, (type) => instanceTypes.get(type), releases)];
 }

@@ -22,10 +22,23 @@ describe("npm run plan", () => {
   });
 
   it("exits with 1 on an error, and takes paths from where it was called", () => {
-    const folder = folderOf({ "new.yaml": stackText({ network: { zones: 1 } }), "old.yaml": stackText() });
-    const { status, stdout } = plan(folder, "--file", "new.yaml", "--previous", "old.yaml", "--markdown");
+    const folder = folderOf({
+      "new.yaml": stackText({ network: { zones: 1 } }),
+      "old.yaml": stackText(),
+      "apps/a.yaml": "",
+    });
+    const { status, stdout } = plan(
+      folder,
+      "--file",
+      "new.yaml",
+      "--previous",
+      "old.yaml",
+      "--manifests",
+      "apps",
+      "--markdown",
+    );
     assert.equal(status, 1);
-    assert.match(stdout, /^## Plan for new\.yaml\n\n\*\*Refused: 1 error.*\| zone-removed \|/s);
+    assert.match(stdout, /^## Plan for new\.yaml\n\n\*\*Refused: 1 error.*\| zone-removed \|.*\| manifests-unread \|/s);
   });
 
   it("reports a missing file as a finding", () => {
