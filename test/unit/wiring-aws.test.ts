@@ -104,7 +104,7 @@ describe("images", () => {
 
   it("can be the user's own", async () => {
     const image = { id: "ami-0123456789abcdef0", user: "me" };
-    const cluster = await deploy({ workers, image });
+    const cluster = await deploy({ workers: { general: { count: 1 } }, image });
     assert.deepEqual(images(cluster), [image.id, image.id]);
     assert.equal(cluster.stdin("workers").workers[0].sshUser, "me");
   });
