@@ -7,6 +7,7 @@ import type { Workload } from "./input/workloads";
 import { listed } from "./explain";
 
 export function blockedDrains(objects: KubeObject[], workloads: Workload[]): Finding[] {
+  if (!objects.some(({ kind }) => kind === "PodDisruptionBudget")) return [];
   const index = new PodIndex(workloads);
   return objects.flatMap(({ kind, spec, namespace, title, path }) => {
     if (kind !== "PodDisruptionBudget") return [];

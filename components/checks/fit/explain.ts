@@ -108,6 +108,13 @@ export function explain(board: Board, proof: Proof): Explanation {
         fix: resource === "pods" ? "run fewer pods" : "lower their requests",
       };
     }
+    case "size": {
+      const { groups, resource, size, needed, available } = proof;
+      const problem =
+        `${titles(groups)} have ${needed} pods that ask for ${describeAmount(resource, size)} or more. Beside system ` +
+        `pods and DaemonSets, their nodes have room for ${available} such pods.`;
+      return { code: "fit-resources", problem, fix: "lower their requests" };
+    }
     case "search": {
       const { groups } = proof;
       const rules = groups.flatMap(({ exclusions, ordered }) => [...exclusions, ...ordered].map(({ rule }) => rule));

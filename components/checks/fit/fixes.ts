@@ -16,7 +16,7 @@ export interface Plan {
 const maxPoolCount = 1000;
 
 /** The least change in 1..most that works, if more never hurts. The answer is always one that was tried. */
-function least(most: number, works: (change: number) => boolean): number | undefined {
+function least(most: number, budget: Budget, works: (change: number) => boolean): number | undefined {
   let [low, high] = [0, Math.min(1, most)];
   while (high > low && !works(high)) [low, high] = [high, Math.min(high * 2, most)];
   if (high <= low) return undefined;
@@ -25,7 +25,8 @@ function least(most: number, works: (change: number) => boolean): number | undef
     if (works(middle)) high = middle;
     else low = middle;
   }
-  return high;
+  // A try that ran out of budget looked like a failure, so a smaller change may have been missed.
+  return budget.spent ? undefined : high;
 }
 
 /** A zone that has no machine yet has no name here either. */
@@ -62,7 +63,7 @@ export function smallestFixes(
     .toSorted((a, b) => b.replicas - a.replicas)
     .slice(0, 2)
     .flatMap((group) => {
-      const fewer = least(group.replicas - 1, (change) => {
+      const fewer = least(group.replicas - 1, budget, (change) => {
         const demand = demandOf(needed).set(group, group.replicas - change);
         return solve(problem, demand, "lenient", budget).verdict === "fits";
       });
@@ -71,8 +72,11 @@ export function smallestFixes(
     });
   const open =
     !spec.controlPlane.schedulable && fitsWith({ controlPlane: { ...spec.controlPlane, schedulable: true } });
+  // Beyond a new node for every pod in every zone, more cannot help.
+  const useful =
+    zones.length * needed.reduce((pods, { role, replicas }) => pods + (role === "daemon" ? 0 : replicas), 0);
   const grow = Object.entries(spec.workers).flatMap(([name, pool]) => {
-    const more = least(maxPoolCount - pool.count, (change) =>
+    const more = least(Math.min(maxPoolCount - pool.count, useful), budget, (change) =>
       fitsWith({ workers: { ...spec.workers, [name]: { ...pool, count: pool.count + change } } }),
     );
     return more ? [{ more, fix: `raise workers.${name}.count to ${pool.count + more}` }] : [];

@@ -12,7 +12,7 @@ import { type Outcome, placeDaemons, solve } from "./placement/solve";
 import { blockedRollouts, surgesFirst } from "./rollouts";
 import { systemPath } from "./system-pods";
 
-const work = { verdict: 16e6, followUps: 4e6, trials: 6e6 };
+const work = { verdict: 16e6, followUps: 4e6, trials: 4e6 };
 const maxTrials = 64;
 
 const isSystem = ({ object }: Workload): boolean => object.path === systemPath;

@@ -14,9 +14,11 @@ export function map<T>(value: z.ZodType<T>): z.ZodType<Map<string, T>> {
   return maybe(z.record(z.string(), value)).transform((record) => new Map(Object.entries(record ?? {})));
 }
 
-/** An object that reads as an empty one when it is absent. */
+/** An object of optional fields, which reads as an empty one when it is absent. */
 export function section<Shape extends z.ZodRawShape>(shape: Shape): z.ZodType<z.output<z.ZodObject<Shape>>> {
-  return z.preprocess((value) => value ?? {}, z.object(shape)).prefault({});
+  const schema = z.object(shape);
+  const empty = schema.parse({});
+  return maybe(schema).transform((value) => value ?? empty);
 }
 
 export const text = maybe(z.string()).transform((value) => value ?? "");

@@ -57,7 +57,7 @@ const body = z.discriminatedUnion("kind", [
 const knownKinds = new Set<string>(body.options.map(({ shape }) => shape.kind.value));
 // A custom resource may share its kind with a built-in one.
 const builtIn = /^((apps|batch|policy|autoscaling|extensions|storage\.k8s\.io)\/)?v\d\w*$/;
-const listing = z.object({ kind: z.literal("List"), items: z.array(z.unknown()) });
+const listing = z.object({ kind: z.unknown().optional(), items: z.array(z.unknown()).optional() });
 const named = z.object({ metadata: z.object({ name }) });
 
 export interface Header {
@@ -87,6 +87,11 @@ function phaseOf(annotations: Map<string, string>): Phase | undefined {
   return ["pre-install", "presync", "sync"].some((event) => events.includes(event)) ? "before" : undefined;
 }
 
+function unlist(raw: unknown): unknown[] {
+  const { kind, items } = listing.safeParse(raw).data ?? {};
+  return kind === "List" && items ? items : [raw];
+}
+
 function malformed(path: string, title: string, { issues }: z.ZodError): Finding {
   const faults = issues.slice(0, 3).map((issue) => {
     const field = z.core.toDotPath(issue.path).slice(0, 200);
@@ -102,9 +107,7 @@ export function readObjects(releases: Release[]): Contents {
   const objects = new Map<string, KubeObject>();
   for (const release of releases) {
     const { path } = release;
-    for (const [index, raw] of release.objects
-      .flatMap((one) => listing.safeParse(one).data?.items ?? [one])
-      .entries()) {
+    for (const [index, raw] of release.objects.flatMap(unlist).entries()) {
       if (raw === null || raw === undefined) continue;
       const head = header.safeParse(raw);
       if (!head.success) {

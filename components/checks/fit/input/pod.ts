@@ -58,7 +58,7 @@ export const podSpec = z.object({
   ),
   tolerations: list(section({ key: text, operator: text, value: text, effect: text })),
   volumes: list(
-    z.object({ name: word, ephemeral: maybe(section({ volumeClaimTemplate: section({ spec: claimSpec }) })) }),
+    z.object({ name: word, ephemeral: maybe(z.object({ volumeClaimTemplate: section({ spec: claimSpec }) })) }),
   ),
   nodeName: text,
   schedulerName: word,

@@ -2,6 +2,7 @@
 import { tolerates } from "../nodes";
 import type { Board } from "./board";
 import type { Budget, Group, Site } from "./problem";
+import { sum } from "./room";
 
 type Choice = (group: Group, accepts: (site: Site) => boolean) => Site | undefined;
 
@@ -22,6 +23,18 @@ function fill(board: Board, queue: Group[], budget: Budget, choose: Choice): boo
   return true;
 }
 
+/** Completes the board, or leaves it as it was. */
+function attempt(board: Board, budget: Budget, choose: Choice): boolean {
+  const groups = hardestFirst(board.unfinished());
+  const pods = sum(groups.map((group) => board.remaining(group)));
+  // Also keeps an absurd replica count from becoming a list.
+  if (pods > sum(board.problem.sites.map((site) => board.free(site).pods))) return false;
+  const start = board.moves.length;
+  if (fill(board, podsOf(board, groups), budget, choose)) return true;
+  while (board.moves.length > start) board.undo();
+  return false;
+}
+
 function podsOf(board: Board, groups: Group[]): Group[] {
   return groups.flatMap((group) => new Array<Group>(board.remaining(group)).fill(group));
 }
@@ -35,37 +48,42 @@ export function hardestFirst(groups: Group[]): Group[] {
 }
 
 export function pack(board: Board, budget: Budget): boolean {
-  return fill(board, podsOf(board, hardestFirst(board.unfinished())), budget, ({ sites }, accepts) =>
-    sites.find(accepts),
-  );
+  return attempt(board, budget, ({ sites }, accepts) => sites.find(accepts));
 }
 
 /** The scheduler's main scores: no PreferNoSchedule taint, then the emptiest node, with CPU and memory used evenly. */
 function score(board: Board, { requests, pod }: Group, site: Site): number {
   const { most, machine } = site.node;
   const free = board.free(site);
-  const shunned = machine.taints.some((taint) => !tolerates(pod, taint)) ? 3 : 0;
+  const shunned = machine.taints.length > 0 && machine.taints.some((taint) => !tolerates(pod, taint)) ? 3 : 0;
   if (most.cpu === Infinity) return free.pods / most.pods - shunned;
   const cpu = (free.cpu - requests.cpu) / most.cpu;
   const memory = (free.memory - requests.memory) / most.memory;
   return (cpu + memory) / 2 - Math.abs(cpu - memory) / 2 - shunned;
 }
 
+// In a large cluster the scheduler too scores only some of the nodes, and goes on from there for the next pod.
+const nodesToScore = 100;
+
 function emptiest(board: Board, noise: () => number): Choice {
+  let next = 0;
   return (group, accepts) => {
+    const { sites } = group;
     let [best, highest]: [Site | undefined, number] = [undefined, -Infinity];
-    for (const site of group.sites) {
+    for (let seen = 0, scored = 0; seen < sites.length && scored < nodesToScore; seen++) {
+      const site = sites[next++ % sites.length];
+      if (!site || !accepts(site)) continue;
+      scored++;
       const points = score(board, group, site) + noise();
-      if (points > highest && accepts(site)) [best, highest] = [site, points];
+      if (points > highest) [best, highest] = [site, points];
     }
     return best;
   };
 }
 
 export function balance(board: Board, budget: Budget): boolean {
-  return fill(
+  return attempt(
     board,
-    podsOf(board, hardestFirst(board.unfinished())),
     budget,
     emptiest(board, () => 0),
   );

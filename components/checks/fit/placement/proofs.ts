@@ -8,6 +8,7 @@ import { type Room, roomFor, sum } from "./room";
 export type Proof = { groups: Group[] } & (
   | { by: "room"; group: Group; room: Room }
   | { by: "total"; resource: Resource; needed: number; available: number; nodes: number }
+  | { by: "size"; resource: Resource; size: number; needed: number; available: number }
   | { by: "rivalry"; exclusion: Exclusion; needed: number; available: number }
   | { by: "search" }
 );
@@ -46,19 +47,31 @@ function total(board: Board, groups: Group[], sites: Site[]): Proof | undefined 
   return undefined;
 }
 
-// Comparing the sets takes the square of their number, and leaving some out only weakens the argument.
+// Leaving some out only weakens the arguments, and trying all would take the square of their number.
 const maxNodeSets = 30;
+const maxSizes = 10;
+
+/** There are more pods of some size or larger than the nodes have places of that size. */
+function large(board: Board, groups: Group[], sites: Site[]): Proof | undefined {
+  for (const resource of ["cpu", "memory"] as const) {
+    const sizes = [...new Set(groups.map(({ requests }) => requests[resource]))].filter(Boolean).sort((a, b) => b - a);
+    for (const size of sizes.slice(0, maxSizes)) {
+      const asking = groups.filter(({ requests }) => requests[resource] >= size);
+      const needed = sum(asking.map((group) => board.remaining(group)));
+      const available = sum(sites.map((site) => Math.floor(board.free(site)[resource] / size)));
+      if (needed > available) return { by: "size", groups: asking, resource, size, needed, available };
+    }
+  }
+  return undefined;
+}
 
 function crowding(board: Board, groups: Group[]): Proof | undefined {
   const sets = [...new Set(groups.map(({ sites }) => sites))];
   for (const sites of [...sets.slice(0, maxNodeSets), [...new Set(sets.flat())]]) {
     const inside = new Set(sites);
     const confined = new Set(sets.filter((other) => other.every((site) => inside.has(site))));
-    const proof = total(
-      board,
-      groups.filter((group) => confined.has(group.sites)),
-      sites,
-    );
+    const crowd = groups.filter((group) => confined.has(group.sites));
+    const proof = total(board, crowd, sites) ?? large(board, crowd, sites);
     if (proof) return proof;
   }
   return undefined;
@@ -69,10 +82,13 @@ export function shortage(board: Board, group: Group): Proof[] {
   return room.pods < board.remaining(group) ? [{ by: "room", groups: [group], group, room }] : [];
 }
 
-/** Every group that fails by itself, or else one reason why several fail together. */
+const maxProofs = 50;
+
+/** The first groups that fail by themselves, or else one reason why several fail together. */
 export function disprove(board: Board): Proof[] {
   const groups = board.unfinished();
-  const alone = groups.flatMap((group) => shortage(board, group));
+  const alone: Proof[] = [];
+  for (const group of groups) if (alone.length < maxProofs) alone.push(...shortage(board, group));
   if (alone.length > 0 || groups.length < 2) return alone;
   const joint = rivalry(board, groups) ?? crowding(board, groups);
   return joint ? [joint] : [];

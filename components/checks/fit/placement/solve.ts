@@ -26,14 +26,12 @@ export function solve(problem: Problem, demand: Demand, reading: Reading, budget
   const board = new Board(problem, demand, reading);
   if (!budget.spend(demand.size * (problem.sites.length + 20))) return { verdict: "undecided", board, proofs: [] };
   const daemons = placeDaemons(board);
-  const proofs = daemons.length > 0 ? daemons : disprove(board);
+  if (daemons.length > 0) return { verdict: "does-not-fit", board, proofs: daemons };
+  // Most demands fit easily, and packing shows that sooner than the proofs fail.
+  if (pack(board, budget)) return { verdict: "fits", board, proofs: [] };
+  const proofs = disprove(board);
   if (proofs.length > 0) return { verdict: "does-not-fit", board, proofs };
-
-  const start = board.moves.length;
-  for (const attempt of [pack, balance]) {
-    if (attempt(board, budget)) return { verdict: "fits", board, proofs };
-    while (board.moves.length > start) board.undo();
-  }
+  if (balance(board, budget)) return { verdict: "fits", board, proofs };
   const found = search(board, budget);
   if (found === false)
     return { verdict: "does-not-fit", board, proofs: [{ by: "search", groups: board.unfinished() }] };
