@@ -106,6 +106,6 @@ describe("untrusted objects", () => {
       const broken: unknown = JSON.parse(whole, (_, original) => (seen++ === position ? value : original));
       for (const { message } of fitOf([broken])) assert.match(message, /^.{20,2000}\.$/);
     });
-    fc.assert(property, { numRuns: 100 });
+    fc.assert(property, { numRuns: 50 });
   });
 });

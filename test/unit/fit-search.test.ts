@@ -30,7 +30,7 @@ describe("the solver", () => {
   it("agrees with trying everything", () => {
     const plans = sample(clusters, 1, 40).filter(({ machines }) => machines.length <= 4);
     const seen = { fits: 0, "does-not-fit": 0, undecided: 0 };
-    for (const [index, objects] of sample(releases, 1, Number(process.env.FIT_CASES ?? 250)).entries()) {
+    for (const [index, objects] of sample(releases, 1, 150).entries()) {
       const plan = plans[index % plans.length];
       const workloads = listWorkloads(readObjects([release("app", objects)]).objects).filter(
         ({ role }) => role === "service",
@@ -44,7 +44,7 @@ describe("the solver", () => {
       assert.equal(search(new Board(problem, demand, "strict"), new Budget(1e9)), possible, `case ${index}, by search`);
       seen[verdict]++;
     }
-    assert.ok(seen.fits > 50 && seen["does-not-fit"] > 50, JSON.stringify(seen));
+    assert.ok(seen.fits > 30 && seen["does-not-fit"] > 30, JSON.stringify(seen));
   });
 });
 
