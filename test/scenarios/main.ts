@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 
 const { values, positionals } = parseArgs({ options: { long: { type: "boolean" } }, allowPositionals: true });
-const usual = ["one", "three", "scaling"];
+const usual = ["one", "three", "scaling", "scheduler"];
 const long = ["interruptions", "upstream-charts"];
 
 /** Lab settings, by scenario. AWS takes up to minutes to forward to a new target. */
