@@ -131,6 +131,7 @@ step("--continue-on-error deletes no machine after retire has failed", async (t)
     });
     const { status, output } = await pulumi(["up", "--yes", "--skip-preview", "--continue-on-error"]);
     assert.ok(status !== 0 && output.includes("was not drained"), output.slice(-3000));
+    assert.match(output, /control-plane-2-i-\w+ is kept, because it has not left/);
     const left = (await inventory()).instances.map(({ id }) => id);
     assert.deepEqual(
       before.filter(({ id }) => !left.includes(id)),

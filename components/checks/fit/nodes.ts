@@ -42,6 +42,7 @@ function planNode(machine: MachineSpec, sizeOf: SizeOf): PlannedNode {
     [zoneLabel, machine.zone],
     ["topology.kubernetes.io/region", /^.*?\d+/.exec(machine.zone)?.[0] ?? machine.zone],
     ["node.kubernetes.io/instance-type", machine.instanceType],
+    ["kubeadm-aws/slot", machine.slot],
     ["kubernetes.io/os", "linux"],
     ["beta.kubernetes.io/os", "linux"],
     ...architectureLabels.flatMap((key): [string, string][] => (size ? [[key, size.architecture]] : [])),
