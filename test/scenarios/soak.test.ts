@@ -6,12 +6,14 @@ import fc from "fast-check";
 import { change, create } from "./support/invariants";
 import { lab } from "./support/run";
 import {
-  cutSsh,
+  cutSshOn,
   edit,
+  type Fault,
   inventory,
   killPulumi,
   powerCycle,
   resources,
+  setting,
   succeeds,
   up,
   upWithFault,
@@ -21,38 +23,52 @@ import {
 const seed = Number(process.env.LAB_SOAK_SEED ?? 1);
 const steps = Number(process.env.LAB_SOAK_STEPS ?? 40);
 
-const start = { "controlPlane.count": 1, "controlPlane.eventsEtcd": false, "workers.general.count": 1 };
-type State = typeof start;
+const joins = ["waiting for SSH", "joining", "joining"].map((doing) => when(doing));
+const [applies, leaves] = [when("applying its settings"), when("deleting its Node")];
+const memberLeaves = [when("stopping its API server"), when("leaving etcd"), leaves];
+const next = (path: string) => ({ [path]: Number(setting(path) ?? 0) + 1 });
 
-const joins = ["waiting for SSH", "joining", "joining"];
-const memberJoins = [...joins, "applying its settings"];
-const memberLeaves = ["stopping its API server", "leaving etcd", "deleting its Node"];
-
-/** Each gives the settings to change, and what `up` will then say that it is doing. `n` is new in each step. */
-const edits: Record<string, (state: State, n: number) => [Record<string, unknown>, string[]]> = {
-  "scale the control plane": ({ "controlPlane.count": count }, n) => {
-    const next = count === 3 ? [1, 5][n % 2] : 3;
-    return [{ "controlPlane.count": next }, next > count ? memberJoins : memberLeaves];
+/** Each gives the settings to change, and the lines of progress after which a fault can strike. `n` is random. */
+const edits: Record<string, (n: number) => [Record<string, unknown>, RegExp[]]> = {
+  "scale the control plane": (n) => {
+    const now = Number(setting("controlPlane.count"));
+    const count = now === 3 ? [1, 5][n % 2] : 3;
+    return [{ "controlPlane.count": count }, count > now ? [...joins, applies] : memberLeaves];
   },
-  "replace a control plane": ({ "controlPlane.count": count }, n) => [
-    { [`slots.control-plane-${n % count}.generation`]: n },
-    [...memberJoins, ...memberLeaves],
+  "replace a control plane": (n) => [
+    next(`slots.control-plane-${n % Number(setting("controlPlane.count"))}.generation`),
+    [...joins, applies, ...memberLeaves],
   ],
-  "switch the Events etcd": ({ "controlPlane.eventsEtcd": on }) => [
-    { "controlPlane.eventsEtcd": !on },
-    ["applying its settings", on ? "removing the Events etcd" : "starting a new Events etcd"],
-  ],
-  "change the SANs": (_, n) => [{ "api.extraSans": [`api-${n}.example.com`] }, ["applying its settings"]],
-  "scale the pool": ({ "workers.general.count": count }) => [
-    { "workers.general.count": 3 - count },
-    count === 1 ? joins : ["deleting its Node"],
-  ],
-  "replace the pool": (_, n) => [{ "workers.general.generation": n }, [...joins, "deleting its Node"]],
+  "switch the Events etcd": () => {
+    const on = !setting("controlPlane.eventsEtcd");
+    return [{ "controlPlane.eventsEtcd": on }, [applies, when(on ? "starting a new Events" : "removing the Events")]];
+  },
+  "change the SANs": (n) => [{ "api.extraSans": [`api-${n}.example.com`] }, [applies]],
+  "scale the pool": () =>
+    setting("workers.general.count") === 1
+      ? [{ "workers.general.count": 2 }, joins]
+      : [{ "workers.general.count": 1 }, [leaves]],
+  "add or remove a pool": () =>
+    setting("workers.batch")
+      ? [{ "workers.batch": undefined }, [leaves]]
+      : [{ "workers.batch": { count: 1, taints: [{ key: "batch", effect: "NoSchedule" }] } }, joins],
+  "replace the pool": () => [next("workers.general.generation"), [...joins, leaves]],
 };
-const faults = { "kill Pulumi": killPulumi, "cut SSH": cutSsh, "power off": powerCycle };
+
+const faults: Record<string, Fault> = {
+  "kill Pulumi": killPulumi,
+  "power off": (seen, child) =>
+    powerCycle(seen, child).catch(async (error) => {
+      // Pulumi may have deleted the machine meanwhile.
+      if ((await inventory()).instances.some(({ id }) => seen[1].endsWith(id))) throw error;
+    }),
+  // On every machine, since a step's calls go through whichever control plane answered first. Some are still booting.
+  "cut SSH": async () => Promise.any((await inventory()).instances.map(({ id }) => cutSshOn(id))),
+};
 
 const dice = fc.record({
   name: fc.constantFrom(...Object.keys(edits)),
+  n: fc.nat(1_000_000),
   fault: fc.constantFrom(...Object.keys(faults)),
   moment: fc.nat(1000),
   delayMs: fc.nat(6000),
@@ -67,26 +83,26 @@ async function recoverFromKill(): Promise<void> {
 }
 
 test(`${steps} faulted steps from seed ${seed}`, async (walk) => {
-  edit({ ...start, "argocd.enabled": false });
+  edit({ "workers.general.count": 1, "argocd.enabled": false });
   await create();
-  let [state, faulted] = [start, 0];
+  let faulted = 0;
   for (const [index, roll] of fc.sample(fc.noBias(dice), { seed, numRuns: steps * 2 }).entries()) {
     if (faulted === steps) break;
-    const [changes, moments] = edits[roll.name](state, index + 1);
-    const doing = moments[roll.moment % moments.length];
+    const [changes, moments] = edits[roll.name](roll.n);
+    const moment = moments[roll.moment % moments.length];
+    const doing = moment.source.split(": ")[1];
     // These are over in a moment.
     const seconds = roll.delayMs / (/deleting|removing|applying/.test(doing) ? 10_000 : 1000);
-    const title = `${JSON.stringify(changes)}: ${roll.fault} ${seconds} s after "${doing}"`;
+    const title = `${roll.name} ${JSON.stringify(changes)}: ${roll.fault} ${seconds} s after "${doing}"`;
     let passed = false;
     await walk.test(`${index + 1}. ${title}, then ${roll.revert ? "revert" : "retry"}`, async (t) => {
       await change(t, {}, async () => {
         const revert = edit(changes);
-        const { struck, status, output } = await upWithFault(when(doing), seconds, faults[roll.fault]);
+        const { struck, status, output } = await upWithFault(moment, seconds, faults[roll.fault]);
         assert.ok(struck || status === 0, `up failed with no fault:\n${output.slice(-3000)}`);
         t.diagnostic(struck ? `fault ${++faulted}; up ${status === 0 ? "got through" : "stopped"}` : "up ended first");
         if (status === null) await recoverFromKill();
         if (roll.revert) revert();
-        else state = { ...state, ...changes };
         if (roll.revert || status !== 0) await up();
       });
       passed = true;

@@ -14,13 +14,17 @@ const file = "Pulumi.lab.yaml";
 /** Everything that pulumi has shown its user. */
 export const transcript: string[] = [];
 
+const keysOf = (path: string) => ["config", ...`kubeadm-aws:${path}`.split(".")];
+
+/** What the stack file has at a dotted path. */
+export const setting = (path: string) => parseDocument(readFileSync(file, "utf8")).getIn(keysOf(path));
+
 /** Sets each dotted path, or removes it if its value is undefined. Returns what reverts the edit. */
 export function edit(changes: Record<string, unknown>): () => void {
   const before = readFileSync(file, "utf8");
   const document = parseDocument(before);
   for (const [path, value] of Object.entries(changes)) {
-    const [first, ...rest] = path.split(".");
-    const keys = ["config", `kubeadm-aws:${first}`, ...rest];
+    const keys = keysOf(path);
     if (value !== undefined) document.setIn(keys, document.createNode(value));
     else if (document.hasIn(keys)) document.deleteIn(keys);
   }
@@ -59,7 +63,7 @@ const upArgs = ["up", "--yes", "--skip-preview"];
 export const up = (...flags: string[]) => succeeds(...upArgs, ...flags);
 export const upFails = (message: RegExp, ...flags: string[]) => fails(message, ...upArgs, ...flags);
 
-export type Fault = (seen: RegExpExecArray, pulumi: ChildProcess) => unknown;
+export type Fault = (seen: RegExpExecArray, pulumi: ChildProcess) => Promise<unknown>;
 
 /** Runs `up`, and strikes some seconds after it has printed `moment`. `struck` is false if it had ended by then. */
 export async function upWithFault(moment: RegExp, seconds: number, fault: Fault) {
@@ -77,11 +81,13 @@ export async function upWithFault(moment: RegExp, seconds: number, fault: Fault)
   return { ...result, struck };
 }
 
-export const killPulumi: Fault = (_, child) => child.kill("SIGKILL");
+export const killPulumi: Fault = async (_, child) => child.kill("SIGKILL");
 
 /** Ends every SSH session of a machine, and leaves the commands that they started running. */
-export const cutSsh: Fault = ([, node]) =>
+export const cutSshOn = (node: string) =>
   onNode(node, "for comm in $(grep -lsx sshd-session /proc/[0-9]*/comm); do kill -9 ${comm//[^0-9]}; done; true");
+
+export const cutSsh: Fault = ([, node]) => cutSshOn(node);
 
 export const powerCycle: Fault = async ([, node]) => {
   await lab("power-off", node);
