@@ -31,6 +31,8 @@ export function installArguments(software: Software, role: Role): string[] {
 /** The machine's own host key is the only secret in here: anything on the host can read user data. */
 export function userData(software: Software, role: Role, keys: SshKeys): string {
   const config = {
+    // cloud-init marks a module as done before it runs it, so a reboot at that moment would leave no way to log in.
+    bootcmd: [["sh", "-c", "test -e /var/lib/kubeadm-aws/installed || rm -f /var/lib/cloud/instance/sem/config_*"]],
     ssh_keys: { ed25519_private: keys.hostPrivate, ed25519_public: keys.hostPublic.trim() },
     ssh_authorized_keys: [keys.login.trim()],
     ssh_pwauth: false,

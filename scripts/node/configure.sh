@@ -76,6 +76,7 @@ put_files
 kubeadm config validate --config "$config" >&2
 issue_certificate
 kubeadm init phase control-plane all --config "$config" >&2
+sync "$manifests"/*.yaml
 systemctl enable --quiet --now kubelet
 credential_kubelet
 flags=$(kubectl patch --local -f "$manifests/kube-apiserver.yaml" --type merge -p '{}' -o json |

@@ -78,10 +78,11 @@ run_kubeadm() {
   kubeadm config validate --config "$config" >&2
   put_events_manifest
   systemctl enable --quiet kubelet
+  # kubeadm flushes nothing, and makes the member a voter long before it ends. A power cut must not leave empty files.
+  while sleep 1 && kill -0 $$; do sync -f /etc/kubernetes; done >/dev/null 2>&1 &
   kubeadm "$@" --config "$config" >&2 || {
     journalctl --unit kubelet --priority info --lines 8 --no-pager --output cat >&2
     fail "kubeadm $1 failed: $(grep -E '^(error|\s+\[ERROR)' "/var/log/kubeadm-aws/$1.log" | tail -n 5)"
   }
-  # kubeadm does not flush its certificates and manifests.
   sync -f /etc/kubernetes
 }

@@ -96,6 +96,11 @@ export class Shell {
     });
   }
 
+  /** Calls `listener` once the connection has ended, however it ends. */
+  onClose(listener: () => void): void {
+    this.closed.catch(listener);
+  }
+
   close(): void {
     this.client.end();
   }

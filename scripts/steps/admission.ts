@@ -5,7 +5,7 @@ import type { Kubernetes } from "../remote/kubernetes";
 
 const api = "/apis/admissionregistration.k8s.io/v1";
 
-/** Whatever goes wrong with the policy or the ledger, Nodes are admitted. */
+/** With no ledger, or an empty one, every Node is admitted. */
 export async function admitOnlyListedNodes(kubernetes: Kubernetes, ledger: string): Promise<void> {
   const metadata = { name: ledger };
   await kubernetes.create(`${api}/validatingadmissionpolicies`, {

@@ -41,7 +41,8 @@ class Convergence {
   async run(): Promise<void> {
     const { input, link, ledger, roster } = this;
     await checkFixedSettings(link.api, input.clusterConfiguration);
-    if ((ledger.keysDigest ?? input.keysDigest) !== input.keysDigest) {
+    if (!ledger.keysDigest) await ledger.recordKeys(input.keysDigest);
+    else if (ledger.keysDigest !== input.keysDigest) {
       throw new Refusal(
         "A CA, the service-account key or the encryption key was replaced, which would lock out the nodes or make " +
           'the Secrets unreadable. No machine has been changed. See "A key was replaced" in docs/operations.md.',
@@ -155,7 +156,7 @@ class Convergence {
 
   private async configure(node: WantedNode, { members }: Survey): Promise<void> {
     const { input, link, ledger } = this;
-    const entry = ledger.entries.get(node.name) ?? newEntry(node, "joined");
+    const entry = ledger.entries.get(node.name) ?? { ...newEntry(node, "joined"), eventsEtcd: input.eventsEtcd };
     if (this.outdated(node)) {
       say(`${node.name}: applying its settings`);
       await ledger.put(node.name, { ...entry, applied: undefined });

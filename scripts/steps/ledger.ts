@@ -93,6 +93,11 @@ export class Ledger {
     });
   }
 
+  /** For a ledger that was made again by hand. */
+  async recordKeys(keysDigest: string): Promise<void> {
+    await this.api.patch(ledgerPath, { metadata: { annotations: { [keysAnnotation]: keysDigest } } });
+  }
+
   ofRole(role: Entry["role"]): [string, Entry][] {
     return [...this.entries].filter(([, entry]) => entry.role === role);
   }

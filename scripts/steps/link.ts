@@ -15,29 +15,39 @@ export const patience = { booting: 300, running: 30 };
 
 export class Link {
   readonly api: Kubernetes;
-  private readonly dial: Dial;
+  private readonly dial: Dial = async (address, port) => (await this.vantage()).forward(address, port);
+  private current?: Promise<Shell>;
 
   private constructor(
     readonly access: Access,
-    private readonly vantage: Shell,
     clusterUid?: string,
   ) {
-    this.dial = (address, port) => vantage.forward(address, port);
     // The load balancer leads to the old control planes while none of the wanted ones has joined.
     const addresses = [...access.controlPlanes.map((node) => node.advertiseIp), access.hosts.internal];
     this.api = new Kubernetes(this.dial, addresses, access.admin, clusterUid);
   }
 
   static async open(access: Access, seconds: number, clusterUid?: string): Promise<Link> {
-    const attempts = access.controlPlanes.map((node) => Shell.connect(hostOf(node), access.sshPrivateKey, seconds));
-    const vantage = await Promise.any(attempts).catch((error: unknown) => {
+    const link = new Link(access, clusterUid);
+    await link.vantage(seconds).catch((error: unknown) => {
       const slots = access.controlPlanes.map(({ slot }) => `slots.${slot}.generation`).join(", ");
       throw new Refusal(
         "No control plane that is to stay answers, so nothing changes. Check that Pulumi runs from an address in " +
-          `adminCidrs. Start what is down, or replace it by raising ${slots}.\n${reason(error)}`,
+          `adminCidrs. Start what is down or, if most of etcd's members still run, replace it by raising ${slots}.\n` +
+          reason(error),
       );
     });
-    return new Link(access, vantage, clusterUid);
+    return link;
+  }
+
+  /** The connection that carries the calls. When it is lost, the next call opens another. */
+  private vantage(seconds = 0): Promise<Shell> {
+    if (this.current) return this.current;
+    const { controlPlanes, sshPrivateKey } = this.access;
+    const forget = (): void => (this.current = undefined);
+    this.current = Promise.any(controlPlanes.map((node) => Shell.connect(hostOf(node), sshPrivateKey, seconds)));
+    this.current.then((shell) => shell.onClose(forget), forget);
+    return this.current;
   }
 
   etcd(kind: "main" | "events", entries: Iterable<Entry>): Etcd {
@@ -71,7 +81,10 @@ export class Link {
     if (wanted) return this.on(wanted, seconds, work);
     if (!entry) throw new RangeError(`${name} is not a machine of this stack.`);
     const host = { name, address: entry.address, user: entry.sshUser, hostKey: entry.hostKey };
-    return closing(await Shell.connect(host, this.access.sshPrivateKey, seconds, this.vantage), work);
+    return closing(
+      await Shell.connect(host, this.access.sshPrivateKey, seconds, await this.vantage(patience.running)),
+      work,
+    );
   }
 
   /** Returns once the machine has its software, and no script of an earlier `up` runs on it. */

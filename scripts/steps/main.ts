@@ -24,6 +24,10 @@ async function run<Kind extends keyof StepInputs>(kind: Kind): Promise<unknown> 
   return steps[kind](input as StepInputs[Kind]);
 }
 
+// A step that outlived a killed Pulumi could work against the steps of the next `up`.
+const parent = process.ppid;
+setInterval(() => process.ppid === parent || process.exit(1), 500).unref();
+
 // Exits outright, because attempts to reach a dead machine may still be under way.
 run(process.argv[2] as keyof StepInputs).then(
   (result) => process.stdout.write(typeof result === "string" ? result : "", () => process.exit(0)),

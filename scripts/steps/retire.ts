@@ -59,7 +59,8 @@ async function leaveEtcd(input: NodesInput, link: Link, ledger: Ledger, roster: 
   for (;;) {
     let survey = await roster.survey();
     const [next] = survey.actions;
-    if (!next) return;
+    // An earlier attempt may have stopped between the two etcds.
+    if (!next) return roster.mirrorEvents(survey.members, false);
     const { kind, name } = next;
     if (kind === "join") {
       throw new Refusal(
@@ -86,6 +87,8 @@ async function forget(link: Link, ledger: Ledger, name: string): Promise<void> {
   say(`${name}: deleting its Node`);
   await link.api.delete(nodePath(name));
   await ledger.remove(name);
+  // Until now, a kubelet that was just starting could register again.
+  await link.api.delete(nodePath(name));
 }
 
 /** Last of all, since an API server that was leaving still used it. */
@@ -97,5 +100,6 @@ async function removeEventsEtcd(link: Link, ledger: Ledger): Promise<void> {
     await events.replace(name);
     await ledger.update(name, { eventsEtcd: undefined });
   };
-  await all(holders.map(([name]) => unlessDead(remove(name))));
+  // Twice, because a lost connection is no proof of death.
+  await all(holders.map(([name]) => unlessDead(remove(name).catch(() => remove(name)))));
 }

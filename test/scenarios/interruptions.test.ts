@@ -4,6 +4,7 @@ import { change, create, etcd, members, nodeIn } from "./support/invariants";
 import { apply, eventually, get, kubectl, lab, onNode, run } from "./support/run";
 import {
   cutSsh,
+  cutSshOn,
   edit,
   type Fault,
   inventory,
@@ -157,9 +158,23 @@ step("a pool's replacement is killed after the old worker has left, and reverted
   await kubectl("wait", "--for=condition=Available", "deployment/shop", "--timeout=120s");
 });
 
-step("a retired worker that restarts before its machine is deleted does not come back", async (t) => {
+step("a dead first control plane is replaced by raising its generation", async (t) => {
+  const { nodeName } = await nodeIn("control-plane-0");
+  await lab("power-off", nodeName);
+  edit({ "slots.control-plane-0.generation": 100 });
+  await change(t, {}, up);
+  assert.notEqual((await nodeIn("control-plane-0")).nodeName, nodeName);
+});
+
+step("a step outlives the connection that carries its calls", async () => {
+  const { controlPlanes } = await outputs();
   edit({ "workers.general.count": 2 });
-  await up();
+  const cutAll = () => Promise.all(controlPlanes.map(({ nodeName }) => cutSshOn(nodeName)));
+  const { struck, status, output } = await upWithFault(when("joining"), 0, cutAll);
+  assert.ok(struck && status === 0, output.slice(-3000));
+});
+
+step("a retired worker that restarts before its machine is deleted does not come back", async (t) => {
   const { nodeName } = await nodeIn("general-1");
   await change(t, { seamless: true }, async () => {
     edit({ "workers.general.count": 1 });
@@ -195,12 +210,15 @@ step("a replaced encryption key reaches no machine, and the saved state puts the
 
 step("a lost ledger is refused, and an empty one is filled again", async (t) => {
   const ledger = ["configmap", "kubeadm-aws-nodes", "--namespace=kube-system"];
-  const { data } = await get(...ledger);
+  const { data, metadata } = await get(...ledger);
   await kubectl("delete", ...ledger);
   await change(t, { seamless: true }, async () => {
     await upFails(/The ledger is lost/, "--replace", "**::cluster-control-plane-epoch");
     await kubectl("create", ...ledger);
     await up();
   });
-  assert.deepEqual(Object.keys((await get(...ledger)).data), Object.keys(data));
+  const refilled = await get(...ledger);
+  const flags = (entries) => Object.entries(entries).map(([name, json]) => [name, JSON.parse(String(json)).eventsEtcd]);
+  assert.deepEqual(flags(refilled.data), flags(data));
+  assert.deepEqual(refilled.metadata.annotations, metadata.annotations);
 });

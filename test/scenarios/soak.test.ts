@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import fc from "fast-check";
 import { change, create } from "./support/invariants";
-import { lab } from "./support/run";
+import { eventually, lab } from "./support/run";
 import {
   cutSshOn,
   edit,
@@ -23,36 +23,45 @@ import {
 const seed = Number(process.env.LAB_SOAK_SEED ?? 1);
 const steps = Number(process.env.LAB_SOAK_STEPS ?? 40);
 
-const joins = ["waiting for SSH", "joining", "joining"].map((doing) => when(doing));
-const [applies, leaves] = [when("applying its settings"), when("deleting its Node")];
-const memberLeaves = [when("stopping its API server"), when("leaving etcd"), leaves];
+/** No machine can be struck yet, so this one always kills Pulumi. */
+const creates = /Instance \S+ creating/;
+const joins = (slot?: string) => [
+  creates,
+  ...["waiting for SSH", "joining", "joining"].map((doing) => when(doing, slot)),
+];
+const applies = (slot?: string) => when("applying its settings", slot);
+const leaves = when("deleting its Node");
+const memberLeaves = (slot?: string) => [when("stopping its API server", slot), when("leaving etcd", slot), leaves];
+const anyOf = (from: number, to: number, n: number) => `control-plane-${from + (n % (to - from))}`;
+const size = () => Number(setting("controlPlane.count"));
 const next = (path: string) => ({ [path]: Number(setting(path) ?? 0) + 1 });
 
 /** Each gives the settings to change, and the lines of progress after which a fault can strike. `n` is random. */
 const edits: Record<string, (n: number) => [Record<string, unknown>, RegExp[]]> = {
   "scale the control plane": (n) => {
-    const now = Number(setting("controlPlane.count"));
-    const count = now === 3 ? [1, 5][n % 2] : 3;
-    return [{ "controlPlane.count": count }, count > now ? [...joins, applies] : memberLeaves];
+    const count = size() === 3 ? [1, 5][(n >> 8) % 2] : 3;
+    const slot = anyOf(Math.min(count, size()), Math.max(count, size()), n);
+    return [{ "controlPlane.count": count }, count > size() ? [...joins(slot), applies(slot)] : memberLeaves(slot)];
   },
   "replace a control plane": (n) => [
-    next(`slots.control-plane-${n % Number(setting("controlPlane.count"))}.generation`),
-    [...joins, applies, ...memberLeaves],
+    next(`slots.${anyOf(0, size(), n)}.generation`),
+    [...joins(), applies(), ...memberLeaves()],
   ],
-  "switch the Events etcd": () => {
+  "switch the Events etcd": (n) => {
     const on = !setting("controlPlane.eventsEtcd");
-    return [{ "controlPlane.eventsEtcd": on }, [applies, when(on ? "starting a new Events" : "removing the Events")]];
+    const own = when(on ? "starting a new Events" : "removing the Events");
+    return [{ "controlPlane.eventsEtcd": on }, [applies(anyOf(0, size(), n)), own]];
   },
-  "change the SANs": (n) => [{ "api.extraSans": [`api-${n}.example.com`] }, [applies]],
+  "change the SANs": (n) => [{ "api.extraSans": [`api-${n}.example.com`] }, [applies(anyOf(0, size(), n))]],
   "scale the pool": () =>
     setting("workers.general.count") === 1
-      ? [{ "workers.general.count": 2 }, joins]
+      ? [{ "workers.general.count": 2 }, joins()]
       : [{ "workers.general.count": 1 }, [leaves]],
   "add or remove a pool": () =>
     setting("workers.batch")
       ? [{ "workers.batch": undefined }, [leaves]]
-      : [{ "workers.batch": { count: 1, taints: [{ key: "batch", effect: "NoSchedule" }] } }, joins],
-  "replace the pool": () => [next("workers.general.generation"), [...joins, leaves]],
+      : [{ "workers.batch": { count: 1, taints: [{ key: "batch", effect: "NoSchedule" }] } }, joins()],
+  "replace the pool": () => [next("workers.general.generation"), [...joins(), leaves]],
 };
 
 const faults: Record<string, Fault> = {
@@ -63,7 +72,7 @@ const faults: Record<string, Fault> = {
       if ((await inventory()).instances.some(({ id }) => seen[1].endsWith(id))) throw error;
     }),
   // On every machine, since a step's calls go through whichever control plane answered first. Some are still booting.
-  "cut SSH": async () => Promise.any((await inventory()).instances.map(({ id }) => cutSshOn(id))),
+  "cut SSH": async () => Promise.allSettled((await inventory()).instances.map(({ id }) => cutSshOn(id))),
 };
 
 const dice = fc.record({
@@ -71,13 +80,14 @@ const dice = fc.record({
   n: fc.nat(1_000_000),
   fault: fc.constantFrom(...Object.keys(faults)),
   moment: fc.nat(1000),
-  delayMs: fc.nat(6000),
+  delayMs: fc.nat(12_000),
   revert: fc.boolean(),
 });
 
 /** The runbook's steps after a kill: Pulumi does not know what became of the calls that were under way. */
 async function recoverFromKill(): Promise<void> {
-  await succeeds("refresh", "--yes", "--skip-preview", "--clear-pending-creates");
+  // A script that outlived Pulumi may be restarting the only API server.
+  await eventually(180, () => succeeds("refresh", "--yes", "--skip-preview", "--clear-pending-creates"));
   const known = (await resources()).map(({ id }) => id);
   for (const { id } of (await inventory()).instances) if (!known.includes(id)) await lab("terminate", id);
 }
@@ -90,23 +100,29 @@ test(`${steps} faulted steps from seed ${seed}`, async (walk) => {
     if (faulted === steps) break;
     const [changes, moments] = edits[roll.name](roll.n);
     const moment = moments[roll.moment % moments.length];
-    const doing = moment.source.split(": ")[1];
-    // These are over in a moment.
-    const seconds = roll.delayMs / (/deleting|removing|applying/.test(doing) ? 10_000 : 1000);
-    const title = `${roll.name} ${JSON.stringify(changes)}: ${roll.fault} ${seconds} s after "${doing}"`;
+    const fault = moment === creates ? "kill Pulumi" : roll.fault;
+    // The others are over in a moment.
+    const seconds = roll.delayMs / (/waiting|joining|stopping|starting/.test(moment.source) ? 1000 : 20_000);
+    const title = `${roll.name} ${JSON.stringify(changes)}: ${fault} ${seconds} s after ${moment}`;
     let passed = false;
-    await walk.test(`${index + 1}. ${title}, then ${roll.revert ? "revert" : "retry"}`, async (t) => {
-      await change(t, {}, async () => {
-        const revert = edit(changes);
-        const { struck, status, output } = await upWithFault(moment, seconds, faults[roll.fault]);
-        assert.ok(struck || status === 0, `up failed with no fault:\n${output.slice(-3000)}`);
-        t.diagnostic(struck ? `fault ${++faulted}; up ${status === 0 ? "got through" : "stopped"}` : "up ended first");
-        if (status === null) await recoverFromKill();
-        if (roll.revert) revert();
-        if (roll.revert || status !== 0) await up();
-      });
-      passed = true;
-    });
+    await walk.test(
+      `${index + 1}. ${title}, then ${roll.revert ? "revert" : "retry"}`,
+      { timeout: 20 * 60_000 },
+      async (t) => {
+        await change(t, {}, async () => {
+          const revert = edit(changes);
+          const { struck, status, output } = await upWithFault(moment, seconds, faults[fault]);
+          assert.ok(struck || status === 0, `up failed with no fault:\n${output.slice(-3000)}`);
+          t.diagnostic(
+            struck ? `fault ${++faulted}; up ${status === 0 ? "got through" : "stopped"}` : "up ended first",
+          );
+          if (status === null) await recoverFromKill();
+          if (roll.revert) revert();
+          if (roll.revert || status !== 0) await up();
+        });
+        passed = true;
+      },
+    );
     assert.ok(passed, "the walk stops at its first failure");
   }
   assert.equal(faulted, steps);

@@ -30,6 +30,11 @@ describe("user data", () => {
     assert.deepEqual(config.runcmd, [["bash", path, "control-plane", "1.36.4", "https://pkgs.k8s.io", ""]]);
   });
 
+  it("runs cloud-init's modules again at each boot, until install.sh has left its marker", () => {
+    const [, marker] = /^marker=(.+)$/m.exec(config.write_files[0].content);
+    assert.equal(config.bootcmd[0][2], `test -e ${marker} || rm -f /var/lib/cloud/instance/sem/config_*`);
+  });
+
   it("names mirrors with no slash at the end", () => {
     const mirrors = { packages: "http://a.example/k8s/", images: "http://b.example//" };
     const { packages, images } = softwareOf(specOf({ mirrors }));
