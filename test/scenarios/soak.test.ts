@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import fc from "fast-check";
 import { change, create } from "./support/invariants";
-import { eventually, lab } from "./support/run";
+import { eventually, lab, run } from "./support/run";
 import {
   cutSshOn,
   edit,
@@ -86,6 +86,8 @@ const dice = fc.record({
 
 /** The runbook's steps after a kill: Pulumi does not know what became of the calls that were under way. */
 async function recoverFromKill(): Promise<void> {
+  const { pending_operations: pending = [] } = JSON.parse(await run("pulumi", ["stack", "export"])).deployment;
+  if (!pending.some(({ type }) => type === "creating")) return;
   // A script that outlived Pulumi may be restarting the only API server.
   await eventually(180, () => succeeds("refresh", "--yes", "--skip-preview", "--clear-pending-creates"));
   const known = (await resources()).map(({ id }) => id);
