@@ -4,6 +4,7 @@ import type { ChildProcess } from "node:child_process";
 import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
 import { parseDocument } from "yaml";
 import type { OutputValues } from "../../../components";
 import type { Inventory } from "../../lab/cloud/inventory";
@@ -76,9 +77,14 @@ export async function upWithFault(moment: RegExp, seconds: number, fault: Fault)
   });
   running = false;
   const struck = (await strike) ?? false;
-  // The runbook's step for a Pulumi that was killed.
-  if (result.status === null) await succeeds("cancel", "--yes");
+  if (result.status === null) await unlock();
   return { ...result, struck };
+}
+
+/** The runbook's first step for a Pulumi that was killed. */
+export async function unlock(): Promise<void> {
+  await run("find", [fileURLToPath(process.env.PULUMI_BACKEND_URL ?? ""), "-name", "*.attrs", "-empty", "-delete"]);
+  await succeeds("cancel", "--yes");
 }
 
 export const killPulumi: Fault = async (_, child) => child.kill("SIGKILL");
