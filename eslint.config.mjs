@@ -22,11 +22,11 @@ export default defineConfig(
     rules: { "@typescript-eslint/no-require-imports": "off" },
   },
   {
-    files: ["index.ts", "components/**/*.ts", "scripts/**/*.ts", "test/lab/**/*.ts"],
+    files: ["index.ts", "components/**/*.ts", "examples/**/*.ts", "scripts/**/*.ts", "test/lab/**/*.ts"],
     rules: { "@typescript-eslint/explicit-function-return-type": ["error", { allowExpressions: true }] },
   },
   {
-    files: ["index.ts", "components/**", "scripts/**"],
+    files: ["index.ts", "components/**", "examples/**", "scripts/**"],
     rules: {
       "no-restricted-imports": ["error", { patterns: [noTests] }],
       "no-restricted-syntax": [

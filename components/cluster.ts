@@ -2,18 +2,23 @@ import * as kubernetes from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import { ArgoCd } from "./addons/argocd";
 import { Flannel } from "./addons/flannel";
+import { ManagedClusters, readManagedClusters } from "./addons/managed-clusters";
+import { RemoteManagement } from "./addons/remote-management";
+import { createDnsRecord } from "./aws/dns";
 import { Firewall } from "./aws/firewall";
 import { ApiLoadBalancer } from "./aws/load-balancer";
 import { Network } from "./aws/network";
 import { writeRecord } from "./aws/record";
 import { Component } from "./component";
 import { ControlPlane } from "./kubeadm/control-plane";
+import { apiUrl } from "./kubeadm/kubeconfig";
 import { Pki } from "./kubeadm/pki";
+import { lifetimeMinutes } from "./kubeadm/renewal";
 import { Workers } from "./kubeadm/workers";
-import { type ClusterOutputs, outputsOf, type Parts } from "./outputs";
+import { type ClusterOutputs, egressIps, outputsOf, type Parts } from "./outputs";
 import { makePlan, type Plan, validate } from "./plan";
 import { firewallRules } from "./spec/firewall";
-import { recordOf } from "./spec/record";
+import { pkiRecord, recordOf } from "./spec/record";
 import type { Settings } from "./spec/settings";
 
 /** A kubeadm cluster on EC2, with flannel and Argo CD. */
@@ -23,19 +28,22 @@ export class Cluster extends Component {
   constructor(name: string, settings: Settings, opts?: pulumi.ComponentResourceOptions) {
     const spec = validate(name, settings);
     super("Cluster", name, opts);
-    const parts = makePlan(name, spec, { parent: this }).then((plan) => this.create(name, plan));
+    const child = { parent: this };
+    const parts = Promise.all([makePlan(name, spec, child), readManagedClusters(name, spec, child)]).then((read) =>
+      this.create(name, ...read),
+    );
     this.outputs = outputsOf(parts);
     this.registerOutputs({ apiEndpoint: this.outputs.apiEndpoint });
   }
 
-  private create(name: string, plan: Plan): Parts {
+  private create(name: string, plan: Plan, clusters: Map<string, ClusterOutputs>): Parts {
     const { clusterId, spec, zones } = plan;
     const child = { parent: this };
     const after = (resource: pulumi.Resource): pulumi.ResourceOptions => ({ ...child, dependsOn: [resource] });
     const record = recordOf(spec, zones);
 
-    const pki = new Pki(name, child);
-    const zonesRecorded = writeRecord(name, clusterId, record, "network", child);
+    const pki = new Pki(name, { lifetimeMinutes: lifetimeMinutes(spec) }, child);
+    const zonesRecorded = writeRecord(name, clusterId, "network", record.network, child);
     const network = new Network(name, { clusterId, vpcCidr: spec.network.vpcCidr, zones }, after(zonesRecorded));
     const firewall = new Firewall(name, { clusterId, vpcId: network.vpcId, rules: firewallRules(spec) }, child);
     const balancer = (scheme: "internal" | "public"): ApiLoadBalancer => {
@@ -45,17 +53,30 @@ export class Cluster extends Component {
     const base = { plan, pki, network, firewall, internalApi: balancer("internal"), publicApi: balancer("public") };
 
     const controlPlane = new ControlPlane(name, base, child);
-    writeRecord(name, clusterId, record, "kubernetes", after(controlPlane.converged));
+    const { converged, clusterUid, clusterName } = controlPlane;
+    writeRecord(name, clusterId, "kubernetes", record.kubernetes, after(converged));
+    writeRecord(name, clusterId, "pki", pki.caExpires.apply(pkiRecord), after(converged));
+    createDnsRecord(name, spec, base.publicApi, after(converged));
     const provider = new kubernetes.Provider(
       name,
       // With an identifier, no change of address or credentials replaces what the provider has made.
-      { kubeconfig: controlPlane.kubeconfig, clusterIdentifier: controlPlane.clusterUid, enableSecretMutable: true },
-      after(controlPlane.converged),
+      { kubeconfig: controlPlane.directKubeconfig, clusterIdentifier: clusterUid, enableSecretMutable: true },
+      after(converged),
     );
     const addon = { spec, provider, clusterLifetime: pki.lifetime };
     const podNetwork = new Flannel(name, addon, child);
     const workers = new Workers(name, { ...base, controlPlane, podNetwork }, child);
-    if (spec.argocd.enabled) new ArgoCd(name, addon, after(workers.settled));
-    return { ...base, controlPlane, workers };
+    const parts = { ...base, controlPlane, workers };
+    const argocd = spec.argocd.enabled && new ArgoCd(name, addon, after(workers.settled));
+    if (argocd && clusters.size > 0) {
+      const way = { host: base.publicApi.dnsName, admin: pki.admin, clusterUid };
+      const hub = pulumi.output({ ...way, egressIps: egressIps(parts), vpcCidr: spec.network.vpcCidr });
+      new ManagedClusters(name, { ...addon, clusters, hub }, after(argocd));
+    }
+    if (!spec.argocd.remoteManagement) return parts;
+    const internal = spec.argocd.remoteEndpoint === "internal";
+    const server = internal ? base.internalApi.dnsName.apply(apiUrl) : controlPlane.apiEndpoint;
+    const remote = { ...addon, clusterName, server, caCertificate: pki.caCertificate };
+    return { ...parts, remoteManagement: new RemoteManagement(name, remote, child) };
   }
 }

@@ -1,6 +1,8 @@
 export { ArgoCd } from "./addons/argocd";
 export { Flannel } from "./addons/flannel";
+export { ManagedClusters, type ManagedClustersArgs } from "./addons/managed-clusters";
 export type { AddonArgs } from "./addons/release";
+export { type ArgoCdCluster, RemoteManagement, type RemoteManagementArgs } from "./addons/remote-management";
 export { Firewall, type FirewallArgs } from "./aws/firewall";
 export { ApiLoadBalancer, type ApiLoadBalancerArgs } from "./aws/load-balancer";
 export { Machine, type MachineArgs } from "./aws/machine";
@@ -9,7 +11,8 @@ export { NodeRole, type NodeRoleArgs } from "./aws/node-role";
 export { Cluster } from "./cluster";
 export { settingsFromConfig } from "./config";
 export { ControlPlane } from "./kubeadm/control-plane";
-export { Pki } from "./kubeadm/pki";
+export { Pki, type PkiArgs } from "./kubeadm/pki";
 export { Workers, type WorkersArgs } from "./kubeadm/workers";
 export type { ClusterOutputs, NodeOutput, OutputValues } from "./outputs";
+export { ClusterReference, type ClusterReferenceArgs } from "./reference";
 export type { Settings } from "./spec/settings";

@@ -1,4 +1,5 @@
 import * as pulumi from "@pulumi/pulumi";
+import type { ArgoCdCluster, RemoteManagement } from "./addons/remote-management";
 import { loginUser } from "./aws/images";
 import type { ControlPlane } from "./kubeadm/control-plane";
 import { apiUrl } from "./kubeadm/kubeconfig";
@@ -17,11 +18,13 @@ export interface NodeOutput {
 }
 
 export interface OutputValues {
-  /** Secret. An admin kubeconfig with a context for each load balancer; the public one is current. */
+  /** Secret. An admin kubeconfig with a context for each way in; the current one works from where Pulumi runs. */
   kubeconfig: string;
   apiEndpoint: string;
   internalApiEndpoint: string;
   caCertificate: string;
+  /** The UID of the `kube-system` namespace. It changes only if the cluster is built again. */
+  clusterUid: string;
   /** The names and addresses that every API server's certificate carries. */
   certSans: string[];
   /** The address that each slot's node advertises. */
@@ -41,6 +44,8 @@ export interface OutputValues {
   /** Secret. */
   sshPrivateKey: string;
   knownHosts: string;
+  /** Secret. What another Argo CD needs in order to manage this cluster. Only with `argocd.remoteManagement`. */
+  argocdCluster: ArgoCdCluster | undefined;
 }
 
 export type ClusterOutputs = { readonly [Key in keyof OutputValues]: pulumi.Output<OutputValues[Key]> };
@@ -48,6 +53,11 @@ export type ClusterOutputs = { readonly [Key in keyof OutputValues]: pulumi.Outp
 export interface Parts extends Foundation {
   controlPlane: ControlPlane;
   workers: Workers;
+  remoteManagement?: RemoteManagement;
+}
+
+export function egressIps({ controlPlane, workers }: Parts): pulumi.Output<string[]> {
+  return pulumi.all([controlPlane.nodes, workers.nodes]).apply((lists) => lists.flat().flatMap((n) => n.sshHost || []));
 }
 
 /** Each output is derived alone, so that a secret or unknown value in one does not spread to the others. */
@@ -57,9 +67,10 @@ export function outputsOf(parts: Promise<Parts>): ClusterOutputs {
   const nodes = from(({ controlPlane, workers }) => [controlPlane.nodes, workers.nodes]).apply((lists) => lists.flat());
   return {
     kubeconfig: pulumi.secret(from(({ controlPlane }) => controlPlane.kubeconfig)),
-    apiEndpoint: from(({ publicApi }) => publicApi.dnsName).apply(apiUrl),
+    apiEndpoint: from(({ controlPlane }) => controlPlane.apiEndpoint),
     internalApiEndpoint: from(({ internalApi }) => internalApi.dnsName).apply(apiUrl),
     caCertificate: from(({ pki }) => pki.caCertificate),
+    clusterUid: from(({ controlPlane }) => controlPlane.clusterUid),
     certSans: from(({ controlPlane }) => controlPlane.certSans),
     advertiseIps: nodes.apply((all) => Object.fromEntries(all.map((node) => [node.slot, node.advertiseIp]))),
     controlPlanes: from(({ controlPlane }) => controlPlane.nodes).apply((all) => all.map(nodeOutput)),
@@ -72,13 +83,14 @@ export function outputsOf(parts: Promise<Parts>): ClusterOutputs {
       internalApi: groupIds["internal-api"],
       publicApi: groupIds["public-api"],
     })),
-    egressIps: nodes.apply((all) => all.map((node) => node.sshHost).filter(Boolean)),
+    egressIps: from(egressIps),
     podCidr: from(({ plan }) => plan.spec.network.podCidr),
     serviceCidr: from(({ plan }) => plan.spec.network.serviceCidr),
     kubernetesVersion: from(({ plan }) => plan.spec.kubernetesVersion),
     sshUser: from(({ plan }) => loginUser(plan.spec.image)),
     sshPrivateKey: pulumi.secret(from(({ pki }) => pki.sshKey.privateKeyOpenssh)),
     knownHosts: nodes.apply((all) => all.map(knownHostsLine).join("")),
+    argocdCluster: from(({ remoteManagement }) => remoteManagement?.argocdCluster),
   };
 }
 

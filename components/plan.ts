@@ -1,9 +1,12 @@
 // From settings to the list of machines: everything that is decided, or refused, before a resource is registered.
 import * as pulumi from "@pulumi/pulumi";
+import { readHostedZone } from "./aws/dns";
 import { newestImage, ownImageArchitecture } from "./aws/images";
 import { readRecord } from "./aws/record";
 import { currentAddresses, describeRegion } from "./aws/region";
 import { checkSettings } from "./checks";
+import { checkAuthority } from "./checks/authority";
+import { checkHostedZone } from "./checks/dns";
 import { withoutIgnored } from "./checks/ignore";
 import { place } from "./checks/placement";
 import { describeFinding, error, type Finding } from "./spec/findings";
@@ -39,14 +42,15 @@ export function validate(name: string, settings: unknown): Spec {
 export async function makePlan(name: string, spec: Spec, opts: pulumi.InvokeOptions): Promise<Plan> {
   const clusterId = `${pulumi.getProject()}/${pulumi.getStack()}/${name}`;
   const instanceTypes = listSlots(spec).map((slot) => slot.instanceType);
-  const [record, region, addresses, architecture] = await Promise.all([
+  const [record, region, addresses, architecture, hostedZone] = await Promise.all([
     readRecord(clusterId, opts),
     describeRegion(instanceTypes, opts),
     currentAddresses(clusterId, opts),
     ownImageArchitecture(spec.image, opts),
+    readHostedZone(spec, opts),
   ]);
   const { zones, machines, findings } = place(spec, record, region, architecture);
-  report(findings, spec);
+  report([...findings, ...checkHostedZone(spec, hostedZone), ...checkAuthority(record, new Date())], spec);
   const types = [...region.instanceTypes];
   const images = await Promise.all(
     types.map(async ([type, facts]) => [type, await newestImage(spec.image, facts.architecture, opts)] as const),

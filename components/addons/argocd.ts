@@ -6,7 +6,7 @@ import { type AddonArgs, chartArgs, childOptions } from "./release";
 import { argocdValues } from "./values";
 
 const upstream = { chart: "argo-cd", repo: "https://argoproj.github.io/argo-helm" };
-const namespace = "argocd";
+export const namespace = "argocd";
 
 type RootApp = NonNullable<Spec["argocd"]["rootApp"]>;
 

@@ -18,6 +18,8 @@ export interface ApiLoadBalancerArgs {
 export class ApiLoadBalancer extends Component {
   readonly scheme: ApiLoadBalancerArgs["scheme"];
   readonly dnsName: pulumi.Output<string>;
+  /** The hosted zone of `dnsName`, for an alias record. */
+  readonly zoneId: pulumi.Output<string>;
   readonly elasticIps: pulumi.Output<string>[] = [];
   readonly targetGroupArn: pulumi.Output<string>;
 
@@ -83,6 +85,7 @@ export class ApiLoadBalancer extends Component {
     );
     this.scheme = scheme;
     this.dnsName = balancer.dnsName.apply((dnsName) => dnsName.toLowerCase());
+    this.zoneId = balancer.zoneId;
     this.targetGroupArn = targets.arn;
     this.registerOutputs();
   }

@@ -20,11 +20,11 @@ export async function readRecord(clusterId: string, opts: pulumi.InvokeOptions):
   );
 }
 
-export function writeRecord(
+export function writeRecord<Part extends keyof ClusterRecord>(
   name: string,
   clusterId: string,
-  record: Required<ClusterRecord>,
-  part: keyof ClusterRecord,
+  part: Part,
+  content: pulumi.Input<Required<ClusterRecord>[Part]>,
   opts: pulumi.CustomResourceOptions,
 ): aws.ssm.Parameter {
   return new aws.ssm.Parameter(
@@ -33,7 +33,7 @@ export function writeRecord(
       name: folder(clusterId) + part,
       description: "Read by every preview of this cluster. Do not edit.",
       type: "String",
-      insecureValue: JSON.stringify(record[part]),
+      insecureValue: pulumi.jsonStringify(content),
       tags: tags(clusterId, `record-${part}`),
     },
     opts,

@@ -1,7 +1,8 @@
 import type { Finding } from "../spec/findings";
 import { parseSettings, type Parsed, wasRead } from "../spec/parse";
 import type { Spec } from "../spec/settings";
-import { argocdRoom, flannelPodCidr, rootAppCredentials } from "./addons";
+import { argocdRoom, flannelPodCidr, managedClusters, rootAppCredentials } from "./addons";
+import { zoneNeedsName } from "./dns";
 import { imageUser, repeatedTaints, reservedLabels, slotNames } from "./machines";
 import { addressQuota, openSsh, overlaps, podRoom, ruleQuota, subnetRoom } from "./ranges";
 import { checkRuntime, checkSupport, checkVersion } from "./version";
@@ -26,6 +27,8 @@ const checks: [(spec: Spec, today: Date) => Finding[], string[]][] = [
   [flannelPodCidr, []],
   [argocdRoom, ["argocd.enabled", "argocd.values", ...machines]],
   [rootAppCredentials, ["argocd.rootApp"]],
+  [managedClusters, ["argocd.enabled"]],
+  [zoneNeedsName, ["api.dnsName"]],
 ];
 
 /** Everything that can be judged from the settings alone, before `checks.ignore`. */

@@ -3,6 +3,7 @@ import { posix } from "node:path";
 import { apiPort } from "../spec/firewall";
 import { healthPath, shutdownDelaySeconds } from "../spec/health";
 import type { Spec } from "../spec/settings";
+import { lifetimeMinutes } from "./renewal";
 import { toYaml } from "./yaml";
 
 export const kubeadmApi = "kubeadm.k8s.io/v1beta4";
@@ -18,12 +19,16 @@ export function extraArgs(flags: Record<string, string>): { name: string; value:
 export function clusterConfiguration(spec: Spec, endpointHost: string, certSans: string[]): string {
   const encryptionFolder = posix.dirname(encryptionFile);
   const events = { "etcd-servers-overrides": `/events#https://127.0.0.1:${eventsPorts.client}` };
+  const lifetime = `${lifetimeMinutes(spec)}m`;
   return toYaml({
     apiVersion: kubeadmApi,
     kind: "ClusterConfiguration",
     kubernetesVersion: `v${spec.kubernetesVersion}`,
     controlPlaneEndpoint: `${endpointHost}:${apiPort}`,
     networking: { podSubnet: spec.network.podCidr, serviceSubnet: spec.network.serviceCidr },
+    certificateValidityPeriod: lifetime,
+    // For the kubelets, which ask for their own.
+    controllerManager: { extraArgs: extraArgs({ "cluster-signing-duration": lifetime }) },
     apiServer: {
       certSANs: certSans,
       extraArgs: extraArgs({

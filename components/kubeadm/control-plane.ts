@@ -2,8 +2,9 @@ import * as pulumi from "@pulumi/pulumi";
 import { Component } from "../component";
 import { softwareOf } from "./cloud-init";
 import { clusterConfiguration, patches } from "./cluster-configuration";
-import { adminKubeconfig } from "./kubeconfig";
+import { adminKubeconfig, apiUrl } from "./kubeconfig";
 import { createMachines, type Foundation } from "./machines";
+import { lifetimeMinutes } from "./renewal";
 import { epoch, step } from "./step";
 import type { Access, WantedNode } from "./step-inputs";
 
@@ -11,28 +12,40 @@ import type { Access, WantedNode } from "./step-inputs";
 export class ControlPlane extends Component {
   readonly nodes: pulumi.Output<WantedNode[]>;
   readonly certSans: pulumi.Output<string[]>;
+  /** The cluster's name in kubeconfigs and in Argo CD. */
+  readonly clusterName: string;
+  readonly apiEndpoint: pulumi.Output<string>;
   readonly kubeconfig: pulumi.Output<string>;
+  /** Without `api.dnsName`, which may not resolve yet. */
+  readonly directKubeconfig: pulumi.Output<string>;
   readonly access: pulumi.Output<Access>;
   /** The UID of the `kube-system` namespace. */
   readonly clusterUid: pulumi.Output<string>;
   readonly epoch: pulumi.Output<string>;
-  /** Done when every control plane has joined and the API answers through `kubeconfig`. */
+  /** Done when every control plane has joined and the API answers through `directKubeconfig`. */
   readonly converged: pulumi.Resource;
 
   constructor(name: string, foundation: Foundation, opts?: pulumi.ComponentResourceOptions) {
     super("ControlPlane", name, opts);
     const { plan, pki, internalApi, publicApi } = foundation;
     const { spec } = plan;
+    const { dnsName, hostedZoneId, extraSans } = spec.api;
     const { nodes, ready } = createMachines(name, "control-plane", foundation, this);
     const hosts = pulumi.output({ public: publicApi.dnsName, internal: internalApi.dnsName });
 
     this.nodes = nodes;
     this.certSans = pulumi
       .all([internalApi.dnsName, publicApi.dnsName, ...publicApi.elasticIps])
-      .apply((own) => [...new Set([...own, ...spec.api.extraSans])]);
-    this.kubeconfig = pulumi
-      .output({ hosts, admin: pki.admin })
-      .apply(({ hosts, admin }) => adminKubeconfig(plan.clusterId.replaceAll("/", "-"), hosts, admin));
+      .apply((own) => [...new Set([...own, ...(dnsName ? [dnsName] : []), ...extraSans])]);
+    this.clusterName = plan.clusterId.replaceAll("/", "-");
+    this.apiEndpoint = pulumi.output(dnsName ?? publicApi.dnsName).apply(apiUrl);
+    const kubeconfig = (dns?: string, current?: "dns"): pulumi.Output<string> =>
+      pulumi
+        .output({ hosts, admin: pki.admin })
+        .apply(({ hosts, admin }) => adminKubeconfig(this.clusterName, { ...hosts, dns }, admin, current));
+    // The current context must work, so it uses the name only if the stack makes the record.
+    this.kubeconfig = kubeconfig(dnsName, hostedZoneId ? "dns" : undefined);
+    this.directKubeconfig = kubeconfig();
     this.access = pulumi.secret({
       sshPrivateKey: pki.sshKey.privateKeyOpenssh,
       admin: pki.admin,
@@ -48,6 +61,7 @@ export class ControlPlane extends Component {
         ...access,
         certSans,
         keysDigest,
+        lifetimeMinutes: lifetimeMinutes(spec),
         clusterConfiguration: clusterConfiguration(spec, access.hosts.internal, certSans),
         files: { ...keys, ...patches() },
       }));

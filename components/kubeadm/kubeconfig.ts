@@ -1,3 +1,4 @@
+import { parse } from "yaml";
 import { apiPort } from "../spec/firewall";
 import type { Credentials } from "./step-inputs";
 import { toYaml } from "./yaml";
@@ -6,28 +7,71 @@ export function apiUrl(host: string): string {
   return `https://${host}:${apiPort}`;
 }
 
-function base64(text: string): string {
-  return Buffer.from(text).toString("base64");
+interface Kubeconfig {
+  "current-context": string;
+  contexts: { name: string; context: { cluster: string; user: string } }[];
+  clusters: { name: string; cluster: Record<"server" | "certificate-authority-data", string> }[];
+  users: [{ name: string; user: Record<"client-certificate-data" | "client-key-data", string> }];
 }
 
-function cluster(name: string, host: string, ca: string): object {
-  return { name, cluster: { server: apiUrl(host), "certificate-authority-data": base64(ca) } };
+function cluster(name: string, host: string, ca: string): Kubeconfig["clusters"][number] {
+  return { name, cluster: { server: apiUrl(host), "certificate-authority-data": btoa(ca) } };
 }
 
-/** An admin kubeconfig with a context for each load balancer. The public one is current. */
-export function adminKubeconfig(name: string, hosts: { public: string; internal: string }, admin: Credentials): string {
-  const ways = Object.entries({ [name]: hosts.public, [`${name}-internal`]: hosts.internal });
+function user(name: string, { cert, key }: Omit<Credentials, "ca">): Kubeconfig["users"][number] {
+  return { name, user: { "client-certificate-data": btoa(cert), "client-key-data": btoa(key) } };
+}
+
+/** An admin kubeconfig with a context for each load balancer, and one for the API's own name if it has one. */
+export function adminKubeconfig(
+  name: string,
+  hosts: { public: string; internal: string; dns?: string },
+  admin: Credentials,
+  current: "public" | "dns" = "public",
+): string {
+  const context = (way: string): string => (way === "public" ? name : `${name}-${way}`);
+  const ways = (["public", "internal", "dns"] as const).filter((way) => hosts[way]);
+  return toYaml({
+    apiVersion: "v1",
+    kind: "Config",
+    "current-context": context(current),
+    contexts: ways.map((way) => ({ name: context(way), context: { cluster: context(way), user: name } })),
+    clusters: ways.map((way) => cluster(context(way), hosts[way] ?? "", admin.ca)),
+    users: [user(name, admin)],
+  });
+}
+
+/** The current server and the credentials of what `adminKubeconfig` made. */
+export function readKubeconfig(text: string): { host: string; credentials: Credentials } {
+  const { clusters, users, "current-context": current } = parse(text) as Kubeconfig;
+  const found = clusters.find(({ name }) => name === current)?.cluster;
+  if (!found) throw new RangeError(`The kubeconfig has no cluster ${current}.`);
+  const [{ user: own }] = users;
+  const [cert, key] = [atob(own["client-certificate-data"]), atob(own["client-key-data"])];
+  return {
+    host: new URL(found.server).hostname,
+    credentials: { ca: atob(found["certificate-authority-data"]), cert, key },
+  };
+}
+
+/** The same ways in as `admin` has, for someone else. */
+export function withUser(admin: string, person: string, credentials: Omit<Credentials, "ca">): string {
+  const config = parse(admin) as Kubeconfig;
+  const name = `${person}@${config.users[0].name}`;
+  const contexts = config.contexts.map((way) => ({ ...way, context: { ...way.context, user: name } }));
+  return toYaml({ ...config, contexts, users: [user(name, credentials)] });
+}
+
+/** Tells a machine where the cluster is and which CA to trust. With `token`, a kubelet can sign in by it. */
+export function discoveryKubeconfig(host: string, ca: string, token?: string): string {
+  if (!token) return toYaml({ apiVersion: "v1", kind: "Config", clusters: [cluster("", host, ca)] });
+  const name = "bootstrap";
   return toYaml({
     apiVersion: "v1",
     kind: "Config",
     "current-context": name,
-    contexts: ways.map(([way]) => ({ name: way, context: { cluster: way, user: name } })),
-    clusters: ways.map(([way, host]) => cluster(way, host, admin.ca)),
-    users: [{ name, user: { "client-certificate-data": base64(admin.cert), "client-key-data": base64(admin.key) } }],
+    contexts: [{ name, context: { cluster: name, user: name } }],
+    clusters: [cluster(name, host, ca)],
+    users: [{ name, user: { token } }],
   });
-}
-
-/** Tells a joining machine where the cluster is and which CA to trust. */
-export function discoveryKubeconfig(host: string, ca: string): string {
-  return toYaml({ apiVersion: "v1", kind: "Config", clusters: [cluster("", host, ca)] });
 }

@@ -3,11 +3,16 @@ import * as pulumi from "@pulumi/pulumi";
 import * as tls from "@pulumi/tls";
 import { Component } from "../component";
 import { encryptionConfiguration, encryptionFile } from "./cluster-configuration";
+import { validity } from "./renewal";
 import { type Credentials, guardUser } from "./step-inputs";
 
-const year = 365 * 24;
-const caHours = 20 * year;
+const caHours = 20 * 365 * 24;
 const ecdsa = { algorithm: "ECDSA", ecdsaCurve: "P256" };
+
+export interface PkiArgs {
+  /** Of the admin's and the steps' certificates. */
+  lifetimeMinutes: number;
+}
 
 interface Authority {
   key: tls.PrivateKey;
@@ -19,6 +24,8 @@ export class Pki extends Component {
   /** Lives exactly as long as the cluster: the `deletedWith` of whatever needs no deleting when the cluster goes. */
   readonly lifetime: pulumi.Resource;
   readonly caCertificate: pulumi.Output<string>;
+  /** When the first of the CAs ends, in RFC 3339. */
+  readonly caExpires: pulumi.Output<string>;
   readonly admin: pulumi.Output<Credentials>;
   readonly etcdClient: pulumi.Output<Credentials>;
   readonly guard: pulumi.Output<Credentials>;
@@ -26,10 +33,10 @@ export class Pki extends Component {
   /** What each control plane holds, by path. */
   readonly files: pulumi.Output<Record<string, string>>;
 
-  /** Tells whether any key that the cluster cannot do without has been replaced. */
+  /** Tells whether any key or CA that the cluster cannot do without has been replaced. */
   readonly digest: pulumi.Output<string>;
 
-  constructor(name: string, opts?: pulumi.ComponentResourceOptions) {
+  constructor(name: string, { lifetimeMinutes }: PkiArgs, opts?: pulumi.ComponentResourceOptions) {
     super("Pki", name, opts);
     const ca = this.authority(`${name}-ca`, "kubernetes");
     const etcdCa = this.authority(`${name}-etcd-ca`, "etcd-ca");
@@ -38,14 +45,19 @@ export class Pki extends Component {
     const serviceAccounts = this.key(`${name}-service-accounts`, { algorithm: "RSA", rsaBits: 2048 });
     const encryptionSeed = this.key(`${name}-encryption`, { algorithm: "ED25519" });
 
+    const authorities = [ca, etcdCa, frontProxyCa].map(({ certificate }) => certificate);
+
     this.lifetime = ca.key;
     this.caCertificate = ca.certificate.certPem;
+    this.caExpires = pulumi
+      .all(authorities.map(({ validityEndTime }) => validityEndTime))
+      .apply((ends) => new Date(Math.min(...ends.map((end) => Date.parse(end)))).toISOString());
     this.sshKey = this.key(`${name}-ssh`, { algorithm: "ED25519" });
     const admin = { commonName: "kubeadm-aws:admin", organization: "kubeadm:cluster-admins" };
-    this.admin = this.client(`${name}-admin`, ca, admin, year);
-    this.etcdClient = this.client(`${name}-etcd-client`, etcdCa, { commonName: "kubeadm-aws" }, year);
+    this.admin = this.client(`${name}-admin`, ca, admin, lifetimeMinutes);
+    this.etcdClient = this.client(`${name}-etcd-client`, etcdCa, { commonName: "kubeadm-aws" }, lifetimeMinutes);
     // A guard runs with the inputs that it was stored with, however long ago. It may read one ConfigMap.
-    this.guard = this.client(`${name}-guard`, ca, { commonName: guardUser }, caHours);
+    this.guard = this.client(`${name}-guard`, ca, { commonName: guardUser }, caHours * 60);
     this.files = pulumi.secret<Record<string, pulumi.Input<string>>>({
       "/etc/kubernetes/pki/ca.crt": ca.certificate.certPem,
       "/etc/kubernetes/pki/ca.key": ca.key.privateKeyPem,
@@ -58,7 +70,7 @@ export class Pki extends Component {
       [encryptionFile]: encryptionSeed.privateKeyPem.apply((pem) => encryptionConfiguration(encryptionKey(pem))),
     });
     this.digest = pulumi
-      .all([ca.key, etcdCa.key, frontProxyCa.key, serviceAccounts, encryptionSeed].map((key) => key.publicKeyPem))
+      .all([...authorities.map(({ certPem }) => certPem), serviceAccounts.publicKeyPem, encryptionSeed.publicKeyPem])
       .apply((pems) => createHash("sha256").update(pems.join("").replace(/\s/g, "")).digest("hex"));
     this.registerOutputs();
   }
@@ -83,12 +95,11 @@ export class Pki extends Component {
     return { key, certificate };
   }
 
-  /** The first `up` after half of `hours` renews it. */
   private client(
     name: string,
     ca: Authority,
     subject: tls.types.input.CertRequestSubject,
-    hours: number,
+    minutes: number,
   ): pulumi.Output<Credentials> {
     const { privateKeyPem } = this.key(name, ecdsa);
     const request = new tls.CertRequest(name, { privateKeyPem, subject }, { parent: this });
@@ -98,8 +109,7 @@ export class Pki extends Component {
         certRequestPem: request.certRequestPem,
         caCertPem: ca.certificate.certPem,
         caPrivateKeyPem: ca.key.privateKeyPem,
-        validityPeriodHours: hours,
-        earlyRenewalHours: hours / 2,
+        ...validity(minutes),
         allowedUses: ["digital_signature", "client_auth"],
       },
       { parent: this },

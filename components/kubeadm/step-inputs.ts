@@ -57,6 +57,8 @@ export interface ControlPlaneSetup extends Access {
   /** Keys and kubeadm patches, by path. */
   files: Record<string, string>;
   keysDigest: string;
+  /** Of the certificates that machines hold. */
+  lifetimeMinutes: number;
 }
 
 export interface BootstrapInput extends ControlPlaneSetup {
@@ -74,6 +76,22 @@ export interface NodesInput extends Access {
   workers: WantedNode[];
 }
 
+/** Another stack's cluster. */
+export interface ReachTarget {
+  stack: string;
+  server: string;
+  ca: string;
+  /** Whether `server` is its internal load balancer. */
+  internal: boolean;
+}
+
+export interface ReachInput {
+  /** The cluster that runs Argo CD. */
+  hub: { host: string; admin: Credentials; clusterUid: string; egressIps: string[]; vpcCidr: string };
+  namespace: string;
+  targets: ReachTarget[];
+}
+
 /** Part of the stored format: a guard is deleted with the input that an earlier release gave it. */
 export interface GuardInput {
   nodeName: string;
@@ -86,5 +104,6 @@ export interface StepInputs {
   "control-plane": ControlPlaneInput;
   workers: NodesInput;
   retire: NodesInput;
+  reach: ReachInput;
   guard: GuardInput;
 }

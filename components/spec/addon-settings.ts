@@ -36,6 +36,8 @@ const rootApp = z.strictObject({
     .describe("`known_hosts` lines for an SSH server that Argo CD does not know already."),
 });
 
+const stackFix = "Use a stack's full name, such as organization/kubeadm-aws/staging.";
+
 export const argocd = z.strictObject({
   enabled: flag.default(true).describe("Installs Argo CD in the namespace `argocd`."),
   chartVersion: chartVersion.default("10.1.1").describe("Pin it, so that no release of this program changes it."),
@@ -43,4 +45,15 @@ export const argocd = z.strictObject({
   ha: flag.default(false).describe("Runs the chart's high-availability set-up, which needs three schedulable nodes."),
   values,
   rootApp: rootApp.optional().describe("An Application named `root` that syncs and prunes by itself."),
+  clusters: z
+    .array(text(/^[\w.-]{1,100}(\/[\w.-]{1,100}){2}$/, stackFix), { error: "Use a list of stack names." })
+    .default([])
+    .describe("Other stacks whose clusters this Argo CD manages, as `ORGANIZATION/PROJECT/STACK`."),
+  remoteManagement: flag
+    .default(false)
+    .describe("Publishes `argocdCluster`, with which another stack's Argo CD is an administrator of this cluster."),
+  remoteEndpoint: z
+    .enum(["public", "internal"], { error: "Use public or internal." })
+    .default("public")
+    .describe("The endpoint that `argocdCluster` names. `internal` needs a route between the VPCs."),
 });

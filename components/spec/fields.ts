@@ -1,6 +1,7 @@
 // The kinds of value that settings are made of. Each error message states the fix.
 import { z } from "zod";
 import { canonical, isCidr, isIp, prefixLength } from "./cidr";
+import { minutesOf } from "./duration";
 
 /** Stands for a `secure:` value where it cannot be decrypted. */
 export const sealed = Symbol("sealed");
@@ -79,6 +80,20 @@ export const san = z
     error: ({ input }) => (String(input).includes("://") ? `This is a URL. ${sanFix}` : sanFix),
   })
   .max(253, { error: "Use a name of at most 253 characters." });
+
+export const hostName = name(
+  new RegExp(String.raw`^(?=.{1,253}$)(?![\d.]+$)${dnsLabel}(\.${dnsLabel})+$`),
+  "Use a full DNS name, such as api.example.com, with no scheme, port, wildcard or last dot.",
+);
+
+export function duration(least: string, most: string): z.ZodString {
+  const fix = `Use a time from ${least} to ${most}, in m, h or d.`;
+  const fits = (minutes: number): boolean => minutes >= minutesOf(least) && minutes <= minutesOf(most);
+  return z
+    .string({ error: fix })
+    .trim()
+    .refine((time) => fits(minutesOf(time)), { error: fix });
+}
 
 export const zone = name(/^[a-z]{2,}(-[a-z]+)+-\d+[a-z]$/, "Use the name of an availability zone, such as us-east-1a.");
 

@@ -12,11 +12,16 @@ const recordSchema = z.object({
   kubernetes: z
     .object({ version, kubernetesVersion: z.string(), podCidr: z.string(), serviceCidr: z.string() })
     .optional(),
+  pki: z.object({ version, caExpires: z.iso.datetime() }).optional(),
 });
 
 export type ClusterRecord = z.output<typeof recordSchema>;
 
-export function recordOf(spec: Spec, zones: string[]): Required<ClusterRecord> {
+export function pkiRecord(caExpires: string): Required<ClusterRecord>["pki"] {
+  return { version: formatVersion, caExpires };
+}
+
+export function recordOf(spec: Spec, zones: string[]): Required<Omit<ClusterRecord, "pki">> {
   const { vpcCidr, podCidr, serviceCidr } = spec.network;
   return {
     network: { version: formatVersion, vpcCidr, zones },

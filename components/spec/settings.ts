@@ -1,7 +1,19 @@
 // Every setting, with its default and its documentation. docs/settings.md is generated from this file and its parts.
 import { z } from "zod";
 import { argocd, flannel } from "./addon-settings";
-import { cidrs, kubernetesVersion, mirror, name, san, sizedCidr, text, whole, zone } from "./fields";
+import {
+  cidrs,
+  duration,
+  hostName,
+  kubernetesVersion,
+  mirror,
+  name,
+  san,
+  sizedCidr,
+  text,
+  whole,
+  zone,
+} from "./fields";
 import { controlPlane, image, slots, workers } from "./machine-settings";
 import { maxZones } from "./zones";
 
@@ -33,6 +45,21 @@ const api = z.strictObject({
     .default([])
     .describe("More names and addresses for the API servers' certificates. Changes in place."),
   allowedCidrs: cidrs.default([]).describe("Ranges that may reach the API but not SSH."),
+  dnsName: hostName
+    .optional()
+    .describe("A name for the public endpoint. It becomes a SAN and the `apiEndpoint` output."),
+  hostedZoneId: text(/^[A-Z0-9]{1,32}$/, "Use the id of a Route 53 hosted zone, such as Z0123456789ABCDEFGHIJ.")
+    .optional()
+    .describe("A public Route 53 zone in which the stack makes the record for `dnsName`."),
+});
+
+const certificates = z.strictObject({
+  lifetime: duration("10m", "365d")
+    .default("365d")
+    .describe(
+      "How long new certificates of nodes and of the kubeconfig last, from `10m` to `365d`. Control planes renew after a third of " +
+        "it, which restarts them in turn. Changes in place.",
+    ),
 });
 
 const mirrors = z.strictObject({
@@ -62,6 +89,7 @@ export const settingsSchema = z.strictObject({
     .describe("Ranges that may reach SSH and the API. Pulumi must run from one of them."),
   network: network.prefault({}),
   api: api.prefault({}),
+  certificates: certificates.prefault({}),
   controlPlane: controlPlane.prefault({}),
   workers: workers.prefault({ general: {} }),
   image: image.prefault({}),

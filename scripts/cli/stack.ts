@@ -1,13 +1,9 @@
 // A live stack, as its outputs describe it.
 import { execFileSync } from "node:child_process";
-import { parse } from "yaml";
+import { readKubeconfig } from "../../components/kubeadm/kubeconfig";
 import type { OutputValues } from "../../components/outputs";
 import { dialDirectly } from "../remote/https";
 import { Kubernetes } from "../remote/kubernetes";
-
-interface Kubeconfig {
-  users: [{ user: Record<"client-certificate-data" | "client-key-data", string> }];
-}
 
 export function readOutputs(stack: string | undefined): OutputValues {
   const args = ["stack", "output", "--json", "--show-secrets", ...(stack ? ["--stack", stack] : [])];
@@ -27,13 +23,7 @@ export function readOutputs(stack: string | undefined): OutputValues {
   return outputs as OutputValues;
 }
 
-export function connect({ kubeconfig, caCertificate, apiEndpoint }: OutputValues): Kubernetes {
-  const [{ user }] = (parse(kubeconfig) as Kubeconfig).users;
-  const decode = (data: string): string => Buffer.from(data, "base64").toString();
-  const credentials = {
-    ca: caCertificate,
-    cert: decode(user["client-certificate-data"]),
-    key: decode(user["client-key-data"]),
-  };
-  return new Kubernetes(dialDirectly, [new URL(apiEndpoint).hostname], credentials);
+export function connect({ kubeconfig }: OutputValues): Kubernetes {
+  const { host, credentials } = readKubeconfig(kubeconfig);
+  return new Kubernetes(dialDirectly, [host], credentials);
 }

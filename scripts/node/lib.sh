@@ -5,6 +5,8 @@ input=$(cat)
 state=/var/lib/kubeadm-aws
 manifests=/etc/kubernetes/manifests
 config=/etc/kubernetes/kubeadm.yaml
+# shellcheck disable=SC2034 # for the scripts that source this
+kubelet_certificate=/var/lib/kubelet/pki/kubelet-client-current.pem
 
 field() { jq -r "$@" <<<"$input"; }
 
@@ -41,6 +43,9 @@ put_files() {
   done < <(field '.files // {} | keys[]')
 }
 
+# Whether the certificate on standard input is still valid after this many seconds.
+lasts() { openssl x509 -noout -checkend "$1" >/dev/null 2>&1; }
+
 port_closed() { [[ -z $(ss -Hltn "sport = :$1") ]]; }
 
 # Starts the Events etcd's pod if the input has one. It runs the same image as kubeadm's etcd.
@@ -67,7 +72,7 @@ reset_node() {
   ip link delete cni0 2>/dev/null || true
   ip link delete flannel.1 2>/dev/null || true
   rm -rf /var/lib/etcd/member /var/lib/etcd-events /var/lib/cni/networks /run/flannel/subnet.env
-  rm -f "$config"
+  rm -rf "$config" "$state/renewal"
 }
 
 # Runs `kubeadm init` or `kubeadm join` on a clean machine.

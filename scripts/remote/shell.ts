@@ -13,7 +13,7 @@ export interface Host {
   hostKey: string;
 }
 
-export type Script = "prepare" | "inspect" | "init" | "join" | "configure" | "leave" | "events";
+export type Script = "prepare" | "inspect" | "init" | "join" | "configure" | "leave" | "events" | "renew" | "kubelet";
 
 /** The machine could not be reached, or went silent. What a script on it had done by then is not known. */
 export class Unreachable extends Error {}

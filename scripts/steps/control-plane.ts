@@ -1,6 +1,7 @@
 // Makes every wanted control plane a working member with the wanted settings, one at a time. Retires none that works.
 import { createHash } from "node:crypto";
 import { initConfiguration } from "../../components/kubeadm/node-configuration";
+import { renewalTurns } from "../../components/kubeadm/renewal";
 import type { ControlPlaneInput, WantedNode } from "../../components/kubeadm/step-inputs";
 import { healthPath } from "../../components/spec/health";
 import { say } from "../remote/log";
@@ -12,19 +13,19 @@ import { type Ledger, newEntry, peekAtLedger } from "./ledger";
 import { Link, patience } from "./link";
 import { alignNode, awaitRegistration } from "./nodes";
 import { openLedger } from "./recovery";
+import { renewDue, renewExpired } from "./renewal";
 import { Roster, type Survey } from "./roster";
 import { clearTokens } from "./tokens";
 
 export async function convergeControlPlane(input: ControlPlaneInput): Promise<void> {
-  const link = await Link.open(input, await sshPatience(input), input.clusterUid);
-  await new Convergence(input, link, await openLedger(link)).run();
+  const listed = await peekAtLedger(input.hosts.public, input.admin).catch(() => undefined);
+  const joined = input.controlPlanes.filter(({ name }) => listed?.includes(name) ?? true);
+  // Only a machine that may still be booting is worth minutes of waiting.
+  const booting = !listed || joined.length < input.controlPlanes.length;
+  const link = await Link.open(input, booting ? patience.booting : patience.running, input.clusterUid);
+  const due = await renewExpired(link, joined);
+  await new Convergence(input, link, await openLedger(link), due).run();
   await awaitPublic(input, input.clusterUid);
-}
-
-/** Only a machine that may still be booting is worth minutes of waiting. */
-async function sshPatience({ hosts, admin, controlPlanes }: ControlPlaneInput): Promise<number> {
-  const listed = await peekAtLedger(hosts.public, admin).catch((): string[] => []);
-  return controlPlanes.every(({ name }) => listed.includes(name)) ? patience.running : patience.booting;
 }
 
 class Convergence {
@@ -34,6 +35,8 @@ class Convergence {
     private readonly input: ControlPlaneInput,
     private readonly link: Link,
     private readonly ledger: Ledger,
+    /** The control planes whose certificates should have been renewed by now. */
+    private readonly due: string[],
   ) {
     this.roster = new Roster(link, ledger);
   }
@@ -140,6 +143,8 @@ class Convergence {
       advertiseIp: node.advertiseIp,
       user: node.sshUser,
       readyPath: healthPath("readyz"),
+      lifetimeSeconds: this.input.lifetimeMinutes * 60,
+      renewalTurns: renewalTurns(node.slot, this.input.lifetimeMinutes),
     };
   }
 
@@ -157,19 +162,22 @@ class Convergence {
   private async configure(node: WantedNode, { members }: Survey): Promise<void> {
     const { input, link, ledger } = this;
     const entry = ledger.entries.get(node.name) ?? { ...newEntry(node, "joined"), eventsEtcd: input.eventsEtcd };
+    // It may have restarted, and the next one must not until this one is in service again.
+    const inService = async (): Promise<unknown> =>
+      members.length > 1 && all([awaitInternal(link, [node]), awaitPublic(input, input.clusterUid, [node])]);
     if (this.outdated(node)) {
       say(`${node.name}: applying its settings`);
       await ledger.put(node.name, { ...entry, applied: undefined });
       await link.on(node, patience.running, (shell) => shell.run("configure", this.settings(node)));
       if (entry.state === "joining") await awaitRegistration(link.api, node.name);
-      else if (members.length > 1) {
-        // It may have restarted, and the next one must not until this one is in service again.
-        await all([awaitInternal(link, [node]), awaitPublic(input, input.clusterUid, [node])]);
-      }
+      else await inService();
       await ledger.update(node.name, {
         applied: this.digest(node),
         state: entry.state === "ready" ? "ready" : "joined",
       });
+    } else if (this.due.includes(node.name)) {
+      await renewDue(link, node);
+      await inService();
     }
     await alignNode(link.api, ledger, node);
   }

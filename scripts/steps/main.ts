@@ -6,6 +6,7 @@ import { reason } from "../remote/retry";
 import { bootstrap } from "./bootstrap";
 import { convergeControlPlane } from "./control-plane";
 import { guard } from "./guard";
+import { reach } from "./reach";
 import { retire } from "./retire";
 import { convergeWorkers } from "./workers";
 
@@ -14,6 +15,7 @@ const steps: { [Kind in keyof StepInputs]: (input: StepInputs[Kind]) => Promise<
   "control-plane": convergeControlPlane,
   workers: convergeWorkers,
   retire,
+  reach,
   guard,
 };
 

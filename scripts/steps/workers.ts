@@ -1,4 +1,5 @@
-// Joins the new workers, keeps labels and taints right, and waits for every new Node. Opens no connection to the rest.
+// Joins the new workers, keeps labels and taints right, and waits for every new Node. Of the other workers, it connects
+// only to the silent ones.
 import pLimit from "p-limit";
 import type { NodesInput, WantedNode } from "../../components/kubeadm/step-inputs";
 import { systemPath } from "../remote/kubernetes";
@@ -11,6 +12,7 @@ import type { Ledger } from "./ledger";
 import { Link, patience, unlessDead } from "./link";
 import { alignNode, awaitRegistration, type KubeNode, listNodes, nodePath, readiness } from "./nodes";
 import { openLedger } from "./recovery";
+import { renewKubelet, silentNodes } from "./renewal";
 import { clearTokens } from "./tokens";
 
 const atOnce = 25;
@@ -28,7 +30,11 @@ export async function convergeWorkers(input: NodesInput): Promise<void> {
   const joiners = input.workers.filter(absent);
   await all(present.map((node) => limit(() => alignNode(link.api, ledger, node, nodes.get(node.name)))));
   if (joiners.length > 0) await awaitInternal(link);
-  await all(joiners.map((node) => limit(() => join(link, ledger, node))));
+  const silent = await silentNodes(link.api);
+  await all([
+    ...joiners.map((node) => limit(() => join(link, ledger, node))),
+    ...present.filter(({ name }) => silent.has(name)).map((node) => limit(() => renewKubelet(link, node))),
+  ]);
   await clearTokens(link.api);
 
   const fresh = [...input.controlPlanes, ...input.workers].filter(

@@ -6,7 +6,7 @@ import { parseArgs } from "node:util";
 
 const { values, positionals } = parseArgs({ options: { long: { type: "boolean" } }, allowPositionals: true });
 const usual = ["one", "three", "scaling", "scheduler"];
-const long = ["interruptions", "upstream-charts"];
+const long = ["interruptions", "certificates", "hub", "upstream-charts"];
 
 /** Lab settings, by scenario. AWS takes up to minutes to forward to a new target. */
 const conditions: Record<string, object> = { three: { LAB_NLB_DELAY: "20" } };

@@ -27,7 +27,13 @@ function instance(id: string, ...interfaces: Interface[]): Instance {
 function rulesFor(nics: Interface[], ingress: Partial<Rule>[] = []): string {
   const ssh: Rule = { protocol: "tcp", fromPort: 22, toPort: 22, cidr: null, groupId: null };
   const groups = [{ id: "sg-1", ingress: ingress.map((rule) => ({ ...ssh, ...rule })), egress: [] }];
-  return ruleset(vpc, { vpcs: [vpc], groups, instances: nics.map((one) => instance("i-1", one)), balancers: [] });
+  return ruleset(vpc, {
+    vpcs: [vpc],
+    groups,
+    instances: nics.map((one) => instance("i-1", one)),
+    balancers: [],
+    aliases: [],
+  });
 }
 
 describe("the lab's firewall", () => {

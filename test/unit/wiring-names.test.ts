@@ -18,7 +18,15 @@ function tree(cluster: Deployment, parent?: Resource): string[] {
 
 // After adding a resource, run this with UPDATE_NAMES=1. A line that changes or goes needs an alias.
 it("every resource keeps its type, name and parent, since Pulumi replaces one that does not", async () => {
-  const cluster = await deploy(typical);
+  const other = await deploy({ argocd: { remoteManagement: true } });
+  const cluster = await deploy(
+    {
+      ...typical,
+      api: { dnsName: "k8s.example.com", hostedZoneId: "Z1" },
+      argocd: { ...typical.argocd, remoteManagement: true, clusters: ["org/project/other"] },
+    },
+    { hostedZone: { name: "example.com" }, stacks: { "org/project/other": other.outputs } },
+  );
   const lines = tree(cluster);
   assert.equal(lines.length, cluster.resources.length);
   if (process.env.UPDATE_NAMES) writeFileSync(pinned, `${lines.join("\n")}\n`);

@@ -4,7 +4,7 @@ import { setImmediate as tick } from "node:timers/promises";
 import * as pulumi from "@pulumi/pulumi";
 import { Cluster, type Settings } from "../../components";
 import { recordOf } from "../../components/spec/record";
-import { mock, valueOf } from "./support/deployment";
+import { deploy, mock, valueOf } from "./support/deployment";
 import type { Account } from "./support/providers";
 import { required, specOf, zones } from "./support/settings";
 
@@ -52,6 +52,41 @@ describe("a refusal", () => {
     const edit = { argocd: { ha: true }, network: { podCidr: "10.1.0.0/16" }, checks: { ignore } };
     const { message } = await refusal(edit, { record });
     assert.match(message, /^.*\n {2}- network\.podCidr: .* checks\.ignore cannot override this\. \[fixed-setting\]$/);
+  });
+
+  it("of a cluster whose CA has expired comes before the provider could replace it", async () => {
+    const pki = '{"version":1,"caExpires":"2020-01-01T00:00:00.000Z"}';
+    const { message, registered } = await refusal({}, { record: { ...record, pki } });
+    assert.match(message, /certificates: The cluster's CAs expired on 2020-01-01/);
+    assert.deepEqual(registered, ["Cluster"]);
+  });
+
+  it("of a name outside its hosted zone, or of a private zone, makes no record", async () => {
+    const api = { dnsName: "api.myexample.com", hostedZoneId: "Z1" };
+    const outside = await refusal({ api }, { hostedZone: { name: "example.com" } });
+    assert.match(outside.message, /api\.dnsName: It is not in the zone example\.com/);
+    const hidden = await refusal({ api }, { hostedZone: { name: "myexample.com", privateZone: true } });
+    assert.match(hidden.message, /api\.hostedZoneId: This zone is private/);
+    assert.deepEqual([outside.registered, hidden.registered], [["Cluster"], ["Cluster"]]);
+  });
+
+  it("of a stack in argocd.clusters says whether it is no cluster, is sealed, or is not to be managed", async () => {
+    const { outputs } = await deploy();
+    const stacks = {
+      "o/p/other": { url: "x" },
+      "o/p/sealed": { ...outputs, kubeconfig: undefined },
+      "o/p/own": outputs,
+    };
+    const expected = [
+      /o\/p\/other is not a kubeadm-aws cluster/,
+      /secrets of the stack o\/p\/sealed/,
+      /o\/p\/own does not let/,
+    ];
+    for (const [i, stack] of Object.keys(stacks).entries()) {
+      const { message, registered } = await refusal({ argocd: { clusters: [stack] } }, { stacks });
+      assert.match(message, expected[i]);
+      assert.deepEqual(registered, ["Cluster", "ClusterReference"]);
+    }
   });
 
   it("follows from a record that cannot be read, which is never taken for no cluster", async () => {

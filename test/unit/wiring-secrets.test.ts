@@ -19,7 +19,7 @@ describe("secrets", () => {
   });
 
   it("are in two outputs, and exactly those are marked secret", () => {
-    const holders = Object.entries(cluster.outputs).filter(([, value]) => secretsIn(value).length > 0);
+    const holders = Object.entries(cluster.outputs).filter(([, value]) => secretsIn(value ?? "").length > 0);
     assert.deepEqual(cluster.secretOutputs, ["kubeconfig", "sshPrivateKey"]);
     assert.deepEqual(cluster.secretOutputs, Object.keys(Object.fromEntries(holders)));
   });

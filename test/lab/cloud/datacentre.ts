@@ -32,7 +32,7 @@ export class Datacentre {
       await prune(this.routers, (key) => vpcs.some(({ id }) => id === key));
 
       for (const vpc of vpcs) await (await obtain(this.routers, vpc.id, () => new Router(vpc))).sync(cloud);
-      this.names.sync(cloud.balancers);
+      this.names.sync(cloud.balancers, cloud.aliases);
       await all([
         ...instances.map(async (instance) => {
           const { id, interfaces } = instance;

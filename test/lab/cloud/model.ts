@@ -5,6 +5,13 @@ export interface Cloud {
   groups: SecurityGroup[];
   instances: Instance[];
   balancers: Balancer[];
+  aliases: Alias[];
+}
+
+/** An alias record in a public Route 53 zone. */
+export interface Alias {
+  name: string;
+  target: string;
 }
 
 export interface Vpc {

@@ -8,6 +8,7 @@ from moto.core import DEFAULT_ACCOUNT_ID
 from moto.ec2.models import ec2_backends
 from moto.elbv2.models import elbv2_backends
 from moto.iam.models import iam_backends
+from moto.route53.models import route53_backends
 from moto.s3.models import s3_backends
 from moto.ssm.models import ssm_backends
 
@@ -130,6 +131,12 @@ def subnets_of(ec2):
     return [subnet for subnets in ec2.subnets.values() for subnet in subnets.values()]
 
 
+def aliases():
+    zones = [zone for dns in regions(route53_backends) for zone in dns.zones.values() if not zone.private_zone]
+    records = [record for zone in zones for record in zone.rrsets if record.type_ == "A" and record.alias_target]
+    return [{"name": it.name.rstrip("."), "target": it.alias_target["DNSName"].rstrip(".")} for it in records]
+
+
 def cloud():
     return {
         "vpcs": [{"id": vpc.id, "cidr": vpc.cidr_block} for ec2 in regions() for vpc in ec2.vpcs.values()],
@@ -140,6 +147,7 @@ def cloud():
         ],
         "instances": [instance(ec2, it) for ec2 in regions() for it in ec2.all_instances()],
         "balancers": [balancer(elb, it) for elb in regions(elbv2_backends) for it in elb.load_balancers.values()],
+        "aliases": aliases(),
     }
 
 
@@ -170,5 +178,6 @@ def counts():
             lambda ssm: [name for name, versions in dict.items(ssm._parameters) if versions and name[:5] != "/aws/"],
             ssm_backends,
         ),
+        "dnsAliases": len(aliases()),
         "buckets": count(lambda s3: s3.buckets, s3_backends),
     }

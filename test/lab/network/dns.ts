@@ -1,15 +1,18 @@
 import { renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Balancer } from "../cloud/model";
+import type { Alias, Balancer } from "../cloud/model";
 import type { Command } from "../process";
 import { STATE } from "../paths";
 import { INTERNET_HOST, MIRROR_NAME } from "./addresses";
 import { internet } from "./internet";
 
-export function records(balancers: Balancer[]): string[] {
-  return balancers.flatMap(({ dnsName, scheme, interfaces }) =>
-    interfaces.map((nic) => `${dnsName}. 5 A ${scheme === "internal" ? nic.address : nic.publicIp}`),
-  );
+export function records(balancers: Balancer[], aliases: Alias[] = []): string[] {
+  return balancers.flatMap(({ dnsName, scheme, interfaces }) => {
+    const own = aliases.filter(({ target }) => target.toLowerCase() === dnsName.toLowerCase());
+    return [dnsName, ...own.map(({ name }) => name)].flatMap((name) =>
+      interfaces.map((nic) => `${name}. 5 A ${scheme === "internal" ? nic.address : nic.publicIp}`),
+    );
+  });
 }
 
 /** The lab's name server. It serves the root zone, so no question has anywhere else to go. */
@@ -22,12 +25,12 @@ export class NameServer {
   prepare(tools: string): Command {
     const config = join(STATE, "Corefile");
     writeFileSync(config, `. {\n  bind ${INTERNET_HOST}\n  file "${this.zoneFile}" {\n    reload 500ms\n  }\n}\n`);
-    this.sync([]);
+    this.sync([], []);
     return internet.command(join(tools, "bin/coredns"), "-conf", config);
   }
 
-  sync(balancers: Balancer[]): void {
-    const wanted = records(balancers).join("\n");
+  sync(balancers: Balancer[], aliases: Alias[]): void {
+    const wanted = records(balancers, aliases).join("\n");
     if (wanted === this.published) return;
     const zone = [
       `. 1 SOA ${MIRROR_NAME}. ${MIRROR_NAME}. ${++this.serial} 60 60 60 1`,

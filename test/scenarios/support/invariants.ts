@@ -35,10 +35,12 @@ interface Exceptions {
   dead?: string[];
   /** Nodes that the stack did not make. */
   foreign?: string[];
+  /** The certificates' lifetime is so short that every `up` renews the stack's. */
+  renewing?: boolean;
 }
 
 /** etcd's voters, the Nodes, the targets and the instances are all the stack's machines, and `up` has no more to do. */
-export async function assertSettled({ dead = [], foreign = [] }: Exceptions = {}): Promise<void> {
+export async function assertSettled({ dead = [], foreign = [], renewing }: Exceptions = {}): Promise<void> {
   const { controlPlanes, workers } = await outputs();
   const machines = [...controlPlanes, ...workers];
   const live = controlPlanes.filter(({ nodeName }) => !dead.includes(nodeName));
@@ -76,7 +78,7 @@ export async function assertSettled({ dead = [], foreign = [] }: Exceptions = {}
     assert.equal(tokens.items.length, 0, "a join token was left");
   };
   // Health checks and Node conditions lag by some seconds.
-  await Promise.all([eventually(90, look), up("--expect-no-changes")]);
+  await Promise.all([eventually(90, look), renewing || up("--expect-no-changes")]);
   const { uid } = (await eventually(30, () => get("namespace", "kube-system"))).metadata;
   assert.equal(uid, (clusterUid ??= uid), "this is another cluster");
 }

@@ -10,7 +10,8 @@ import type { OutputValues } from "../../../components";
 import type { Inventory } from "../../lab/cloud/inventory";
 import { attempt, lab, onNode, type Result, run } from "./run";
 
-const file = "Pulumi.lab.yaml";
+/** `pulumi` works on the stack in PULUMI_STACK too. */
+const file = () => `Pulumi.${process.env.PULUMI_STACK ?? "lab"}.yaml`;
 
 /** Everything that pulumi has shown its user. */
 export const transcript: string[] = [];
@@ -18,19 +19,20 @@ export const transcript: string[] = [];
 const keysOf = (path: string) => ["config", ...`kubeadm-aws:${path}`.split(".")];
 
 /** What the stack file has at a dotted path. */
-export const setting = (path: string) => parseDocument(readFileSync(file, "utf8")).getIn(keysOf(path));
+export const setting = (path: string) => parseDocument(readFileSync(file(), "utf8")).getIn(keysOf(path));
 
 /** Sets each dotted path, or removes it if its value is undefined. Returns what reverts the edit. */
 export function edit(changes: Record<string, unknown>): () => void {
-  const before = readFileSync(file, "utf8");
+  const edited = file();
+  const before = readFileSync(edited, "utf8");
   const document = parseDocument(before);
   for (const [path, value] of Object.entries(changes)) {
     const keys = keysOf(path);
     if (value !== undefined) document.setIn(keys, document.createNode(value));
     else if (document.hasIn(keys)) document.deleteIn(keys);
   }
-  writeFileSync(file, document.toString());
-  return () => writeFileSync(file, before);
+  writeFileSync(edited, document.toString());
+  return () => writeFileSync(edited, before);
 }
 
 export async function pulumi(args: string[], watch?: (output: string, child: ChildProcess) => void): Promise<Result> {

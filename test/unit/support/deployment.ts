@@ -80,7 +80,10 @@ function recorded(request: RegisterResourceRequest): Resource {
 export async function mock(account: Account = {}): Promise<Deployment> {
   const deployment = new Deployment();
   const mocks: pulumi.runtime.Mocks = {
-    newResource: ({ type, name, inputs }) => ({ id: `id-${name}`, state: { ...inputs, ...computed(type, name) } }),
+    newResource: ({ type, name, inputs }) => ({
+      id: `id-${name}`,
+      state: { ...inputs, ...computed(type, name, inputs, account) },
+    }),
     call: ({ token, inputs }) => answer(token, inputs, account),
   };
   await pulumi.runtime.setMocks(mocks, "kubeadm-aws", "test");

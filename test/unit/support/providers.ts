@@ -11,6 +11,9 @@ export interface Account {
   record?: Record<string, string>;
   /** Public addresses by instance id. */
   running?: Record<string, string>;
+  hostedZone?: { name: string; privateZone?: boolean };
+  /** Other stacks' outputs, by the stack's name. */
+  stacks?: Record<string, Properties>;
 }
 
 /** Every private key is this, then the name of its resource, then a semicolon. */
@@ -23,7 +26,7 @@ function address(prefix: number, name: string): string {
 }
 
 /** The properties that a provider adds to a resource's inputs. */
-export function computed(type: string, name: string): Properties {
+export function computed(type: string, name: string, inputs: Properties, { stacks }: Account): Properties {
   const key = pulumi.secret(`${privateKeyMark}${name};`);
   const byType: Record<string, Properties> = {
     "tls:index/privateKey:PrivateKey": {
@@ -33,7 +36,10 @@ export function computed(type: string, name: string): Properties {
       publicKeyOpenssh: `ssh-ed25519 ${name}\n`,
     },
     "tls:index/certRequest:CertRequest": { certRequestPem: `request-${name}` },
-    "tls:index/selfSignedCert:SelfSignedCert": { certPem: `certificate-${name}` },
+    "tls:index/selfSignedCert:SelfSignedCert": {
+      certPem: `certificate-${name}`,
+      validityEndTime: "2046-01-01T02:00:00+02:00",
+    },
     "tls:index/locallySignedCert:LocallySignedCert": { certPem: `certificate-${name}` },
     "aws:ec2/instance:Instance": { privateIp: address(10, name), publicIp: address(240, name) },
     "aws:ec2/eip:Eip": { allocationId: `allocation-${name}`, publicIp: address(241, name) },
@@ -41,12 +47,18 @@ export function computed(type: string, name: string): Properties {
     "aws:iam/instanceProfile:InstanceProfile": { name },
     "aws:lb/loadBalancer:LoadBalancer": { arn: `balancer-${name}`, dnsName: `${name}.ELB.example` },
     "aws:lb/targetGroup:TargetGroup": { arn: `targets-${name}` },
+    "pulumi:pulumi:StackReference": { outputs: stacks?.[inputs.name] ?? {}, secretOutputNames: [] },
+    "kubernetes:core/v1:Secret": inputs.stringData ? {} : { data: pulumi.secret({ token: btoa(`token-${name}`) }) },
     "command:local:Command": { stdout: pulumi.secret(`stdout-${name}`) },
   };
   return byType[type] ?? {};
 }
 
-export function answer(token: string, inputs: Properties, { record = {}, running = {} }: Account): Properties {
+export function answer(
+  token: string,
+  inputs: Properties,
+  { record = {}, running = {}, hostedZone }: Account,
+): Properties {
   switch (token.split(":").at(-1)) {
     case "getRegion":
       return { region: "us-east-1" };
@@ -66,6 +78,8 @@ export function answer(token: string, inputs: Properties, { record = {}, running
       return { ids: Object.keys(running), publicIps: Object.values(running) };
     case "getParametersByPath":
       return { names: Object.keys(record).map((part) => inputs.path + part), values: Object.values(record) };
+    case "getZone":
+      return hostedZone;
     default:
       throw new RangeError(`There is no mock of ${token}.`);
   }

@@ -1,4 +1,5 @@
 // Plain objects and custom resources, by server-side apply. Manifests travel on standard input.
+import { setTimeout as sleep } from "node:timers/promises";
 import { type Properties, record, secret, UNKNOWN } from "../host/properties";
 import type { Context, Resources } from "../host/provider";
 import type { Cluster } from "./cluster";
@@ -41,6 +42,14 @@ export function objectResources(cluster: Cluster): Resources {
     return JSON.parse(json);
   }
 
+  /** The real plugin gives the token controller five seconds. */
+  async function withToken(context: Context, live: Properties, end = Date.now() + 5000): Promise<Properties> {
+    if (live.type !== "kubernetes.io/service-account-token" || live.data) return live;
+    if (Date.now() > end) throw new Error(`timed out waiting for the token of ${idOf(live)}`);
+    await sleep(200);
+    return withToken(context, (await get(context, live)) ?? live, end);
+  }
+
   return {
     check: async (context, olds, news, seed) => manifest.checkObject(context, olds, news, seed),
 
@@ -51,7 +60,7 @@ export function objectResources(cluster: Cluster): Resources {
       if (!cluster.isOn("upsertExistingObjects") && (await get(context, inputs))) {
         throw new Error(`${inputs.kind} "${idOf(inputs)}" already exists`);
       }
-      const live = await apply(context, inputs);
+      const live = await withToken(context, await apply(context, inputs));
       return { id: idOf(live), outputs: outputsOf(live) };
     },
 
