@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { acceptance, assertDestroyLeavesNothing, assertNoSecretShown, servedSans } from "./support/acceptance";
 import { change, create, etcd, members, nodeIn } from "./support/invariants";
-import { lab, onNode, run } from "./support/run";
+import { eventually, lab, onNode, run } from "./support/run";
 import { edit, inventory, outputs, succeeds, up, upFails } from "./support/stack";
 import { step } from "./support/story";
 
@@ -95,8 +95,14 @@ step("when its whole zone is down, its slots move to another", async (t) => {
 });
 
 step("a control plane that was terminated is replaced by refresh and up", async (t) => {
-  await lab("terminate", (await nodeIn("control-plane-2")).nodeName);
+  const { nodeName, advertiseIp } = await nodeIn("control-plane-2");
+  await lab("terminate", nodeName);
   await change(t, {}, async () => {
+    // Until the health checks have failed, a third of the refresh's calls would go to the dead machine.
+    await eventually(60, async () => {
+      const targets = (await inventory()).loadBalancers.flatMap((balancer) => balancer.targets);
+      assert.ok(!targets.some(({ address, health }) => address === advertiseIp && health === "healthy"));
+    });
     await succeeds("refresh", "--yes", "--skip-preview");
     await up();
   });
