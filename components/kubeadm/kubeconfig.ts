@@ -62,9 +62,13 @@ export function withUser(admin: string, person: string, credentials: Omit<Creden
   return toYaml({ ...config, contexts, users: [user(name, credentials)] });
 }
 
-/** Tells a machine where the cluster is and which CA to trust. With `token`, a kubelet can sign in by it. */
-export function discoveryKubeconfig(host: string, ca: string, token?: string): string {
-  if (!token) return toYaml({ apiVersion: "v1", kind: "Config", clusters: [cluster("", host, ca)] });
+/** Tells a joining machine where the cluster is and which CA to trust. */
+export function discoveryKubeconfig(host: string, ca: string): string {
+  return toYaml({ apiVersion: "v1", kind: "Config", clusters: [cluster("", host, ca)] });
+}
+
+/** Lets a kubelet sign in by a join token. */
+export function bootstrapKubeconfig(host: string, ca: string, token: string): string {
   const name = "bootstrap";
   return toYaml({
     apiVersion: "v1",

@@ -5,3 +5,8 @@ export function minutesOf(duration: string): number {
   if (!/^[1-9]\d{0,6}[mhd]$/.test(duration)) return NaN;
   return parseInt(duration) * minutesIn[duration.slice(-1) as keyof typeof minutesIn];
 }
+
+export function isWithin(duration: string, least: string, most: string): boolean {
+  const minutes = minutesOf(duration);
+  return minutes >= minutesOf(least) && minutes <= minutesOf(most);
+}

@@ -1,7 +1,7 @@
 // The kinds of value that settings are made of. Each error message states the fix.
 import { z } from "zod";
 import { canonical, isCidr, isIp, prefixLength } from "./cidr";
-import { minutesOf } from "./duration";
+import { isWithin } from "./duration";
 
 /** Stands for a `secure:` value where it cannot be decrypted. */
 export const sealed = Symbol("sealed");
@@ -88,11 +88,10 @@ export const hostName = name(
 
 export function duration(least: string, most: string): z.ZodString {
   const fix = `Use a time from ${least} to ${most}, in m, h or d.`;
-  const fits = (minutes: number): boolean => minutes >= minutesOf(least) && minutes <= minutesOf(most);
   return z
     .string({ error: fix })
     .trim()
-    .refine((time) => fits(minutesOf(time)), { error: fix });
+    .refine((time) => isWithin(time, least, most), { error: fix });
 }
 
 export const zone = name(/^[a-z]{2,}(-[a-z]+)+-\d+[a-z]$/, "Use the name of an availability zone, such as us-east-1a.");

@@ -1,6 +1,6 @@
 // `npm run cluster`: the operator's commands for a live stack.
 import { Command, InvalidArgumentError } from "commander";
-import { minutesIn, minutesOf } from "../../components/spec/duration";
+import { isWithin, minutesIn, minutesOf } from "../../components/spec/duration";
 import { reason } from "../remote/retry";
 import { joinCommand } from "./join-command";
 import { personalKubeconfig } from "./kubeconfig";
@@ -9,8 +9,8 @@ import { readOutputs } from "./stack";
 /** A bare number is minutes. */
 function duration(least: string, most: string): (text: string) => number {
   return (text) => {
-    const minutes = minutesOf(/^\d+$/.test(text) ? `${text}m` : text);
-    if (minutes >= minutesOf(least) && minutes <= minutesOf(most)) return minutes;
+    const time = /^\d+$/.test(text) ? `${text}m` : text;
+    if (isWithin(time, least, most)) return minutesOf(time);
     throw new InvalidArgumentError(`Use a time from ${least} to ${most}, such as 30m or 8h.`);
   };
 }

@@ -1,5 +1,5 @@
 // Certificates that the machines did not renew by themselves.
-import { discoveryKubeconfig } from "../../components/kubeadm/kubeconfig";
+import { bootstrapKubeconfig } from "../../components/kubeadm/kubeconfig";
 import type { WantedNode } from "../../components/kubeadm/step-inputs";
 import type { Kubernetes, Metadata } from "../remote/kubernetes";
 import { say } from "../remote/log";
@@ -43,7 +43,7 @@ export async function renewKubelet(link: Link, node: WantedNode): Promise<void> 
   say(`${node.name}: renewing its kubelet's expired certificate`);
   const { hosts, admin } = link.access;
   await withToken(link.api, (token) => {
-    const bootstrap = discoveryKubeconfig(hosts.internal, admin.ca, token);
+    const bootstrap = bootstrapKubeconfig(hosts.internal, admin.ca, token);
     return link.on(node, patience.running, (shell) => shell.run("kubelet", { bootstrap }));
   }).catch((error: unknown) => say(`${reason(error)}\nReplace it by raising slots.${node.slot}.generation.`));
 }

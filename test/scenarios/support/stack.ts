@@ -10,7 +10,7 @@ import type { OutputValues } from "../../../components";
 import type { Inventory } from "../../lab/cloud/inventory";
 import { attempt, lab, onNode, type Result, run } from "./run";
 
-/** `pulumi` works on the stack in PULUMI_STACK too. */
+/** A scenario that selects another stack names it in PULUMI_STACK. */
 const file = () => `Pulumi.${process.env.PULUMI_STACK ?? "lab"}.yaml`;
 
 /** Everything that pulumi has shown its user. */
@@ -84,7 +84,7 @@ export async function upWithFault(moment: RegExp, seconds: number, fault: Fault)
 }
 
 /** The runbook's first step for a Pulumi that was killed. */
-export async function unlock(): Promise<void> {
+async function unlock(): Promise<void> {
   await run("find", [fileURLToPath(process.env.PULUMI_BACKEND_URL ?? ""), "-name", "*.attrs", "-empty", "-delete"]);
   await succeeds("cancel", "--yes");
 }
