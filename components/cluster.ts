@@ -44,7 +44,8 @@ export class Cluster extends Component {
 
     const pki = new Pki(name, { lifetimeMinutes: lifetimeMinutes(spec) }, child);
     const zonesRecorded = writeRecord(name, clusterId, "network", record.network, child);
-    const network = new Network(name, { clusterId, vpcCidr: spec.network.vpcCidr, zones }, after(zonesRecorded));
+    const { vpcCidr, secondaryInterface: secondary } = spec.network;
+    const network = new Network(name, { clusterId, vpcCidr, zones, secondary }, after(zonesRecorded));
     const firewall = new Firewall(name, { clusterId, vpcId: network.vpcId, rules: firewallRules(spec) }, child);
     const balancer = (scheme: "internal" | "public"): ApiLoadBalancer => {
       const securityGroupId = firewall.groupIds[`${scheme}-api`];
@@ -66,11 +67,12 @@ export class Cluster extends Component {
     const addon = { spec, provider, clusterLifetime: pki.lifetime };
     const podNetwork = new Flannel(name, addon, child);
     const workers = new Workers(name, { ...base, controlPlane, podNetwork }, child);
+    if (record.addresses) writeRecord(name, clusterId, "addresses", record.addresses, after(workers.settled));
     const parts = { ...base, controlPlane, workers };
     const argocd = spec.argocd.enabled && new ArgoCd(name, addon, after(workers.settled));
     if (argocd && clusters.size > 0) {
       const way = { host: base.publicApi.dnsName, admin: pki.admin, clusterUid };
-      const hub = pulumi.output({ ...way, egressIps: egressIps(parts), vpcCidr: spec.network.vpcCidr });
+      const hub = pulumi.output({ ...way, egressIps: egressIps(parts), vpcCidr });
       new ManagedClusters(name, { ...addon, clusters, hub }, after(argocd));
     }
     if (!spec.argocd.remoteManagement) return parts;

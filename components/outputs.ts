@@ -14,6 +14,8 @@ export interface NodeOutput {
   zone: string;
   advertiseIp: string;
   privateIp: string;
+  /** Only with `network.secondaryInterface`. */
+  secondaryIp?: string;
   publicIp: string;
 }
 
@@ -94,10 +96,20 @@ export function outputsOf(parts: Promise<Parts>): ClusterOutputs {
   };
 }
 
-function nodeOutput({ slot, name, instanceId, zone, advertiseIp, sshHost }: WantedNode): NodeOutput {
-  return { slot, nodeName: name, instanceId, zone, advertiseIp, privateIp: advertiseIp, publicIp: sshHost };
+function nodeOutput({
+  slot,
+  name,
+  instanceId,
+  zone,
+  advertiseIp,
+  privateIp,
+  secondary,
+  sshHost,
+}: WantedNode): NodeOutput {
+  const addresses = { advertiseIp, privateIp, ...(secondary && { secondaryIp: secondary.address }), publicIp: sshHost };
+  return { slot, nodeName: name, instanceId, zone, ...addresses };
 }
 
 function knownHostsLine(node: WantedNode): string {
-  return `${[node.sshHost, node.advertiseIp].filter(Boolean).join(",")} ${node.hostKey}\n`;
+  return `${[node.sshHost, node.privateIp, node.secondary?.address].filter(Boolean).join(",")} ${node.hostKey}\n`;
 }

@@ -19,14 +19,23 @@ export interface MachineArgs {
   loadBalancers: ApiLoadBalancer[];
   /** Public addresses by instance id, where they are known to be newer than Pulumi's state. */
   currentAddresses: Map<string, string>;
+  /** A second interface, and whether the load balancers and the cluster use it. */
+  secondary?: { subnetId: pulumi.Input<string>; advertised: boolean };
 }
 
-/** One EC2 instance with its SSH host key. It is never changed, only replaced by a Machine of another name. */
+export interface Attached {
+  address: string;
+  mac: string;
+}
+
+/** One EC2 instance with its SSH host key. Only its second interface changes; any other change makes a new Machine. */
 export class Machine extends Component {
   readonly spec: MachineSpec;
   readonly instanceId: pulumi.Output<string>;
   readonly nodeName: pulumi.Output<string>;
   readonly privateIp: pulumi.Output<string>;
+  readonly secondary?: pulumi.Output<Attached>;
+  readonly advertiseIp: pulumi.Output<string>;
   readonly publicIp: pulumi.Output<string>;
   readonly hostKey: pulumi.Output<string>;
 
@@ -55,10 +64,14 @@ export class Machine extends Component {
         ignoreChanges: ["ami", "userData", "instanceType", "associatePublicIpAddress", "rootBlockDevice"],
       },
     );
+    this.secondary = args.secondary && this.attach(name, instance, args.secondary.subnetId, args);
+    const moved = args.secondary?.advertised ? this.secondary : undefined;
+    this.advertiseIp = moved?.apply(({ address }) => address) ?? instance.privateIp;
     for (const { scheme, targetGroupArn } of args.loadBalancers) {
+      // Each address has a name of its own, so that a revert finds the old target still in place.
       new aws.lb.TargetGroupAttachment(
-        `${name}-${scheme}`,
-        { targetGroupArn, targetId: instance.privateIp, port: apiPort },
+        `${name}-${scheme}${moved ? "-secondary" : ""}`,
+        { targetGroupArn, targetId: this.advertiseIp, port: apiPort },
         { parent: this },
       );
     }
@@ -71,5 +84,33 @@ export class Machine extends Component {
       .apply(([id, stored]) => args.currentAddresses.get(id) ?? stored);
     this.hostKey = hostKey.publicKeyOpenssh.apply((key) => key.trim());
     this.registerOutputs();
+  }
+
+  /** After the launch, because AWS gives no public address to an instance that starts with two interfaces. */
+  private attach(
+    name: string,
+    instance: aws.ec2.Instance,
+    subnetId: pulumi.Input<string>,
+    { clusterId, spec, securityGroupId }: MachineArgs,
+  ): pulumi.Output<Attached> {
+    const secondary = new aws.ec2.NetworkInterface(
+      `${name}-secondary`,
+      {
+        subnetId,
+        securityGroups: [securityGroupId],
+        description: pulumi.interpolate`The second interface of ${instance.id}`,
+        tags: tags(clusterId, spec.slot),
+      },
+      // A new instance needs a new one, since the old instance works on until it is retired.
+      { parent: this, replaceOnChanges: ["description"] },
+    );
+    const attachment = new aws.ec2.NetworkInterfaceAttachment(
+      `${name}-secondary`,
+      { instanceId: instance.id, networkInterfaceId: secondary.id, deviceIndex: 1 },
+      { parent: this },
+    );
+    return pulumi
+      .all([secondary.privateIp, secondary.macAddress, attachment.id])
+      .apply(([address, mac]) => ({ address, mac }));
   }
 }

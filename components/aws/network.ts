@@ -9,15 +9,22 @@ export interface NetworkArgs {
   vpcCidr: string;
   /** In the order that numbers the subnets. Only ever add to the end. */
   zones: string[];
+  /** Whether to make subnets for the nodes' second interfaces. */
+  secondary?: boolean;
 }
 
-/** A VPC with one public subnet in each zone. */
+/** A VPC with a public subnet in each zone, and another for second interfaces if they are wanted. */
 export class Network extends Component {
   readonly vpcId: pulumi.Output<string>;
   /** By zone. */
   readonly subnetIds = new Map<string, pulumi.Output<string>>();
+  readonly secondarySubnetIds = new Map<string, pulumi.Output<string>>();
 
-  constructor(name: string, { clusterId, vpcCidr, zones }: NetworkArgs, opts?: pulumi.ComponentResourceOptions) {
+  constructor(
+    name: string,
+    { clusterId, vpcCidr, zones, secondary }: NetworkArgs,
+    opts?: pulumi.ComponentResourceOptions,
+  ) {
     super("Network", name, opts);
     const child = { parent: this };
     const vpc = new aws.ec2.Vpc(
@@ -34,15 +41,19 @@ export class Network extends Component {
       { routeTableId: table.id, destinationCidrBlock: "0.0.0.0/0", gatewayId: gateway.id },
       child,
     );
-    for (const [index, zone] of zones.entries()) {
-      const part = `public-${zone}`;
+    const subnetOf = (part: string, zone: string, cidrBlock: string): pulumi.Output<string> => {
       const subnet = new aws.ec2.Subnet(
         `${name}-${part}`,
-        { vpcId, availabilityZone: zone, cidrBlock: subnetCidr(vpcCidr, index), tags: tags(clusterId, part) },
+        { vpcId, availabilityZone: zone, cidrBlock, tags: tags(clusterId, part) },
         child,
       );
       new aws.ec2.RouteTableAssociation(`${name}-${part}`, { subnetId: subnet.id, routeTableId: table.id }, child);
-      this.subnetIds.set(zone, subnet.id);
+      return subnet.id;
+    };
+    for (const [index, zone] of zones.entries()) {
+      this.subnetIds.set(zone, subnetOf(`public-${zone}`, zone, subnetCidr(vpcCidr, index)));
+      if (!secondary) continue;
+      this.secondarySubnetIds.set(zone, subnetOf(`secondary-${zone}`, zone, subnetCidr(vpcCidr, index, "secondary")));
     }
     this.registerOutputs();
   }

@@ -3,6 +3,7 @@ import { parseSettings, type Parsed, wasRead } from "../spec/parse";
 import type { Spec } from "../spec/settings";
 import { argocdRoom, flannelPodCidr, managedClusters, rootAppCredentials } from "./addons";
 import { zoneNeedsName } from "./dns";
+import { secondaryInterface } from "./interfaces";
 import { imageUser, repeatedTaints, reservedLabels, slotNames } from "./machines";
 import { addressQuota, openSsh, overlaps, podRoom, ruleQuota, subnetRoom } from "./ranges";
 import { checkRuntime, checkSupport, checkVersion } from "./version";
@@ -17,6 +18,7 @@ const checks: [(spec: Spec, today: Date) => Finding[], string[]][] = [
   [overlaps, ["network.vpcCidr", "network.podCidr", "network.serviceCidr"]],
   [podRoom, ["network.podCidr", ...machines]],
   [subnetRoom, ["network.vpcCidr", "network.zones", ...machines]],
+  [secondaryInterface, ["network.secondaryInterface", "network.advertiseOn"]],
   [openSsh, []],
   [ruleQuota, []],
   [addressQuota, []],

@@ -4,6 +4,7 @@ import type { ClusterRecord } from "../spec/record";
 import type { Spec } from "../spec/settings";
 import { chooseZones } from "../spec/zones";
 import { checkChanges } from "./changes";
+import { removedInterface } from "./interfaces";
 import { checkImage, checkInstanceTypes, checkOfferings, checkZones, type RegionFacts } from "./region";
 
 export interface Placement {
@@ -21,6 +22,7 @@ export function place(spec: Spec, record: ClusterRecord, region: RegionFacts, im
   const machines = zones.length > 0 ? listMachines(spec, zones) : [];
   const findings = [
     ...checkChanges(spec, record),
+    ...removedInterface(spec, record),
     ...checkInstanceTypes(spec, region),
     ...checkImage(spec.image, imageArchitecture, region),
     ...checkZones(spec, zones, inUse, region),

@@ -54,6 +54,7 @@ export class ControlPlane extends Component {
       controlPlanes: nodes,
       software: softwareOf(spec),
       eventsEtcd: spec.controlPlane.eventsEtcd,
+      lifetimeMinutes: lifetimeMinutes(spec),
     });
     const desired = pulumi
       .output({ access: this.access, certSans: this.certSans, keys: pki.files, keysDigest: pki.digest })
@@ -61,7 +62,6 @@ export class ControlPlane extends Component {
         ...access,
         certSans,
         keysDigest,
-        lifetimeMinutes: lifetimeMinutes(spec),
         clusterConfiguration: clusterConfiguration(spec, access.hosts.internal, certSans),
         files: { ...keys, ...patches() },
       }));

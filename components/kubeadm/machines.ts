@@ -7,11 +7,13 @@ import type { Network } from "../aws/network";
 import { NodeRole } from "../aws/node-role";
 import { known } from "../component";
 import type { Plan } from "../plan";
+import { routerOf } from "../spec/cidr";
 import type { Role } from "../spec/machines";
+import { sideRange, subnetCidr } from "../spec/zones";
 import { softwareOf, userData } from "./cloud-init";
 import type { Pki } from "./pki";
-import { guard } from "./step";
-import type { WantedNode } from "./step-inputs";
+import { addressGuard, guard } from "./step";
+import type { SecondInterface, WantedNode } from "./step-inputs";
 
 /** What the machines of both roles stand on. */
 export interface Foundation {
@@ -33,6 +35,7 @@ export interface Fleet {
 export function createMachines(name: string, role: Role, foundation: Foundation, parent: pulumi.Resource): Fleet {
   const { plan, pki, network, firewall, internalApi, publicApi } = foundation;
   const { clusterId, currentAddresses } = plan;
+  const { vpcCidr, secondaryInterface, advertiseOn } = plan.spec.network;
   const { instanceProfile } = new NodeRole(`${name}-${role}`, { clusterId, role }, { parent });
   const specs = plan.machines.filter((spec) => spec.role === role);
   const machines = specs.map(
@@ -56,6 +59,9 @@ export function createMachines(name: string, role: Role, foundation: Foundation,
               .apply((keys) => userData(softwareOf(plan.spec), role, keys)),
           loadBalancers: role === "control-plane" ? [internalApi, publicApi] : [],
           currentAddresses,
+          secondary: secondaryInterface
+            ? { subnetId: known(network.secondarySubnetIds, spec.zone), advertised: advertiseOn === "secondary" }
+            : undefined,
         },
         // cloud-init needs the route out and the egress rule from its first second.
         { parent, dependsOn: [network, firewall] },
@@ -68,9 +74,15 @@ export function createMachines(name: string, role: Role, foundation: Foundation,
       { parent, dependsOn: [machine], deletedWith: pki.lifetime },
     ),
   );
+  // A move deletes this before the targets and interfaces that the nodes have left.
+  const addresses = addressGuard(
+    `${name}-${role}-${advertiseOn}`,
+    pulumi.output({ role, range: sideRange(vpcCidr, advertiseOn), host: publicApi.dnsName, credentials: pki.guard }),
+    { parent, dependsOn: machines, deletedWith: pki.lifetime },
+  );
   return {
     nodes: pulumi.all(machines.map((machine) => wantedNode(machine, plan))),
-    ready: [...guards, firewall, internalApi, publicApi],
+    ready: [...guards, addresses, firewall, internalApi, publicApi],
   };
 }
 
@@ -81,9 +93,17 @@ function wantedNode(machine: Machine, plan: Plan): pulumi.Output<WantedNode> {
     name: machine.nodeName,
     instanceId: machine.instanceId,
     region: plan.region,
-    advertiseIp: machine.privateIp,
+    privateIp: machine.privateIp,
+    secondary: secondInterface(machine, plan),
+    advertiseIp: machine.advertiseIp,
     sshHost: machine.publicIp,
     sshUser: loginUser(plan.spec.image),
     hostKey: machine.hostKey,
   });
+}
+
+function secondInterface(machine: Machine, { spec, zones }: Plan): pulumi.Output<SecondInterface> | undefined {
+  const { vpcCidr, podCidr } = spec.network;
+  const router = routerOf(subnetCidr(vpcCidr, zones.indexOf(machine.spec.zone), "secondary"));
+  return machine.secondary?.apply((own) => ({ ...own, router, range: sideRange(vpcCidr, "secondary"), podCidr }));
 }

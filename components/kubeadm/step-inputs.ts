@@ -19,6 +19,16 @@ export interface Software {
   images: string;
 }
 
+/** What a machine needs in order to use its second interface. */
+export interface SecondInterface {
+  address: string;
+  mac: string;
+  router: string;
+  /** Holds the second addresses of all nodes. */
+  range: string;
+  podCidr: string;
+}
+
 /** A machine that the program wants in the cluster. */
 export interface WantedNode {
   name: string;
@@ -29,6 +39,9 @@ export interface WantedNode {
   instanceType: string;
   region: string;
   zone: string;
+  privateIp: string;
+  secondary?: SecondInterface;
+  /** One of those two addresses. */
   advertiseIp: string;
   /** Where Pulumi reaches it by SSH. */
   sshHost: string;
@@ -49,6 +62,8 @@ export interface Access {
   controlPlanes: WantedNode[];
   software: Software;
   eventsEtcd: boolean;
+  /** Of the certificates that machines hold. */
+  lifetimeMinutes: number;
 }
 
 export interface ControlPlaneSetup extends Access {
@@ -57,8 +72,6 @@ export interface ControlPlaneSetup extends Access {
   /** Keys and kubeadm patches, by path. */
   files: Record<string, string>;
   keysDigest: string;
-  /** Of the certificates that machines hold. */
-  lifetimeMinutes: number;
 }
 
 export interface BootstrapInput extends ControlPlaneSetup {
@@ -99,6 +112,12 @@ export interface GuardInput {
   credentials: Credentials;
 }
 
+/** Stored like GuardInput. */
+export interface AddressGuardInput extends Omit<GuardInput, "nodeName"> {
+  role: Role;
+  range: string;
+}
+
 export interface StepInputs {
   bootstrap: BootstrapInput;
   "control-plane": ControlPlaneInput;
@@ -106,4 +125,5 @@ export interface StepInputs {
   retire: NodesInput;
   reach: ReachInput;
   guard: GuardInput;
+  "address-guard": AddressGuardInput;
 }

@@ -19,7 +19,7 @@ function invocation(input: pulumi.Input<object>): command.local.CommandArgs {
 }
 
 /** Runs when it is created, and again whenever its input or one of its epochs changes. */
-export function step<Kind extends Exclude<keyof StepInputs, "guard">>(
+export function step<Kind extends Exclude<keyof StepInputs, "guard" | "address-guard">>(
   name: string,
   kind: Kind,
   input: pulumi.Output<StepInputs[Kind]>,
@@ -60,4 +60,13 @@ export function guard(
     );
   });
   return resource;
+}
+
+/** Does nothing until it is deleted. It then fails if a Node of the role still has an address in the range. */
+export function addressGuard(
+  name: string,
+  input: pulumi.Output<StepInputs["address-guard"]>,
+  opts: pulumi.CustomResourceOptions,
+): command.local.Command {
+  return new command.local.Command(`${name}-address-guard`, { ...invocation(input), delete: "address-guard" }, opts);
 }

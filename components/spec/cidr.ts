@@ -22,6 +22,11 @@ export function overlap(a: string, b: string): boolean {
   return IPv4.parseCIDR(a)[0].match(IPv4.parseCIDR(b)[0], Math.min(prefixLength(a), prefixLength(b)));
 }
 
+/** AWS puts a subnet's router at its second address. */
+export function routerOf(subnet: string): string {
+  return block(subnet, 32 - prefixLength(subnet), 1).replace("/32", "");
+}
+
 /** Block number `index` of `cidr`, cut into 2^bits equal blocks. */
 export function block(cidr: string, bits: number, index: number): string {
   const length = prefixLength(cidr) + bits;

@@ -1,6 +1,7 @@
 // What a cluster remembers about itself, so that a preview can judge a change. No secrets go in.
 import { z } from "zod";
 import type { Spec } from "./settings";
+import { sides } from "./zones";
 
 const formatVersion = 1;
 const version = z.literal(formatVersion);
@@ -13,6 +14,8 @@ const recordSchema = z.object({
     .object({ version, kubernetesVersion: z.string(), podCidr: z.string(), serviceCidr: z.string() })
     .optional(),
   pki: z.object({ version, caExpires: z.iso.datetime() }).optional(),
+  /** Written once every node has moved to its second interface, and deleted once all have left it. */
+  addresses: z.object({ version, advertiseOn: z.enum(sides) }).optional(),
 });
 
 export type ClusterRecord = z.output<typeof recordSchema>;
@@ -21,11 +24,15 @@ export function pkiRecord(caExpires: string): Required<ClusterRecord>["pki"] {
   return { version: formatVersion, caExpires };
 }
 
-export function recordOf(spec: Spec, zones: string[]): Required<Omit<ClusterRecord, "pki">> {
-  const { vpcCidr, podCidr, serviceCidr } = spec.network;
+export function recordOf(
+  spec: Spec,
+  zones: string[],
+): ClusterRecord & Required<Pick<ClusterRecord, "network" | "kubernetes">> {
+  const { vpcCidr, podCidr, serviceCidr, advertiseOn } = spec.network;
   return {
     network: { version: formatVersion, vpcCidr, zones },
     kubernetes: { version: formatVersion, kubernetesVersion: spec.kubernetesVersion, podCidr, serviceCidr },
+    ...(advertiseOn === "secondary" && { addresses: { version: formatVersion, advertiseOn } }),
   };
 }
 

@@ -4,6 +4,7 @@ import { argocd, flannel } from "./addon-settings";
 import {
   cidrs,
   duration,
+  flag,
   hostName,
   kubernetesVersion,
   mirror,
@@ -15,7 +16,7 @@ import {
   zone,
 } from "./fields";
 import { controlPlane, image, slots, workers } from "./machine-settings";
-import { maxZones } from "./zones";
+import { maxZones, sides } from "./zones";
 
 const zonesFix = `Use a count from 1 to ${maxZones}, or a list of that many zone names, such as [us-east-1a, us-east-1b].`;
 
@@ -37,6 +38,15 @@ const network = z.strictObject({
   peerCidrs: cidrs
     .default([])
     .describe("VPN or peered ranges that may reach the internal API endpoint and NodePorts. Routing is up to you."),
+  secondaryInterface: flag
+    .default(false)
+    .describe("Gives every node a second network interface, in subnets of its own. Changes in place."),
+  advertiseOn: z
+    .enum(sides, { error: "Use primary or secondary." })
+    .default("primary")
+    .describe(
+      "The interface that carries the cluster's own traffic. A change moves the nodes in place, one at a time.",
+    ),
 });
 
 const api = z.strictObject({

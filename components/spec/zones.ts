@@ -15,7 +15,14 @@ export function chooseZones(wanted: number | string[], inUse: string[], offered:
   return [...new Set([...inUse, ...offered.toSorted()])].slice(0, Math.max(wanted, inUse.length));
 }
 
-/** A zone's subnet. The subnets take the first quarter of the VPC, which leaves room for three more sets. */
-export function subnetCidr(vpcCidr: string, zoneIndex: number): string {
-  return block(vpcCidr, 5, zoneIndex);
+/** A node's interfaces. The subnets of each take a quarter of the VPC, in this order, and half of it stays free. */
+export const sides = ["primary", "secondary"] as const;
+export type Side = (typeof sides)[number];
+
+export function sideRange(vpcCidr: string, side: Side): string {
+  return block(vpcCidr, 2, sides.indexOf(side));
+}
+
+export function subnetCidr(vpcCidr: string, zoneIndex: number, side: Side = "primary"): string {
+  return block(sideRange(vpcCidr, side), 3, zoneIndex);
 }

@@ -11,31 +11,16 @@ issue_certificate() {
   cp "$pki"/ca.{crt,key} "$scratch"
   { cat "$config" && echo "certificatesDir: $scratch"; } >"$scratch/kubeadm.yaml"
   kubeadm init phase certs apiserver --config "$scratch/kubeadm.yaml" >&2
-  if [[ $(sans <"$scratch/apiserver.crt") != "$(sans <"$pki/apiserver.crt")" ]]; then
-    # With the old key, one rename swaps the pair. The API server loads it without a restart.
-    openssl req -new -key "$pki/apiserver.key" -subj /CN=kube-apiserver |
-      openssl x509 -req -days "$(field '.lifetimeSeconds / 86400 | ceil')" -CA "$pki/ca.crt" -CAkey "$pki/ca.key" \
-        -extfile <(extensions) -out "$scratch/reissued.crt"
-    put "$pki/apiserver.crt" <"$scratch/reissued.crt"
-  fi
-}
-
-extensions() {
-  echo 'basicConstraints = critical, CA:FALSE'
-  echo 'keyUsage = critical, digitalSignature, keyEncipherment'
-  echo 'extendedKeyUsage = serverAuth'
-  echo "subjectAltName = $(openssl x509 -in "$scratch/apiserver.crt" -noout -ext subjectAltName |
-    sed -n '2s/IP Address:/IP:/g;2p')"
+  set_sans apiserver "$(sans <"$scratch/apiserver.crt" | with_addresses)"
 }
 
 # The machine renews by itself: when its turn comes, and at boot if it was off for too long.
 install_renewal() {
   local file units=/etc/systemd/system/kubeadm-aws-renew
-  for file in {lib,control-plane,kubeconfig,renew}.sh; do put "$renewal/$file" <"${0%/*}/$file"; done
+  for file in {lib,certificates,control-plane,kubeconfig,renew}.sh; do put "$renewal/$file" <"${0%/*}/$file"; done
   field '{advertiseIp, user, readyPath, lifetimeSeconds}' | put "$renewal/input.json"
-  put "$units@.service" <"${0%/*}/renew.service"
-  sed "s|TURNS|$(field .renewalTurns)|" "${0%/*}/renew.timer" | put "$units.timer"
-  chmod 644 "$units@.service" "$units.timer"
+  put "$units@.service" 644 <"${0%/*}/renew.service"
+  sed "s|TURNS|$(field .renewalTurns)|" "${0%/*}/renew.timer" | put "$units.timer" 644
   enable_renewal
 }
 
@@ -45,6 +30,7 @@ kubeadm config validate --config "$config" >&2
 install_renewal
 if leaves_due; then renew_leaves; fi
 issue_certificate
+if [[ -e $addresses ]]; then edit_sans with_addresses; fi
 kubeadm init phase control-plane all --config "$config" >&2
 sync "$manifests"/*.yaml
 systemctl enable --quiet --now kubelet

@@ -1,11 +1,8 @@
 # shellcheck shell=bash
 # What configure.sh and renew.sh share. Needs the input's advertiseIp, user, readyPath and lifetimeSeconds.
-# shellcheck source=scripts/node/lib.sh
-. "${0%/*}/lib.sh"
-pki=/etc/kubernetes/pki
+# shellcheck source=scripts/node/certificates.sh
+. "${0%/*}/certificates.sh"
 renewal=$state/renewal
-
-sans() { openssl x509 -noout -ext subjectAltName | tr -d ' ' | tr , '\n' | sort; }
 
 # The files that hold the certificates which kubeadm renews.
 leaves() {
@@ -46,17 +43,10 @@ enable_renewal() {
   systemctl restart kubeadm-aws-renew.timer
 }
 
-ended() { [[ -z $(ps -o pid= -p "$1") ]]; }
-
-# Usage: stop_stale PATTERN. Stops the programs that have run since before the renewal; the kubelet starts them again.
+# Usage: stop_stale PATTERN. Stops the programs that have run since before the renewal.
 stop_stale() {
-  local age processes
-  age=$((EPOCHSECONDS - $(stat -c %Y "$renewal/restart") - 1))
-  # Only in the host's network, which spares a control plane that someone runs in pods.
-  if processes=$(pgrep -d , --ns 1 --nslist net --older $((age > 0 ? age : 0)) -x "$1"); then
-    tr , '\n' <<<"$processes" | xargs kill || true
-    await 120 "the control plane to stop" ended "$processes"
-  fi
+  local age=$((EPOCHSECONDS - $(stat -c %Y "$renewal/restart") - 1))
+  stop_programs "$1" $((age > 0 ? age : 0))
 }
 
 # etcd and the API server load new files by themselves, but the API server also has a certificate in memory, which only

@@ -1,8 +1,8 @@
 #!/bin/bash
-# Starts a new cluster. Input: {action: "run", config, files, eventsPod?}, {action: "undo"} or {action: "commit"}.
+# Starts a new cluster. Input: {action: "run"} with join.sh's input, {action: "undo"} or {action: "commit"}.
 # Until "commit", nothing else has joined or been stored, so the marker means that the data here can be thrown away.
-# shellcheck source=scripts/node/lib.sh
-. "${0%/*}/lib.sh"
+# shellcheck source=scripts/node/kubeadm.sh
+. "${0%/*}/kubeadm.sh"
 marker=$state/initializing
 
 case $(field .action) in

@@ -43,7 +43,8 @@ export function changesOf(before: Layout | undefined, after: Layout): MachineCha
       return entry(machine, "replace", reasons);
     }
     const reasons = differing(inPlace(was, before), inPlace(machine, after));
-    return { ...entry(machine, reasons.length > 0 ? "update" : "keep", reasons), restart: reasons.includes(events) };
+    const restart = machine.role === "control-plane" && reasons.some((reason) => restarting.includes(reason));
+    return { ...entry(machine, reasons.length > 0 ? "update" : "keep", reasons), restart };
   });
   const removed = [...old.values()].filter(({ slot }) => !wanted.has(slot));
   return [...changed, ...removed.map((machine) => entry(machine, "remove"))];
@@ -71,10 +72,17 @@ function hardware(machine: MachineSpec, { spec }: Layout): Record<string, string
   };
 }
 
-const events = "where Events are stored";
+export const events = "where Events are stored";
+export const address = "the advertised address";
+const restarting = [events, address];
 
 function inPlace({ role, labels, taints }: MachineSpec, { spec, zones }: Layout): Record<string, unknown> {
-  const node = { labels, taints: new Set(taints.map(({ key, value = "", effect }) => `${key}=${value}:${effect}`)) };
+  const node = {
+    labels,
+    taints: new Set(taints.map(({ key, value = "", effect }) => `${key}=${value}:${effect}`)),
+    "the second interface": spec.network.secondaryInterface,
+    [address]: spec.network.advertiseOn,
+  };
   if (role === "worker") return node;
   return {
     ...node,

@@ -15,7 +15,14 @@ export interface Previous {
   findings: Finding[];
 }
 
-const recorded = ["kubernetesVersion", "network.vpcCidr", "network.podCidr", "network.serviceCidr", "network.zones"];
+const recorded = [
+  "kubernetesVersion",
+  "network.vpcCidr",
+  "network.podCidr",
+  "network.serviceCidr",
+  "network.zones",
+  "network.advertiseOn",
+];
 
 export function readPrevious(file: StackFile, next: Spec, region: string, nextRegion?: string): Previous {
   const parsed = parseSettings(file.settings);
@@ -30,6 +37,12 @@ export function readPrevious(file: StackFile, next: Spec, region: string, nextRe
   for (const key of ["vpcCidr", "podCidr", "serviceCidr"] as const) {
     network[key] = pick(`network.${key}`, network[key], next.network[key]);
   }
+  network.secondaryInterface = pick(
+    "network.secondaryInterface",
+    network.secondaryInterface,
+    next.network.secondaryInterface,
+  );
+  network.advertiseOn = pick("network.advertiseOn", network.advertiseOn, next.network.advertiseOn);
   if (!moved) network.zones = nameZones(pick("network.zones", network.zones, next.network.zones), next, findings);
   const kubernetesVersion = pick("kubernetesVersion", parsed.spec.kubernetesVersion, next.kubernetesVersion);
   const spec = { ...parsed.spec, network, kubernetesVersion };

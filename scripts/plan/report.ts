@@ -1,6 +1,6 @@
 // The report's words, whatever it is printed as.
 import type { Finding } from "../../components/spec/findings";
-import type { MachineChange } from "./changes";
+import { address, events, type MachineChange } from "./changes";
 import type { Cost } from "./cost";
 import { priceList } from "./instance-types";
 import type { Review } from "./review";
@@ -70,9 +70,14 @@ function machineNotes({ machines, findings, zonesAssumed, previousCost }: Review
         `${machines.length + count("replace")} machines at once.`,
     ],
     [count("replace") + count("remove") > 0, "Replaced and removed machines lose their disks, and any local volumes."],
+    [machines.some(({ reasons }) => reasons.includes(events)), "Stored Events are dropped."],
     [
       machines.some(({ restart }) => restart),
-      `Stored Events are dropped. ${single ? "The API is down while its only server restarts." : "API servers restart one at a time."}`,
+      single ? "The API is down while its only server restarts." : "API servers restart one at a time.",
+    ],
+    [
+      machines.some(({ reasons }) => reasons.includes(address)),
+      "Nodes move one at a time. Pods keep running, and each node's are cut off from other nodes for a moment.",
     ],
     [single && planes.length > 1, "One control plane is left, and the cluster does not survive its loss."],
     [

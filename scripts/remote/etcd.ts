@@ -7,19 +7,23 @@ export interface EtcdMember {
   id: string;
   /** Empty until it has started. */
   name: string;
+  /** Where the other members dial it. */
   address: string;
+  /** Where it says that it listens. That differs only while it moves. */
+  listens: string;
   learner: boolean;
   /** It answered a read that needs a quorum. */
   healthy: boolean;
 }
 
 interface Listed {
-  members: { ID: string; name?: string; peerURLs: string[]; isLearner?: boolean }[];
+  members: { ID: string; name?: string; peerURLs: string[]; clientURLs?: string[]; isLearner?: boolean }[];
 }
 
 /** A member that answers again within this time was never dead. */
 const silenceSeconds = 30;
 const changeSeconds = 90;
+const restartSeconds = 180;
 
 export class Etcd {
   /** `addresses` are where members might be; the others are found through them. */
@@ -71,6 +75,23 @@ export class Etcd {
     );
   }
 
+  /**
+   * Waits until a member that has restarted says that it listens on `address`, and has the others dial it there. Until
+   * then it takes part through the connections that it opens itself, so no moment of a move cuts it off.
+   */
+  async follow(name: string, address: string): Promise<void> {
+    const { id } = await retry(restartSeconds, async () => {
+      const member = (await this.glance()).find((candidate) => candidate.name === name);
+      if (member?.listens === address && member.healthy) return member;
+      throw new Error(`${name}: its etcd does not answer at ${address}:${this.ports.client}.`);
+    });
+    await this.change(
+      (members) => members.some((member) => member.id === id && member.address === address),
+      "update",
+      () => ({ ID: id, peerURLs: [`https://${address}:${this.ports.peer}`] }),
+    );
+  }
+
   /** Leadership moves to `successor` first, which spares the cluster an election. */
   async remove(member: EtcdMember, successor?: EtcdMember): Promise<void> {
     if (member.healthy && successor) await retry(silenceSeconds, () => this.handOver(member, successor));
@@ -112,10 +133,11 @@ export class Etcd {
   ): Promise<{ address: string; members: Omit<EtcdMember, "healthy">[] }> {
     const askOne = async (address: string): ReturnType<Etcd["ask"]> => {
       const listed = await this.post<Listed>(address, "cluster/member/list", { linearizable });
-      const members = listed.members.map(({ ID, name = "", peerURLs, isLearner = false }) => ({
+      const members = listed.members.map(({ ID, name = "", peerURLs, clientURLs, isLearner = false }) => ({
         id: ID,
         name,
         address: new URL(peerURLs[0] ?? "").hostname,
+        listens: new URL(clientURLs?.[0] ?? peerURLs[0] ?? "").hostname,
         learner: isLearner,
       }));
       return { address, members };
@@ -123,12 +145,14 @@ export class Etcd {
     return Promise.any([...new Set(this.addresses)].filter((address) => address !== avoid).map(askOne));
   }
 
-  private async healthy({ address, learner, id }: Omit<EtcdMember, "healthy">): Promise<boolean> {
-    if (learner) return false;
-    // The id matters: a new machine can get the address of a dead member.
-    const read = this.post<{ header: { member_id: string } }>(address, "kv/range", { key: "AA==" });
-    return read.then(
-      ({ header }) => header.member_id === id,
+  private async healthy({ address, listens, learner, id }: Omit<EtcdMember, "healthy">): Promise<boolean> {
+    const reads = [...new Set(learner ? [] : [address, listens])].map(async (at) => {
+      const { header } = await this.post<{ header: { member_id: string } }>(at, "kv/range", { key: "AA==" });
+      // A new machine can get the address of a dead member.
+      if (header.member_id !== id) throw new Error();
+    });
+    return Promise.any(reads).then(
+      () => true,
       () => false,
     );
   }

@@ -25,7 +25,7 @@ export class Kubernetes {
   /** With `clusterUid`, a server of any other cluster counts as not answering. */
   constructor(
     private readonly dial: Dial,
-    private readonly addresses: string[],
+    readonly addresses: string[],
     private readonly credentials: Credentials,
     private readonly clusterUid?: string,
   ) {}

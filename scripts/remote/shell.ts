@@ -13,7 +13,19 @@ export interface Host {
   hostKey: string;
 }
 
-export type Script = "prepare" | "inspect" | "init" | "join" | "configure" | "leave" | "events" | "renew" | "kubelet";
+export type Script =
+  | "prepare"
+  | "inspect"
+  | "init"
+  | "join"
+  | "configure"
+  | "leave"
+  | "events"
+  | "renew"
+  | "kubelet"
+  | "interface"
+  | "move"
+  | "callers";
 
 /** The machine could not be reached, or went silent. What a script on it had done by then is not known. */
 export class Unreachable extends Error {}

@@ -1,10 +1,12 @@
 // Waits for the load balancers, which AWS may take minutes to point at a new target.
+import type { Duplex } from "node:stream";
 import type { Access, WantedNode } from "../../components/kubeadm/step-inputs";
-import { dialDirectly } from "../remote/https";
+import { apiPort } from "../../components/spec/firewall";
+import { type Dial, dialDirectly } from "../remote/https";
 import { Kubernetes } from "../remote/kubernetes";
 import { say } from "../remote/log";
 import { reason, Refusal, retry } from "../remote/retry";
-import type { Link } from "./link";
+import { type Link, patience } from "./link";
 
 const seconds = 600;
 
@@ -38,4 +40,34 @@ export async function awaitPublic(access: Access, clusterUid: string, nodes: Wan
   say("waiting for the public load balancer");
   const api = new Kubernetes(dialDirectly, [access.hosts.public], access.admin, clusterUid);
   await awaitBalancer(api, access.hosts.public, nodes, targetAdvice);
+}
+
+/**
+ * Until both forward to the address that a control plane is about to advertise. Its old address is a target too, and
+ * an answer does not show which was used. So this opens silent connections, and the machine says where they arrive.
+ */
+export async function awaitNewTargets(link: Link, node: WantedNode): Promise<void> {
+  const { hosts, controlPlanes } = link.access;
+  const ways: [string, Dial][] = [
+    [hosts.internal, link.dial],
+    [hosts.public, dialDirectly],
+  ];
+  say(`${node.name}: waiting for the load balancers to reach ${node.advertiseIp}`);
+  for (const [host, dial] of ways) {
+    const arrives = async (): Promise<void> => {
+      const open = async (): Promise<Duplex> => (await dial(host, apiPort)).on("error", () => undefined).resume();
+      const calls = await Promise.allSettled(Array.from({ length: 6 * controlPlanes.length }, open));
+      try {
+        const input = { address: node.advertiseIp };
+        const arrived = await link.on(node, patience.running, (shell) => shell.run("callers", input));
+        if (!Number(arrived)) throw new Error(`nothing is forwarded to ${node.advertiseIp}`);
+      } finally {
+        for (const call of calls) if (call.status === "fulfilled") call.value.destroy();
+      }
+    };
+    await retry(seconds, arrives).catch((error: unknown) => {
+      const why = `the load balancer ${host} does not reach it after ${seconds} s: ${reason(error)}`;
+      throw new Refusal(`${node.name} does not move, because ${why}. ${targetAdvice}`);
+    });
+  }
 }

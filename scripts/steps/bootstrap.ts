@@ -39,9 +39,8 @@ export async function bootstrap(input: BootstrapInput): Promise<string> {
 }
 
 /** The status with which each API server that trusts our CA answers a request for the ledger. */
-async function answers({ api, access }: Link): Promise<number[]> {
-  const addresses = [...access.controlPlanes.map((node) => node.advertiseIp), access.hosts.internal];
-  const replies = await Promise.allSettled(addresses.map((address) => api.callAt(address, "GET", ledgerPath)));
+async function answers({ api }: Link): Promise<number[]> {
+  const replies = await Promise.allSettled(api.addresses.map((address) => api.callAt(address, "GET", ledgerPath)));
   return replies.flatMap((reply) => (reply.status === "fulfilled" ? [reply.value.status] : []));
 }
 
@@ -58,6 +57,7 @@ async function init(link: Link, input: BootstrapInput): Promise<void> {
   const peer = { name: node.name, address: node.advertiseIp };
   await link.on(node, patience.running, (shell) =>
     shell.run("init", {
+      ...link.identity(node),
       action: "run",
       config: `${initConfiguration(node)}---\n${input.clusterConfiguration}`,
       files: input.files,

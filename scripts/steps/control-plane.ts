@@ -6,11 +6,14 @@ import type { ControlPlaneInput, WantedNode } from "../../components/kubeadm/ste
 import { healthPath } from "../../components/spec/health";
 import { say } from "../remote/log";
 import { all, pause, Refusal } from "../remote/retry";
+import { Addresses, interfaceDiffers } from "./addresses";
 import { awaitInternal, awaitPublic } from "./balancers";
+import { pointFlannel } from "./flannel";
 import { announce, JoinAttempts, kubeadmJoin } from "./join";
 import { checkFixedSettings, publishConfiguration } from "./kubeadm-config";
 import { type Ledger, newEntry, peekAtLedger } from "./ledger";
 import { Link, patience } from "./link";
+import { MemberMove } from "./member-move";
 import { alignNode, awaitRegistration } from "./nodes";
 import { openLedger } from "./recovery";
 import { renewDue, renewExpired } from "./renewal";
@@ -19,7 +22,7 @@ import { clearTokens } from "./tokens";
 
 export async function convergeControlPlane(input: ControlPlaneInput): Promise<void> {
   const listed = await peekAtLedger(input.hosts.public, input.admin).catch(() => undefined);
-  const joined = input.controlPlanes.filter(({ name }) => listed?.includes(name) ?? true);
+  const joined = input.controlPlanes.filter(({ name }) => listed?.has(name) ?? true);
   // Only a machine that may still be booting is worth minutes of waiting.
   const booting = !listed || joined.length < input.controlPlanes.length;
   const link = await Link.open(input, booting ? patience.booting : patience.running, input.clusterUid);
@@ -52,7 +55,10 @@ class Convergence {
       );
     }
     await roster.endEarlierJoins();
+    const addresses = new Addresses(link, ledger);
+    const moves = new MemberMove(link, ledger, roster, addresses);
     let survey = await roster.survey();
+    if (await moves.catchUp()) survey = await roster.survey();
     this.refuseUnlessAllCanFollow(survey);
     const joiners = input.controlPlanes.filter(({ name }) =>
       survey.actions.some((a) => a.kind === "join" && a.name === name),
@@ -66,21 +72,31 @@ class Convergence {
     survey = await this.removeUseless(survey);
     await roster.mirrorEvents(survey.members, true);
     await publishConfiguration(link.api, input.clusterConfiguration);
-    for (const node of input.controlPlanes) {
-      if (survey.members.some(({ name }) => name === node.name)) await this.configure(node, survey);
+    const members = input.controlPlanes.filter((node) => survey.members.some(({ name }) => name === node.name));
+    // On all of them first: as soon as one has moved, the others dial it from their own second address.
+    for (const node of members) await addresses.addInterface(node);
+    for (const node of members.toSorted((a, b) => Number(this.halfway(b)) - Number(this.halfway(a)))) {
+      await moves.move(node, () => this.configure(node, survey));
+      await this.configure(node, survey);
     }
+    for (const node of members) await addresses.removeInterface(node);
     if (joiners.length > 0) await this.joinAll();
   }
 
   /** A dead control plane would come back with the old settings, and nothing would tell anyone. */
   private refuseUnlessAllCanFollow({ members }: Survey): void {
-    const stuck = this.input.controlPlanes.find(
-      (node) =>
-        this.outdated(node) && members.some(({ name, wanted, healthy }) => name === node.name && wanted && !healthy),
-    );
+    const stuck = this.input.controlPlanes
+      .filter((node) => this.outdated(node) || interfaceDiffers(this.ledger.entries.get(node.name), node))
+      // The move itself may be what silences it.
+      .filter((node) => !this.halfway(node))
+      .find((node) => members.some(({ name, wanted, healthy }) => name === node.name && wanted && !healthy));
     if (!stuck) return;
     const fix = `Start it, or replace it by raising slots.${stuck.slot}.generation in the same edit.`;
     throw new Refusal(`${stuck.name} does not answer, so it cannot take the new settings. ${fix}`);
+  }
+
+  private halfway({ name }: WantedNode): boolean {
+    return this.ledger.entries.get(name)?.movingFrom !== undefined;
   }
 
   private async removeUseless(survey: Survey): Promise<Survey> {
@@ -171,6 +187,7 @@ class Convergence {
       await link.on(node, patience.running, (shell) => shell.run("configure", this.settings(node)));
       if (entry.state === "joining") await awaitRegistration(link.api, node.name);
       else await inService();
+      if (entry.state !== "ready" && node.advertiseIp !== node.privateIp) await pointFlannel(link.api, node);
       await ledger.update(node.name, {
         applied: this.digest(node),
         state: entry.state === "ready" ? "ready" : "joined",

@@ -9,7 +9,7 @@ import type { Entry } from "./ledger";
 import type { Link } from "./link";
 
 export class Events {
-  private readonly etcd: Etcd;
+  readonly etcd: Etcd;
 
   constructor(
     private readonly link: Link,

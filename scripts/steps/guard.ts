@@ -1,15 +1,33 @@
-// Runs just before Pulumi deletes a machine. `--target` and `--continue-on-error` can get there without `retire`.
-import type { GuardInput } from "../../components/kubeadm/step-inputs";
+// Run just before Pulumi deletes something. `--target` and `--continue-on-error` can get there without the steps.
+import type { AddressGuardInput, Credentials, GuardInput } from "../../components/kubeadm/step-inputs";
+import { overlap } from "../../components/spec/cidr";
 import { reason, Refusal, retry } from "../remote/retry";
-import { peekAtLedger } from "./ledger";
+import { parseEntry, peekAtLedger } from "./ledger";
 
-export async function guard({ nodeName, host, credentials }: GuardInput): Promise<void> {
-  const listed = await retry(60, () => peekAtLedger(host, credentials)).catch((error: unknown) => {
-    throw new Refusal(`${nodeName} is kept, because the cluster cannot say whether it is needed: ${reason(error)}`);
+function ask(what: string, host: string, credentials: Credentials): Promise<Map<string, string>> {
+  return retry(60, () => peekAtLedger(host, credentials)).catch((error: unknown) => {
+    throw new Refusal(`${what} is kept, because the cluster cannot say whether it is needed: ${reason(error)}`);
   });
-  if (!listed.includes(nodeName)) return;
+}
+
+/** Before a machine. */
+export async function guard({ nodeName, host, credentials }: GuardInput): Promise<void> {
+  if (!(await ask(nodeName, host, credentials)).has(nodeName)) return;
   throw new Refusal(
     `${nodeName} is kept, because it has not left the cluster. Run \`pulumi up\` without --target and ` +
       "--continue-on-error, which retires it first. If the guard itself was replaced, raise the slot's generation.",
   );
+}
+
+/** Before the targets and interfaces that a move leaves behind. */
+export async function addressGuard({ role, range, host, credentials }: AddressGuardInput): Promise<void> {
+  const what = `Each address in ${range}`;
+  for (const [name, json] of await ask(what, host, credentials)) {
+    const entry = parseEntry(name, json);
+    const uses = [entry.address, entry.movingFrom].some((address) => address && overlap(range, `${address}/32`));
+    if (entry.role !== role || !uses) continue;
+    throw new Refusal(
+      `${what} is kept, because ${name} has not moved. Run \`pulumi up\` without --target and --continue-on-error.`,
+    );
+  }
 }

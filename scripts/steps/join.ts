@@ -28,6 +28,7 @@ export async function kubeadmJoin(
   await link.on(node, patience.running, (shell) =>
     withToken(link.api, (token) =>
       shell.run("join", {
+        ...link.identity(node),
         config: joinConfiguration(node, token),
         files: { ...files, [discoveryFile]: discovery },
         eventsPod,

@@ -17,6 +17,10 @@ const entrySchema = z.looseObject({
   role: z.enum(["control-plane", "worker"]),
   pool: z.string(),
   address: z.string(),
+  /** During a move, the address that parts of it may still use. */
+  movingFrom: z.string().optional(),
+  /** The address of the second interface that it has set up. Empty while that is changing. */
+  secondary: z.string().optional(),
   sshUser: z.string(),
   hostKey: z.string(),
   drainTimeoutSeconds: z.number(),
@@ -40,6 +44,7 @@ export function newEntry(node: WantedNode, state: Entry["state"]): Entry {
     role,
     pool,
     address: node.advertiseIp,
+    secondary: node.secondary?.address,
     sshUser,
     hostKey,
     drainTimeoutSeconds,
@@ -49,11 +54,11 @@ export function newEntry(node: WantedNode, state: Entry["state"]): Entry {
   };
 }
 
-/** The listed Nodes, by one call to the public load balancer and with no SSH. */
-export async function peekAtLedger(host: string, credentials: Credentials): Promise<string[]> {
+/** The entries as they are stored, by one call to the public load balancer and with no SSH. */
+export async function peekAtLedger(host: string, credentials: Credentials): Promise<Map<string, string>> {
   const reply = await call({ dial: dialDirectly, address: host, port: apiPort, credentials }, "GET", ledgerPath);
   if (reply.status !== 200) throw new Error(complaint(reply));
-  return Object.keys((reply.body as { data?: object }).data ?? {});
+  return new Map(Object.entries((reply.body as { data?: Record<string, string> }).data ?? {}));
 }
 
 export class Ledger {
@@ -69,7 +74,7 @@ export class Ledger {
     if (!stored) {
       throw new Refusal(`The ConfigMap kube-system/${name} is gone. See "The ledger is lost" in docs/operations.md.`);
     }
-    const entries = Object.entries(stored.data ?? {}).map(([node, json]) => [node, parse(node, json)] as const);
+    const entries = Object.entries(stored.data ?? {}).map(([node, json]) => [node, parseEntry(node, json)] as const);
     return new Ledger(api, new Map(entries), stored.metadata.annotations?.[keysAnnotation]);
   }
 
@@ -120,7 +125,7 @@ export class Ledger {
   }
 }
 
-function parse(node: string, json: string): Entry {
+export function parseEntry(node: string, json: string): Entry {
   try {
     return entrySchema.parse(JSON.parse(json));
   } catch {

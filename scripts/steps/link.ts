@@ -15,7 +15,7 @@ export const patience = { booting: 300, running: 30 };
 
 export class Link {
   readonly api: Kubernetes;
-  private readonly dial: Dial = async (address, port) => (await this.vantage()).forward(address, port);
+  readonly dial: Dial = async (address, port) => (await this.vantage()).forward(address, port);
   private current?: Promise<Shell>;
 
   private constructor(
@@ -23,7 +23,7 @@ export class Link {
     clusterUid?: string,
   ) {
     // The load balancer leads to the old control planes while none of the wanted ones has joined.
-    const addresses = [...access.controlPlanes.map((node) => node.advertiseIp), access.hosts.internal];
+    const addresses = [...access.controlPlanes.flatMap(addressesOf), access.hosts.internal];
     this.api = new Kubernetes(this.dial, addresses, access.admin, clusterUid);
   }
 
@@ -52,7 +52,9 @@ export class Link {
 
   etcd(kind: "main" | "events", entries: Iterable<Entry>): Etcd {
     const addresses = [
-      ...this.access.controlPlanes.map((node) => node.advertiseIp),
+      // While a move is being reverted, members listen on addresses that the program no longer knows.
+      "127.0.0.1",
+      ...this.access.controlPlanes.flatMap(addressesOf),
       ...[...entries].filter(({ role }) => role === "control-plane").map(({ address }) => address),
     ];
     const ports = kind === "main" ? { client: 2379, peer: 2380 } : eventsPorts;
@@ -87,13 +89,23 @@ export class Link {
     );
   }
 
-  /** Returns once the machine has its software, and no script of an earlier `up` runs on it. */
+  /** Returns once the machine has its software and its interfaces, and no script of an earlier `up` runs on it. */
   async prepare(node: WantedNode, seconds: number): Promise<void> {
     say(`${node.name}: waiting for SSH and cloud-init`);
-    await this.on(node, seconds, (shell) =>
-      shell.run("prepare", {}, installArguments(this.access.software, node.role)),
-    );
+    await this.on(node, seconds, async (shell) => {
+      await shell.run("prepare", {}, installArguments(this.access.software, node.role));
+      if (node.secondary) await shell.run("interface", this.identity(node));
+    });
   }
+
+  /** What the scripts need in order to set up a machine's interfaces and name them in its certificates. */
+  identity({ name, privateIp, secondary }: WantedNode): object {
+    return { name, privateIp, secondary, lifetimeSeconds: this.access.lifetimeMinutes * 60 };
+  }
+}
+
+function addressesOf({ privateIp, secondary }: WantedNode): string[] {
+  return secondary ? [privateIp, secondary.address] : [privateIp];
 }
 
 function hostOf({ name, sshHost, sshUser, hostKey }: WantedNode): Host {

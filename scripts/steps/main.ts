@@ -5,7 +5,7 @@ import { redact } from "../remote/log";
 import { reason } from "../remote/retry";
 import { bootstrap } from "./bootstrap";
 import { convergeControlPlane } from "./control-plane";
-import { guard } from "./guard";
+import { addressGuard, guard } from "./guard";
 import { reach } from "./reach";
 import { retire } from "./retire";
 import { convergeWorkers } from "./workers";
@@ -17,6 +17,7 @@ const steps: { [Kind in keyof StepInputs]: (input: StepInputs[Kind]) => Promise<
   retire,
   reach,
   guard,
+  "address-guard": addressGuard,
 };
 
 async function run<Kind extends keyof StepInputs>(kind: Kind): Promise<unknown> {

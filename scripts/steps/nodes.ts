@@ -8,7 +8,7 @@ import { type Ledger, newEntry } from "./ledger";
 export interface KubeNode {
   metadata: Metadata;
   spec: { unschedulable?: boolean; taints?: Taint[] };
-  status: { conditions?: { type: string; status: string; message?: string }[] };
+  status: { addresses?: { address: string }[]; conditions?: { type: string; status: string; message?: string }[] };
 }
 
 export function nodePath(name: string): string {

@@ -27,6 +27,8 @@ async function mendEventsEtcd(link: Link): Promise<void> {
   if (!machines.some(({ usesEventsEtcd }) => usesEventsEtcd)) {
     throw new Refusal("etcd is healthy, but no API server answers. Read /var/log/pods on a control plane.");
   }
-  const holders = nodes.map(({ name, advertiseIp }) => ({ name, address: advertiseIp }));
+  const holders = healthy
+    .filter(({ name }) => nodes.some((node) => node.name === name))
+    .map(({ name, listens }) => ({ name, address: listens }));
   await new Events(link, new Map()).mirror(members, holders, false);
 }

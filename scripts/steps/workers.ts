@@ -1,12 +1,14 @@
-// Joins the new workers, keeps labels and taints right, and waits for every new Node. Of the other workers, it connects
-// only to the silent ones.
+// Joins the new workers, keeps labels, taints and addresses right, and waits for every new Node. Of the other workers,
+// it connects only to the silent ones and to those whose addresses change.
 import pLimit from "p-limit";
 import type { NodesInput, WantedNode } from "../../components/kubeadm/step-inputs";
 import { systemPath } from "../remote/kubernetes";
 import { say } from "../remote/log";
 import { all, retry } from "../remote/retry";
+import { Addresses } from "./addresses";
 import { awaitInternal } from "./balancers";
 import { evict, type Pod } from "./drain";
+import { pointFlannel } from "./flannel";
 import { announce, JoinAttempts, kubeadmJoin } from "./join";
 import type { Ledger } from "./ledger";
 import { Link, patience, unlessDead } from "./link";
@@ -37,6 +39,11 @@ export async function convergeWorkers(input: NodesInput): Promise<void> {
   ]);
   await clearTokens(link.api);
 
+  const addresses = new Addresses(link, ledger);
+  await all(input.workers.map((node) => limit(() => addresses.addInterface(node))));
+  for (const node of input.workers) await addresses.move(node);
+  await all(input.workers.map((node) => limit(() => addresses.removeInterface(node))));
+
   const fresh = [...input.controlPlanes, ...input.workers].filter(
     ({ name }) => ledger.entries.get(name)?.state === "joined",
   );
@@ -66,6 +73,7 @@ async function join(link: Link, ledger: Ledger, node: WantedNode): Promise<void>
   }
   await awaitRegistration(link.api, node.name);
   await alignNode(link.api, ledger, node);
+  if (node.advertiseIp !== node.privateIp) await pointFlannel(link.api, node);
   await ledger.update(node.name, { state: "joined" });
 }
 

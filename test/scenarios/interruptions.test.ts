@@ -6,7 +6,7 @@ import {
   cutSsh,
   cutSshOn,
   edit,
-  type Fault,
+  interrupt,
   inventory,
   killPulumi,
   outputs,
@@ -22,11 +22,6 @@ import {
 } from "./support/stack";
 import { step } from "./support/story";
 import { budget, deployment } from "./support/workloads";
-
-async function interrupt(moment: RegExp, seconds: number, fault: Fault): Promise<void> {
-  const { struck, status, output } = await upWithFault(moment, seconds, fault);
-  assert.ok(struck && status !== 0, `up was not interrupted:\n${output.slice(-3000)}`);
-}
 
 const urnOf = async (name: string) => (await resources()).find(({ urn }) => urn.endsWith(`::${name}`)).urn;
 

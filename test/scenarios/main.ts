@@ -6,10 +6,10 @@ import { parseArgs } from "node:util";
 
 const { values, positionals } = parseArgs({ options: { long: { type: "boolean" } }, allowPositionals: true });
 const usual = ["one", "three", "scaling", "scheduler"];
-const long = ["interruptions", "certificates", "hub", "upstream-charts"];
+const long = ["interruptions", "addresses-one", "addresses-three", "certificates", "hub", "upstream-charts"];
 
 /** Lab settings, by scenario. AWS takes up to minutes to forward to a new target. */
-const conditions: Record<string, object> = { three: { LAB_NLB_DELAY: "20" } };
+const conditions: Record<string, object> = { three: { LAB_NLB_DELAY: "20" }, "addresses-one": { LAB_NLB_DELAY: "45" } };
 
 const names = positionals.length > 0 ? positionals : [...usual, ...(values.long ? long : [])];
 const fileOf = (name: string) => join(__dirname, `${name}.test.ts`);

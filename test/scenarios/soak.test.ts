@@ -53,6 +53,12 @@ const edits: Record<string, (n: number) => [Record<string, unknown>, RegExp[]]> 
     return [{ "controlPlane.eventsEtcd": on }, [applies(anyOf(0, size(), n)), own]];
   },
   "change the SANs": (n) => [{ "api.extraSans": [`api-${n}.example.com`] }, [applies(anyOf(0, size(), n))]],
+  "move the addresses": (n) => {
+    const side = setting("network.advertiseOn") === "secondary" ? "primary" : "secondary";
+    const slots = [anyOf(0, size(), n), "general-0"];
+    const moments = slots.flatMap((slot) => [when("moving to", slot), when("has moved", slot)]);
+    return [{ "network.secondaryInterface": true, "network.advertiseOn": side }, moments];
+  },
   "scale the pool": () =>
     setting("workers.general.count") === 1
       ? [{ "workers.general.count": 2 }, joins()]
@@ -104,7 +110,7 @@ test(`${steps} faulted steps from seed ${seed}`, async (walk) => {
     const moment = moments[roll.moment % moments.length];
     const fault = moment === creates ? "kill Pulumi" : roll.fault;
     // The others are over in a moment.
-    const seconds = roll.delayMs / (/waiting|joining|stopping|starting/.test(moment.source) ? 1000 : 20_000);
+    const seconds = roll.delayMs / (/waiting|joining|stopping|starting|moving/.test(moment.source) ? 1000 : 20_000);
     const title = `${roll.name} ${JSON.stringify(changes)}: ${fault} ${seconds} s after ${moment}`;
     let passed = false;
     await walk.test(

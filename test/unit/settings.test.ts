@@ -21,6 +21,8 @@ describe("defaults", () => {
       serviceCidr: "10.96.0.0/12",
       zones: 3,
       peerCidrs: [],
+      secondaryInterface: false,
+      advertiseOn: "primary",
     });
     assert.deepEqual(spec.api, { extraSans: [], allowedCidrs: [] });
     assert.deepEqual(spec.controlPlane, { count: 1, ...hardware, schedulable: false, eventsEtcd: false });

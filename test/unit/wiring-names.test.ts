@@ -27,8 +27,11 @@ it("every resource keeps its type, name and parent, since Pulumi replaces one th
     },
     { hostedZone: { name: "example.com" }, stacks: { "org/project/other": other.outputs } },
   );
-  const lines = tree(cluster);
-  assert.equal(lines.length, cluster.resources.length);
+  const network = { ...typical.network, secondaryInterface: true, advertiseOn: "secondary" as const };
+  const first = tree(cluster);
+  assert.equal(first.length, cluster.resources.length);
+  const moved = tree(await deploy({ ...typical, network })).filter((line) => !first.includes(line));
+  const lines = [...first, "Only on second interfaces:", ...moved];
   if (process.env.UPDATE_NAMES) writeFileSync(pinned, `${lines.join("\n")}\n`);
   assert.deepEqual(lines, readFileSync(pinned, "utf8").trimEnd().split("\n"));
 });

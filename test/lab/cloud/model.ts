@@ -47,6 +47,8 @@ export interface Interface {
   /** Null on a load balancer without groups, which filters nothing. */
   groupIds: string[] | null;
   sourceCheck: boolean;
+  /** Only on a machine. */
+  mac?: string | null;
 }
 
 export interface Instance {

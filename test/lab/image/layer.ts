@@ -1,7 +1,7 @@
 // What turns plain Debian into a machine that can share the host's kernel: a thin layer over the cached image.
 import { copyFileSync, existsSync, mkdirSync, symlinkSync } from "node:fs";
 import { release } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { STATE } from "../paths";
 import { run } from "../process";
 
@@ -30,6 +30,10 @@ export async function makeLayers(debian: string): Promise<string> {
 
   const systemd = join(layer, "etc/systemd");
   for (const unit of MASKED) symlinkSync("/dev/null", join(systemd, "system", unit));
+  // As on the official images. The first interface is still the lab's to set up.
+  const networkd = "system/multi-user.target.wants/systemd-networkd.service";
+  mkdirSync(dirname(join(systemd, networkd)));
+  symlinkSync("/usr/lib/systemd/system/systemd-networkd.service", join(systemd, networkd));
   mkdirSync(join(systemd, "system-generators"));
   symlinkSync("/dev/null", join(systemd, "system-generators/systemd-ssh-generator"));
 

@@ -70,5 +70,6 @@ def stop(original, self):
 
 @patch(NetworkInterface)
 def start(original, self):
-    if not self.public_ip:
+    # A machine with several interfaces gets none back.
+    if not self.public_ip and not (self.instance and len(self.instance.nics) > 1):
         original(self)

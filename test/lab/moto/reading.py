@@ -40,7 +40,7 @@ def nat_ip(subnet):
     return next((nic.public_ip for nic in interfaces if has_gateway(nic.subnet)), None)
 
 
-def interface(subnet, address, public_ip, group_ids, source_check=True):
+def interface(subnet, address, public_ip, group_ids, source_check=True, mac=None):
     return {
         "vpcId": subnet.vpc_id,
         "subnetCidr": subnet.cidr_block,
@@ -51,6 +51,7 @@ def interface(subnet, address, public_ip, group_ids, source_check=True):
         "publicIp": public_ip,
         "groupIds": group_ids,
         "sourceCheck": source_check,
+        "mac": mac,
     }
 
 
@@ -74,6 +75,7 @@ def instance(ec2, it):
                 nic.public_ip,
                 sorted(group.id for group in (index == 0 and it.security_groups or nic._group_set)),
                 is_true(nic.source_dest_check) and (index > 0 or is_true(it.source_dest_check)),
+                nic.mac_address,
             )
             for index, nic in sorted(it.nics.items())
             if it.state != "terminated"

@@ -11,7 +11,7 @@ export class Host {
   constructor(
     name: string,
     private readonly router: Router,
-    /** A load balancer's interfaces are equals. A machine's first one uses the main routes, as its pods need. */
+    /** A load balancer's interfaces are equals. Of a machine's, only the first is set up, as DHCP would. */
     private readonly kind: "machine" | "balancer",
   ) {
     this.namespace = new Namespace(name);
@@ -30,18 +30,22 @@ export class Host {
   }
 
   /** A link straight to the router, which answers all ARP, so that even neighbours meet the security groups. */
-  private async plug({ address, subnetCidr }: Interface): Promise<void> {
+  private async plug({ address, subnetCidr, mac }: Interface): Promise<void> {
     const index = Math.max(-1, ...this.plugged.values()) + 1;
     const [outer, inner, table] = [linkName(address), `ens${5 + index}`, 100 + index];
     const gateway = gatewayOf(subnetCidr);
+    // A machine has to set up any further interface by itself.
+    const bare = this.kind === "machine" && index > 0;
+    const device = bare ? `address ${mac} mtu 1500` : "mtu 9001";
     await this.router.namespace.ip(
-      `link add name ${outer} up mtu 9001 type veth peer name ${inner} mtu 9001 netns ${this.namespace.name}`,
+      `link add name ${outer} up mtu 9001 type veth peer name ${inner} ${device} netns ${this.namespace.name}`,
       `route add ${address} dev ${outer}`,
     );
     this.plugged.set(address, index);
     await this.router.namespace.set(`ipv4.conf.${outer}.proxy_arp=1`, `ipv4.neigh.${outer}.proxy_delay=0`);
 
-    // The routes that cloud-init writes on EC2: a further interface carries what is sent from its address.
+    if (bare) return;
+
     const bySource = [
       `route add default via ${gateway} dev ${inner} table ${table}`,
       `rule add from ${address} table ${table}`,
@@ -50,7 +54,7 @@ export class Host {
       `link set ${inner} up`,
       `address add ${address}/${subnetCidr.split("/")[1]} dev ${inner}`,
       `route add default via ${gateway} dev ${inner} metric ${(index + 1) * 100}`,
-      ...(index > 0 || this.kind === "balancer" ? bySource : []),
+      ...(this.kind === "balancer" ? bySource : []),
     );
   }
 

@@ -8,7 +8,7 @@ import { startWriter } from "./writer";
 let clusterUid: string | undefined;
 
 export interface KubeNode {
-  metadata: { name: string; labels: Record<string, string> };
+  metadata: { name: string; labels: Record<string, string>; annotations: Record<string, string> };
   spec: { unschedulable?: boolean; taints?: { key: string; value?: string; effect: string }[] };
   status: { conditions: { type: string; status: string }[]; addresses: { type: string; address: string }[] };
 }
@@ -44,7 +44,6 @@ export async function assertSettled({ dead = [], foreign = [], renewing }: Excep
   const { controlPlanes, workers } = await outputs();
   const machines = [...controlPlanes, ...workers];
   const live = controlPlanes.filter(({ nodeName }) => !dead.includes(nodeName));
-  const voters = controlPlanes.map(({ nodeName }) => nodeName).sort();
   const look = async () => {
     const seen = await nodes();
     const ours = seen.filter(({ metadata }) => !foreign.includes(metadata.name));
@@ -57,6 +56,11 @@ export async function assertSettled({ dead = [], foreign = [], renewing }: Excep
       [],
       "Nodes are cordoned or not Ready",
     );
+    for (const { nodeName, advertiseIp } of machines) {
+      const { metadata, status } = seen.find((node) => node.metadata.name === nodeName);
+      assert.equal(status.addresses.find(({ type }) => type === "InternalIP").address, advertiseIp);
+      assert.equal(metadata.annotations["flannel.alpha.coreos.com/public-ip"], advertiseIp);
+    }
 
     const cloud = await inventory();
     assert.deepEqual(cloud.instances.map(({ id }) => id).sort(), machines.map((m) => m.instanceId).sort());
@@ -67,12 +71,21 @@ export async function assertSettled({ dead = [], foreign = [], renewing }: Excep
       assert.deepEqual(healthy.map((t) => t.address).sort(), live.map((m) => m.advertiseIp).sort());
     }
 
+    const assertMembers = async (node: string, client: number, peer: number) => {
+      const listed = (await etcd(node, client, "cluster/member/list", { linearizable: true })).members;
+      assert.deepEqual(
+        listed.map((m) => `${m.isLearner ? "a learner" : m.name} ${m.peerURLs} ${m.clientURLs}`).sort(),
+        controlPlanes
+          .map(({ nodeName, advertiseIp: ip }) => `${nodeName} https://${ip}:${peer} https://${ip}:${client}`)
+          .sort(),
+      );
+    };
     const manifests = "/etc/kubernetes/manifests";
     for (const { nodeName } of live) {
-      assert.deepEqual(await members(nodeName), voters);
+      await assertMembers(nodeName, 2379, 2380);
       const found = await onNode(nodeName, `ls ${manifests}; cat ${manifests}/kube-apiserver.yaml`);
       assert.equal(found.includes("etcd-events.yaml"), found.includes("--etcd-servers-overrides"));
-      if (found.includes("etcd-events.yaml")) assert.deepEqual(await members(nodeName, 2383), voters);
+      if (found.includes("etcd-events.yaml")) await assertMembers(nodeName, 2383, 2382);
     }
     const tokens = await get("secrets", "-n", "kube-system", "--field-selector=type=bootstrap.kubernetes.io/token");
     assert.equal(tokens.items.length, 0, "a join token was left");

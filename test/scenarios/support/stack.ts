@@ -89,6 +89,11 @@ async function unlock(): Promise<void> {
   await succeeds("cancel", "--yes");
 }
 
+export async function interrupt(moment: RegExp, seconds: number, fault: Fault): Promise<void> {
+  const { struck, status, output } = await upWithFault(moment, seconds, fault);
+  assert.ok(struck && status !== 0, `up was not interrupted:\n${output.slice(-3000)}`);
+}
+
 export const killPulumi: Fault = async (_, child) => child.kill("SIGKILL");
 
 /** Ends every SSH session of a machine, and leaves the commands that they started running. */

@@ -42,6 +42,7 @@ export function computed(type: string, name: string, inputs: Properties, { stack
     },
     "tls:index/locallySignedCert:LocallySignedCert": { certPem: `certificate-${name}` },
     "aws:ec2/instance:Instance": { privateIp: address(10, name), publicIp: address(240, name) },
+    "aws:ec2/networkInterface:NetworkInterface": { privateIp: address(10, name), macAddress: `mac-${name}` },
     "aws:ec2/eip:Eip": { allocationId: `allocation-${name}`, publicIp: address(241, name) },
     "aws:iam/role:Role": { name },
     "aws:iam/instanceProfile:InstanceProfile": { name },

@@ -1,0 +1,35 @@
+// Tells flannel which address carries a node's tunnel. Left alone, it takes the interface with the default route.
+import type { WantedNode } from "../../components/kubeadm/step-inputs";
+import type { Kubernetes } from "../remote/kubernetes";
+import { retry } from "../remote/retry";
+import type { Pod } from "./drain";
+import { type KubeNode, nodePath } from "./nodes";
+
+const prefix = "flannel.alpha.coreos.com";
+
+/** Deletes a DaemonSet's pod on one node, and says whether there was one. */
+export async function deletePods(
+  api: Kubernetes,
+  path: string,
+  labelSelector: string,
+  node: WantedNode,
+): Promise<boolean> {
+  const pods = await api.list<Pod>(path, { labelSelector, fieldSelector: `spec.nodeName=${node.name}` });
+  for (const { metadata } of pods) await api.delete(`${path}/${metadata.name}`);
+  return pods.length > 0;
+}
+
+export async function pointFlannel(api: Kubernetes, node: WantedNode): Promise<void> {
+  const { name, advertiseIp, privateIp } = node;
+  const annotations = { [`${prefix}/node-public-ip`]: advertiseIp === privateIp ? null : advertiseIp };
+  await api.patch(nodePath(name), { metadata: { annotations } });
+  // It reads that only when it starts.
+  const ran = await deletePods(api, "/api/v1/namespaces/kube-flannel/pods", "app=flannel", node);
+  await retry(300, async () => {
+    const published = (await api.get<KubeNode>(nodePath(name)))?.metadata.annotations?.[`${prefix}/public-ip`];
+    // A new cluster has no flannel yet.
+    if (published === advertiseIp || (!published && !ran)) return;
+    const advice = "Look at its pod in kube-flannel, and for an --iface in flannel.values.";
+    throw new Error(`${name}: flannel does not use ${advertiseIp}. ${advice}`);
+  });
+}

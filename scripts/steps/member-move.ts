@@ -1,0 +1,65 @@
+// Moves control planes to their other address, as the same etcd members.
+import type { WantedNode } from "../../components/kubeadm/step-inputs";
+import type { Etcd } from "../remote/etcd";
+import { systemPath } from "../remote/kubernetes";
+import { Refusal, retry } from "../remote/retry";
+import { type Addresses, addressToLeave } from "./addresses";
+import { awaitNewTargets } from "./balancers";
+import type { Pod } from "./drain";
+import type { Ledger } from "./ledger";
+import type { Link } from "./link";
+import { refuseMove } from "./membership";
+import type { Roster } from "./roster";
+
+export class MemberMove {
+  constructor(
+    private readonly link: Link,
+    private readonly ledger: Ledger,
+    private readonly roster: Roster,
+    private readonly addresses: Addresses,
+  ) {}
+
+  /** Has etcd dial each member where an interrupted move left it, wanted or not. Says whether there was such a move. */
+  async catchUp(): Promise<boolean> {
+    const moving = this.ledger.ofRole("control-plane").filter(([, { movingFrom }]) => movingFrom);
+    for (const [name] of moving) {
+      for (const etcd of this.etcdsOf(name)) {
+        const member = (await etcd.observe()).find((candidate) => candidate.name === name);
+        if (member?.healthy) await etcd.follow(name, member.listens);
+      }
+    }
+    return moving.length > 0;
+  }
+
+  /** `configure` applies the node's other settings, and waits until its API server is in service. */
+  async move(node: WantedNode, configure: () => Promise<unknown>): Promise<void> {
+    const entry = this.ledger.entries.get(node.name);
+    if (!addressToLeave(entry, node)) return;
+    // One that is halfway was reached at both addresses when it set out.
+    if (!entry?.movingFrom) await awaitNewTargets(this.link, node);
+    const refusal = refuseMove((await this.roster.survey()).members, node.name);
+    if (refusal) throw new Refusal(refusal);
+    await this.addresses.move(node, async () => {
+      for (const etcd of this.etcdsOf(node.name)) await etcd.follow(node.name, node.advertiseIp);
+      await configure();
+      await this.awaitMirrorPods(node);
+    });
+  }
+
+  private etcdsOf(name: string): Etcd[] {
+    const { etcd, events } = this.roster;
+    return this.ledger.entries.get(name)?.eventsEtcd ? [etcd, events.etcd] : [etcd];
+  }
+
+  /** kubeadm's join and upgrade read a node's address from these pods' annotations. */
+  private async awaitMirrorPods({ name, advertiseIp }: WantedNode): Promise<void> {
+    await retry(180, async () => {
+      for (const program of ["etcd", "kube-apiserver"]) {
+        const pod = await this.link.api.get<Pod>(`${systemPath}/pods/${program}-${name}`);
+        const named = Object.values(pod?.metadata.annotations ?? {}).some((text) => text.includes(`${advertiseIp}:`));
+        if (!named)
+          throw new Error(`The pod ${program}-${name} does not show ${advertiseIp}. Read the kubelet's journal.`);
+      }
+    });
+  }
+}
