@@ -56,7 +56,7 @@ export class ApiLoadBalancer extends Component {
         targetType: "ip",
         // With it, a control plane that the load balancer sends to itself would time out.
         preserveClientIp: "false",
-        // A target is deregistered only after its API server has stopped.
+        // A target is deregistered only once its API server has stopped, or is in service at another address.
         deregistrationDelay: 10,
         connectionTermination: true,
         healthCheck: {

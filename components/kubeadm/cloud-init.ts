@@ -36,6 +36,8 @@ export function userData(software: Software, role: Role, keys: SshKeys): string 
     ssh_keys: { ed25519_private: keys.hostPrivate, ed25519_public: keys.hostPublic.trim() },
     ssh_authorized_keys: [keys.login.trim()],
     ssh_pwauth: false,
+    // Otherwise it sets up all interfaces anew when one is attached, on every etcd member at once.
+    updates: { network: { when: ["boot-new-instance"] } },
     write_files: [{ path: installPath, permissions: "0700", content: installScript }],
     runcmd: [["bash", installPath, ...installArguments(software, role)]],
   };

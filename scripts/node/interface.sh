@@ -1,6 +1,6 @@
 #!/bin/bash
 # Sets up the second interface, or takes it out of use if the input has none.
-# Input: {privateIp, secondary?: {address, mac, router, range, podCidr}}; for a control plane also {lifetimeSeconds}.
+# Input: {privateIp, lifetimeSeconds, secondary?: {address, mac, router, range, podCidr}}.
 # shellcheck source=scripts/node/certificates.sh
 . "${0%/*}/certificates.sh"
 # The first file that matches wins, so this outranks what cloud-init writes when it sees the interface.
@@ -17,19 +17,17 @@ render() {
   [[ $text == "$(cat "$2" 2>/dev/null)" ]] || put "$2" 644 <<<"$text"
 }
 
-routed() { [[ $(ip route get "$(field .secondary.router)") == *" src $address "* ]]; }
-unrouted() { [[ -z $(ip route show table 200 2>/dev/null) ]]; }
+routed() { [[ $(ip route get "$(field .secondary.router)") == *" table 200 src $address "* ]]; }
 
-# etcd checks the address that a peer dials from, so the certificates name an address for as long as it can be one.
+# The address works on until Pulumi detaches the interface: after a revert, it is still a load balancer's target.
 take_down() {
   systemctl disable --quiet --now "$unit" || true
   rm -f "$network" "/etc/systemd/system/$unit"
-  networkctl reload
-  await 30 "systemd-networkd to drop its routes" unrouted
   edit_sans grep -vxF "$(tail -n 1 "$addresses")"
   rm "$addresses"
 }
 
+# The certificates come first, because etcd checks the address that a peer dials from.
 bring_up() {
   printf 'IP:%s\n' "$(field .privateIp)" "$address" | put "$addresses"
   edit_sans with_addresses

@@ -1,6 +1,6 @@
 #!/bin/bash
 # Joins the cluster, after clearing whatever an earlier attempt left.
-# Input: {config, files}; for a control plane also {name, lifetimeSeconds, eventsPod?}.
+# Input: {name, config, files, eventsPod?}, and interface.sh's.
 # shellcheck source=scripts/node/kubeadm.sh
 . "${0%/*}/kubeadm.sh"
 

@@ -32,6 +32,7 @@ issue_peer_certificate() {
 # Runs `kubeadm init` or `kubeadm join` on a clean machine.
 run_kubeadm() {
   reset_node
+  bash "${0%/*}/interface.sh" <<<"$input"
   field -j .config | put "$config"
   put_files
   kubeadm config validate --config "$config" >&2

@@ -62,7 +62,7 @@ export class Etcd {
     await this.change(
       (members) => members.some((member) => member.address === address),
       "add",
-      () => ({ peerURLs: [`https://${address}:${this.ports.peer}`], isLearner: true }),
+      () => ({ peerURLs: [this.peerUrl(address)], isLearner: true }),
     );
   }
 
@@ -76,20 +76,20 @@ export class Etcd {
   }
 
   /**
-   * Waits until a member that has restarted says that it listens on `address`, and has the others dial it there. Until
-   * then it takes part through the connections that it opens itself, so no moment of a move cuts it off.
+   * Has the others dial a member at the address on which it has been restarted, and waits for it there. Until then it
+   * can vote through the connections that it opens itself, but it cannot be sent a snapshot.
    */
   async follow(name: string, address: string): Promise<void> {
-    const { id } = await retry(restartSeconds, async () => {
+    await this.change(
+      (members) => members.some((member) => member.name === name && member.address === address),
+      "update",
+      (members) => ({ ID: members.find((member) => member.name === name)?.id, peerURLs: [this.peerUrl(address)] }),
+    );
+    await retry(restartSeconds, async () => {
       const member = (await this.glance()).find((candidate) => candidate.name === name);
-      if (member?.listens === address && member.healthy) return member;
+      if (member?.listens === address && member.healthy) return;
       throw new Error(`${name}: its etcd does not answer at ${address}:${this.ports.client}.`);
     });
-    await this.change(
-      (members) => members.some((member) => member.id === id && member.address === address),
-      "update",
-      () => ({ ID: id, peerURLs: [`https://${address}:${this.ports.peer}`] }),
-    );
   }
 
   /** Leadership moves to `successor` first, which spares the cluster an election. */
@@ -101,6 +101,10 @@ export class Etcd {
       () => ({ ID: member.id }),
       member.address,
     );
+  }
+
+  private peerUrl(address: string): string {
+    return `https://${address}:${this.ports.peer}`;
   }
 
   private async handOver(from: EtcdMember, to: EtcdMember): Promise<void> {

@@ -44,7 +44,7 @@ export class Addresses {
     await link.on(node, patience.running, async (shell) => {
       await ledger.update(node.name, { address: to, movingFrom: from, applied: undefined });
       say(`${node.name}: moving to ${to}`);
-      await shell.run("move", { from, to });
+      await shell.run("move", { ...link.identity(node), from, to });
     });
     await mend?.();
     await this.awaitKubelet(node);

@@ -89,13 +89,12 @@ export class Link {
     );
   }
 
-  /** Returns once the machine has its software and its interfaces, and no script of an earlier `up` runs on it. */
+  /** Returns once the machine has its software, and no script of an earlier `up` runs on it. */
   async prepare(node: WantedNode, seconds: number): Promise<void> {
     say(`${node.name}: waiting for SSH and cloud-init`);
-    await this.on(node, seconds, async (shell) => {
-      await shell.run("prepare", {}, installArguments(this.access.software, node.role));
-      if (node.secondary) await shell.run("interface", this.identity(node));
-    });
+    await this.on(node, seconds, (shell) =>
+      shell.run("prepare", {}, installArguments(this.access.software, node.role)),
+    );
   }
 
   /** What the scripts need in order to set up a machine's interfaces and name them in its certificates. */

@@ -23,7 +23,7 @@ export class MemberMove {
   async catchUp(): Promise<boolean> {
     const moving = this.ledger.ofRole("control-plane").filter(([, { movingFrom }]) => movingFrom);
     for (const [name] of moving) {
-      for (const etcd of this.etcdsOf(name)) {
+      for (const etcd of await this.etcdsOf(name)) {
         const member = (await etcd.observe()).find((candidate) => candidate.name === name);
         if (member?.healthy) await etcd.follow(name, member.listens);
       }
@@ -39,16 +39,20 @@ export class MemberMove {
     if (!entry?.movingFrom) await awaitNewTargets(this.link, node);
     const refusal = refuseMove((await this.roster.survey()).members, node.name);
     if (refusal) throw new Refusal(refusal);
+    const etcds = await this.etcdsOf(node.name);
     await this.addresses.move(node, async () => {
-      for (const etcd of this.etcdsOf(node.name)) await etcd.follow(node.name, node.advertiseIp);
+      for (const etcd of etcds) await etcd.follow(node.name, node.advertiseIp);
       await configure();
       await this.awaitMirrorPods(node);
     });
   }
 
-  private etcdsOf(name: string): Etcd[] {
+  /** An Events etcd that is being switched off may be gone already. If it is not, API servers still need it. */
+  private async etcdsOf(name: string): Promise<Etcd[]> {
     const { etcd, events } = this.roster;
-    return this.ledger.entries.get(name)?.eventsEtcd ? [etcd, events.etcd] : [etcd];
+    if (!this.ledger.entries.get(name)?.eventsEtcd) return [etcd];
+    const runs = this.link.access.eventsEtcd || (await events.etcd.glance()).some((m) => m.name === name && m.healthy);
+    return runs ? [etcd, events.etcd] : [etcd];
   }
 
   /** kubeadm's join and upgrade read a node's address from these pods' annotations. */

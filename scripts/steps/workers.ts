@@ -42,7 +42,7 @@ export async function convergeWorkers(input: NodesInput): Promise<void> {
   const addresses = new Addresses(link, ledger);
   await all(input.workers.map((node) => limit(() => addresses.addInterface(node))));
   for (const node of input.workers) await addresses.move(node);
-  await all(input.workers.map((node) => limit(() => addresses.removeInterface(node))));
+  await all(input.workers.map((node) => limit(() => unlessDead(addresses.removeInterface(node)))));
 
   const fresh = [...input.controlPlanes, ...input.workers].filter(
     ({ name }) => ledger.entries.get(name)?.state === "joined",
@@ -73,7 +73,8 @@ async function join(link: Link, ledger: Ledger, node: WantedNode): Promise<void>
   }
   await awaitRegistration(link.api, node.name);
   await alignNode(link.api, ledger, node);
-  if (node.advertiseIp !== node.privateIp) await pointFlannel(link.api, node);
+  const onSecond = ledger.entries.get(node.name)?.address === node.secondary?.address;
+  if (onSecond && node.advertiseIp !== node.privateIp) await pointFlannel(link.api, node);
   await ledger.update(node.name, { state: "joined" });
 }
 

@@ -11,6 +11,7 @@ import {
   inventory,
   killPulumi,
   powerCycle,
+  saveKubeconfig,
   succeeds,
   up,
   upFails,
@@ -75,7 +76,13 @@ step(
       await up();
     });
     assert.equal((await inventory()).counts.networkInterfaces, 2);
-    assert.equal(await onNode(nodeName, "ip rule show table 200; iptables -t mangle -S | grep ctorigdst; true"), "");
+    assert.equal(
+      await onNode(
+        nodeName,
+        "ip rule | grep ^100; ls /etc/systemd/*/*kubeadm-aws{.network,-replies*} 2>/dev/null; iptables -t mangle -S | grep ctorigdst; true",
+      ),
+      "",
+    );
   },
 );
 
@@ -96,3 +103,11 @@ step("a worker that is stopped and started has no public address, and is replace
 });
 
 step("destroy leaves nothing", assertDestroyLeavesNothing);
+
+step("a first up is killed before its control plane is configured, and the next one moves it", async () => {
+  await interrupt(/cluster-bootstrap created/, 0, killPulumi);
+  edit({ "network.advertiseOn": "primary" });
+  assert.match(await up(), when("has moved", "control-plane-0"));
+  await saveKubeconfig();
+  await assertAddresses();
+});

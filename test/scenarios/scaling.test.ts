@@ -27,8 +27,8 @@ step("up builds a single schedulable node", async () => {
 planned("the only control plane is replaced", { "slots.control-plane-0.generation": 1 }, 0);
 planned("1 to 3", { "controlPlane.count": 3 }, 1);
 planned("the Events etcd is switched on", { "controlPlane.eventsEtcd": true }, 3, longStep);
-planned("3 to 5", { "controlPlane.count": 5 }, 3);
-planned("5 to 3", { "controlPlane.count": 3 }, 3);
+planned("3 to 5", { "controlPlane.count": 5 }, 3, longStep);
+planned("5 to 3", { "controlPlane.count": 3 }, 3, longStep);
 
 step("the first control plane is replaced by --replace", async (t) => {
   const { instanceId } = await nodeIn("control-plane-0");

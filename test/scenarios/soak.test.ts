@@ -1,5 +1,5 @@
 // A seeded random walk over edits. Each is struck by a fault, then retried or reverted.
-// LAB_SOAK_SEED and LAB_SOAK_STEPS choose the walk; the faults' exact timing still varies from run to run.
+// LAB_SOAK_SEED, _STEPS and _EDITS choose the walk; the faults' exact timing still varies from run to run.
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import fc from "fast-check";
@@ -22,6 +22,7 @@ import {
 
 const seed = Number(process.env.LAB_SOAK_SEED ?? 1);
 const steps = Number(process.env.LAB_SOAK_STEPS ?? 40);
+const chosen = new RegExp(process.env.LAB_SOAK_EDITS ?? "");
 
 /** No machine can be struck yet, so this one always kills Pulumi. */
 const creates = /Instance \S+ creating/;
@@ -55,6 +56,8 @@ const edits: Record<string, (n: number) => [Record<string, unknown>, RegExp[]]> 
   "change the SANs": (n) => [{ "api.extraSans": [`api-${n}.example.com`] }, [applies(anyOf(0, size(), n))]],
   "move the addresses": (n) => {
     const side = setting("network.advertiseOn") === "secondary" ? "primary" : "secondary";
+    const attached = setting("network.secondaryInterface") && side === "secondary";
+    if (attached && n % 3 === 0) return [{ "network.secondaryInterface": false }, [when("giving up")]];
     const slots = [anyOf(0, size(), n), "general-0"];
     const moments = slots.flatMap((slot) => [when("moving to", slot), when("has moved", slot)]);
     return [{ "network.secondaryInterface": true, "network.advertiseOn": side }, moments];
@@ -82,7 +85,7 @@ const faults: Record<string, Fault> = {
 };
 
 const dice = fc.record({
-  name: fc.constantFrom(...Object.keys(edits)),
+  name: fc.constantFrom(...Object.keys(edits).filter((name) => chosen.test(name))),
   n: fc.nat(1_000_000),
   fault: fc.constantFrom(...Object.keys(faults)),
   moment: fc.nat(1000),

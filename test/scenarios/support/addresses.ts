@@ -49,8 +49,11 @@ export async function assertAddresses(): Promise<void> {
     if (unused) assert.equal(await onNode(nodeName, `grep -rlwF ${unused} ${files}; true`), "");
   }
   for (const { nodeName, privateIp, secondaryIp } of members) {
-    const own = (await servedSans(nodeName)).filter((san) => san.startsWith("10.0."));
-    assert.deepEqual(own.sort(), [privateIp, secondaryIp].filter(Boolean).sort());
+    const stored = (name: string) =>
+      onNode(nodeName, `openssl x509 -in /etc/kubernetes/pki/etcd/${name}.crt -noout -ext subjectAltName`);
+    for (const sans of [String(await servedSans(nodeName)), await stored("peer"), await stored("server")]) {
+      assert.deepEqual(sans.match(/\b10\.0\.\d+\.\d+/g).sort(), [privateIp, secondaryIp].filter(Boolean).sort());
+    }
     // etcd's health check stays green while it turns peers away for this.
     const rejections = "grep -rh 'does not match any of' /var/log/pods/kube-system_etcd-* | head -n 3";
     assert.equal(await onNode(nodeName, rejections), "");
