@@ -77,7 +77,7 @@ export function createMachines(name: string, role: Role, foundation: Foundation,
   // A move deletes this before the targets and interfaces that the nodes have left.
   const addresses = addressGuard(
     `${name}-${role}-${advertiseOn}`,
-    pulumi.output({ role, range: sideRange(vpcCidr, advertiseOn), host: publicApi.dnsName, credentials: pki.guard }),
+    pulumi.output({ range: sideRange(vpcCidr, advertiseOn), host: publicApi.dnsName, credentials: pki.guard }),
     { parent, dependsOn: machines, deletedWith: pki.lifetime },
   );
   return {

@@ -114,7 +114,6 @@ export interface GuardInput {
 
 /** Stored like GuardInput. */
 export interface AddressGuardInput extends Omit<GuardInput, "nodeName"> {
-  role: Role;
   range: string;
 }
 

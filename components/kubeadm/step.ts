@@ -62,7 +62,7 @@ export function guard(
   return resource;
 }
 
-/** Does nothing until it is deleted. It then fails if a Node of the role still has an address in the range. */
+/** Does nothing until it is deleted. It then fails if any Node still has an address in the range. */
 export function addressGuard(
   name: string,
   input: pulumi.Output<StepInputs["address-guard"]>,

@@ -20,12 +20,12 @@ export async function guard({ nodeName, host, credentials }: GuardInput): Promis
 }
 
 /** Before the targets and interfaces that a move leaves behind. */
-export async function addressGuard({ role, range, host, credentials }: AddressGuardInput): Promise<void> {
+export async function addressGuard({ range, host, credentials }: AddressGuardInput): Promise<void> {
   const what = `Each address in ${range}`;
   for (const [name, json] of await ask(what, host, credentials)) {
     const entry = parseEntry(name, json);
     const uses = [entry.address, entry.movingFrom].some((address) => address && overlap(range, `${address}/32`));
-    if (entry.role !== role || !uses) continue;
+    if (!uses) continue;
     throw new Refusal(
       `${what} is kept, because ${name} has not moved. Run \`pulumi up\` without --target and --continue-on-error.`,
     );
