@@ -1,7 +1,9 @@
 import * as pulumi from "@pulumi/pulumi";
 import { allConfig } from "@pulumi/pulumi/runtime";
+import { isIp } from "./spec/cidr";
 import { ownSettings, strayKeys } from "./spec/config";
 import { describeFinding } from "./spec/findings";
+import { runnerVariable } from "./spec/firewall";
 import type { Settings } from "./spec/settings";
 import { fromJson, isMap } from "./spec/tidy";
 
@@ -16,6 +18,14 @@ export function settingsFromConfig(): Settings {
     secret.includes(`${project}:${name}`) ? hideValues(setting) : setting,
   ]);
   return Object.fromEntries(entries) as Settings;
+}
+
+/** The address to let in during this run. It is no setting, so that it never reaches a stack file. */
+export function runnerAddress(): string | undefined {
+  const address = process.env[runnerVariable];
+  if (!address) return undefined;
+  if (isIp(address)) return address;
+  throw new pulumi.RunError(`${runnerVariable} is not one IPv4 address. Unset it: \`npm run cluster -- up\` sets it.`);
 }
 
 /** Pulumi says only that something in a setting is secret, not what. It may be any of its Helm values. */

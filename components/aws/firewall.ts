@@ -1,7 +1,8 @@
 import * as aws from "@pulumi/aws";
 import type * as pulumi from "@pulumi/pulumi";
 import { Component } from "../component";
-import type { Group, Rule } from "../spec/firewall";
+import { runnerAddress } from "../config";
+import { type Group, groups, type Rule, runnerRules } from "../spec/firewall";
 import { tags } from "./tags";
 
 export interface FirewallArgs {
@@ -16,34 +17,48 @@ export class Firewall extends Component {
 
   constructor(name: string, { clusterId, vpcId, rules }: FirewallArgs, opts?: pulumi.ComponentResourceOptions) {
     super("Firewall", name, opts);
-    const child = { parent: this };
-    const group = (part: Group): pulumi.Output<string> =>
+    const group = (part: Group): aws.ec2.SecurityGroup =>
       new aws.ec2.SecurityGroup(
         `${name}-${part}`,
         { vpcId, description: `kubeadm-aws ${part}`, tags: tags(clusterId, part) },
-        child,
-      ).id;
-    this.groupIds = {
-      "control-plane": group("control-plane"),
-      worker: group("worker"),
-      "internal-api": group("internal-api"),
-      "public-api": group("public-api"),
-    };
-    for (const { peer, ...rule } of rules) {
-      const Kind = rule.direction === "in" ? aws.vpc.SecurityGroupIngressRule : aws.vpc.SecurityGroupEgressRule;
-      new Kind(
-        `${name}-${rule.name}`,
-        {
-          securityGroupId: this.groupIds[rule.group],
-          description: rule.purpose,
-          ipProtocol: rule.protocol === "all" ? "-1" : rule.protocol,
-          fromPort: rule.ports?.[0],
-          toPort: rule.ports?.[1],
-          ...("cidr" in peer ? { cidrIpv4: peer.cidr } : { referencedSecurityGroupId: this.groupIds[peer.group] }),
-        },
-        child,
+        { parent: this },
       );
-    }
+    const made = byGroup(group);
+    for (const rule of rules) createRule(name, rule, made, { parent: this });
+
+    // `pulumi destroy --target` closes these, and refuses if anything depends on them. So they are children of their
+    // group, where a dependency on this component does not reach, and the ids wait for them through a bare promise.
+    const runner = runnerAddress();
+    const openings = (runner ? runnerRules(runner, rules) : []).map((rule) =>
+      createRule(name, rule, made, { parent: made[rule.group], protect: false }),
+    );
+    const opened = Promise.all(openings.map(({ urn }) => new Promise((resolve) => urn.apply(resolve))));
+    this.groupIds = byGroup((part) => made[part].id.apply((id) => opened.then(() => id)));
     this.registerOutputs();
   }
+}
+
+function byGroup<Value>(make: (group: Group) => Value): Record<Group, Value> {
+  return Object.fromEntries(groups.map((group) => [group, make(group)])) as Record<Group, Value>;
+}
+
+function createRule(
+  name: string,
+  { peer, ...rule }: Rule,
+  made: Record<Group, aws.ec2.SecurityGroup>,
+  opts: pulumi.CustomResourceOptions,
+): pulumi.CustomResource {
+  const Kind = rule.direction === "in" ? aws.vpc.SecurityGroupIngressRule : aws.vpc.SecurityGroupEgressRule;
+  return new Kind(
+    `${name}-${rule.name}`,
+    {
+      securityGroupId: made[rule.group].id,
+      description: rule.purpose,
+      ipProtocol: rule.protocol === "all" ? "-1" : rule.protocol,
+      fromPort: rule.ports?.[0],
+      toPort: rule.ports?.[1],
+      ...("cidr" in peer ? { cidrIpv4: peer.cidr } : { referencedSecurityGroupId: made[peer.group].id }),
+    },
+    opts,
+  );
 }

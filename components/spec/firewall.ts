@@ -49,6 +49,20 @@ export function firewallRules(spec: Spec): Rule[] {
   ];
 }
 
+/** Set by `npm run cluster -- up` to the address that it runs from. */
+export const runnerVariable = "KUBEADM_AWS_RUNNER";
+
+/** Marks a runner's rules in AWS and in the state. Part of the stored format: a later run finds them by it. */
+export const runnerPurpose = "kubeadm-aws runner";
+
+/** What Pulumi needs when it runs from `address`, less what `standing` has: AWS refuses the same rule twice. */
+export function runnerRules(address: string, standing: Rule[]): Rule[] {
+  const from = [`${address}/32`];
+  return [...allow("in", ["control-plane", "worker"], [ssh], from), ...allow("in", ["public-api"], [api], from)]
+    .filter(({ name }) => !standing.some((rule) => rule.name === name))
+    .map((rule) => ({ ...rule, name: `runner-${rule.name}`, purpose: runnerPurpose }));
+}
+
 function allow(direction: Rule["direction"], owners: Group[], services: Service[], peers: string[]): Rule[] {
   return owners.flatMap((group) =>
     services.flatMap((service) =>

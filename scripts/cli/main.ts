@@ -1,10 +1,14 @@
-// `npm run cluster`: the operator's commands for a live stack.
+// `npm run cluster`: the commands of an operator, and of the workflows in .github.
 import { Command, InvalidArgumentError } from "commander";
 import { isWithin, minutesIn, minutesOf } from "../../components/spec/duration";
 import { reason } from "../remote/retry";
+import { comment } from "./comment";
 import { joinCommand } from "./join-command";
 import { personalKubeconfig } from "./kubeconfig";
+import { closeOpenings } from "./openings";
+import { reviewStacks } from "./review";
 import { readOutputs } from "./stack";
+import { up } from "./up";
 
 /** A bare number is minutes. */
 function duration(least: string, most: string): (text: string) => number {
@@ -19,6 +23,11 @@ function subject(text: string): string {
   if (text.startsWith("system:")) throw new InvalidArgumentError("Kubernetes reserves system: names. Use another.");
   if (/^[^\p{C}]{1,64}$/u.test(text) && text.trim() === text) return text;
   throw new InvalidArgumentError("Use 1 to 64 printable characters, with no space around them.");
+}
+
+function webAddress(text: string): string {
+  if (/^https?:\/\/[^@\s]+$/.test(text) && URL.canParse(text)) return text;
+  throw new InvalidArgumentError("Use an http:// or https:// URL with no credentials.");
 }
 
 const program = new Command("kubeadm-aws").option("-s, --stack <name>", "the stack, if not the selected one");
@@ -41,5 +50,36 @@ program
     process.stdout.write(text);
     console.error(`It ends at ${end.toISOString()}, and cannot be revoked before then.`);
   });
+
+const takeOver = ["--take-over", "clear the lock of a killed run; only where no two runs can overlap", false] as const;
+
+program
+  .command("up")
+  .description("run `pulumi up` from outside adminCidrs, with this address let in meanwhile")
+  .requiredOption("--address-url <url>", "a service that answers with its caller's IPv4 address", webAddress)
+  .option(...takeOver)
+  .action(({ addressUrl, takeOver }: { addressUrl: string; takeOver: boolean }) => up(stack(), addressUrl, takeOver));
+
+program
+  .command("close")
+  .description("close what an interrupted `up` of this command has left open")
+  .option(...takeOver)
+  .action(({ takeOver }: { takeOver: boolean }) => closeOpenings(stack(), takeOver));
+
+program
+  .command("review")
+  .description("print `plan --markdown` for the stack files, each against its version in a git commit")
+  .requiredOption("--base <commit>", "the commit before the change, such as origin/main")
+  .action(({ base }: { base: string }) => {
+    const { markdown, passed } = reviewStacks(base);
+    console.log(markdown);
+    process.exitCode = passed ? 0 : 1;
+  });
+
+program
+  .command("comment")
+  .description("in a workflow_run job, put a report on the pull request that started the run")
+  .requiredOption("--report <file>", "the Markdown that `review` printed")
+  .action(async ({ report }: { report: string }) => console.log(await comment(report, process.env)));
 
 program.parseAsync().catch((error: unknown) => program.error(reason(error)));

@@ -5,20 +5,28 @@ import type { OutputValues } from "../../components/outputs";
 import { dialDirectly } from "../remote/https";
 import { Kubernetes } from "../remote/kubernetes";
 
-export function readOutputs(stack: string | undefined): OutputValues {
-  const args = ["stack", "output", "--json", "--show-secrets", ...(stack ? ["--stack", stack] : [])];
+export function stackArgs(stack: string | undefined): string[] {
+  return stack ? [`--stack=${stack}`] : [];
+}
+
+/** The JSON that `pulumi stack COMMAND` prints. */
+export function readStack(stack: string | undefined, command: string, ...flags: string[]): unknown {
   let printed: string;
   try {
     // Pulumi keeps the terminal, to ask for a passphrase and to say what went wrong.
-    printed = execFileSync("pulumi", args, {
+    printed = execFileSync("pulumi", ["stack", command, ...flags, ...stackArgs(stack)], {
       encoding: "utf8",
       stdio: ["inherit", "pipe", "inherit"],
       maxBuffer: 2 ** 28,
     });
   } catch {
-    throw new Error("`pulumi stack output` failed. Install Pulumi, log in, and select a stack or pass --stack.");
+    throw new Error(`\`pulumi stack ${command}\` failed. Install Pulumi, log in, and select a stack or pass --stack.`);
   }
-  const outputs = JSON.parse(printed) as Partial<OutputValues>;
+  return JSON.parse(printed);
+}
+
+export function readOutputs(stack: string | undefined): OutputValues {
+  const outputs = readStack(stack, "output", "--json", "--show-secrets") as Partial<OutputValues>;
   if (!outputs.kubeconfig || !outputs.apiEndpoint) throw new Error("This stack has no cluster. Run `pulumi up` first.");
   return outputs as OutputValues;
 }

@@ -1,12 +1,15 @@
 // The world outside the VPCs. It has no link to the real one.
+import { ENDPOINT } from "../cloud/api";
 import { run } from "../process";
 import { INTERNET_HOST, OPERATOR, OUTSIDER, PEER } from "./addresses";
 import { Namespace } from "./namespace";
+import { relay } from "./relay";
 
 export const internet = new Namespace("internet");
 export const peer = new Namespace("peer");
 const operator = new Namespace("operator");
-const outsider = new Namespace("outsider");
+/** Two, so that a CI runner's address can change between runs. */
+const outsiders = { outsider: OUTSIDER, stranger: "198.51.100.10" };
 
 /** Gives a host an address on the internet, and a route to `reach`. */
 export async function connect(host: Namespace, link: string, address: string, reach = "default"): Promise<void> {
@@ -26,10 +29,15 @@ export async function createInternet(): Promise<void> {
   await internet.create("ipv4.ip_forward=1", "ipv4.conf.all.send_redirects=0", "ipv4.conf.default.send_redirects=0");
   await internet.ip(`address add ${INTERNET_HOST}/32 dev lo`, "route add blackhole default");
   await run(["ip", "netns", "attach", operator.name, String(process.pid)]);
-  await outsider.create();
   await peer.create();
   await connect(operator, "operator", OPERATOR);
-  await connect(outsider, "outsider", OUTSIDER);
+  for (const [name, address] of Object.entries(outsiders)) {
+    const host = new Namespace(name);
+    await host.create();
+    await connect(host, name, address);
+    // AWS's API answers any address, and the lab's is on the operator's loopback.
+    await relay(host, Number(new URL(ENDPOINT).port));
+  }
   // Its private address is no use on the internet, but it needs the name server.
   await connect(peer, "vpn", PEER, INTERNET_HOST);
 }

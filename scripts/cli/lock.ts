@@ -1,0 +1,22 @@
+// Who holds a stack's lock in a bucket or a folder, as Pulumi's refusal tells it.
+import { hostname } from "node:os";
+
+export type Holder = "running here" | "killed" | "unknown";
+
+/** `openedAt` is when the runner's rules were made. */
+export function lockHolder(refusal: string, openedAt: number): Holder {
+  const [lock, ...others] = refusal.matchAll(/: created by .*@(\S+) \(pid (\d+)\) at (\S+)/g);
+  if (!lock || others.length > 0) return "unknown";
+  const [, host, pid, since = ""] = lock;
+  if (host === hostname()) return isRunning(Number(pid)) ? "running here" : "killed";
+  // A lock that is older than the rules was held while they were made, so it is the runner's and nobody else's.
+  return Date.parse(since) <= openedAt ? "killed" : "unknown";
+}
+
+function isRunning(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === "EPERM";
+  }
+}

@@ -1,0 +1,66 @@
+// The firewall rules that let a runner in. They are resources of the stack, so any later run can find and close them.
+import { z } from "zod";
+import { runnerPurpose } from "../../components/spec/firewall";
+import { Refusal, retry } from "../remote/retry";
+import { lockHolder } from "./lock";
+import { pulumi } from "./pulumi";
+import { readStack } from "./stack";
+
+const resource = z.object({
+  urn: z.string(),
+  type: z.string(),
+  created: z.string().default(""),
+  inputs: z.record(z.string(), z.unknown()).default({}),
+});
+type Resource = z.output<typeof resource>;
+
+const state = z.object({
+  deployment: z.object({
+    resources: z.array(resource).default([]),
+    pending_operations: z.array(z.object({ type: z.string(), resource })).default([]),
+  }),
+});
+
+/** A refresh would need the cluster, at a time when this address is not let in. */
+export const unattended = ["--skip-preview", "--refresh=false", "--suppress-outputs"];
+
+function isOpening({ type, inputs }: Resource): boolean {
+  return type.endsWith(":SecurityGroupIngressRule") && inputs.description === runnerPurpose;
+}
+
+function rangesOf(rules: Resource[]): string {
+  return [...new Set(rules.map(({ inputs }) => inputs.cidrIpv4))].join(", ");
+}
+
+/** By `destroy`, which does not run the program, and so works with settings that are refused or half applied. */
+export async function closeOpenings(stack: string | undefined, takeOver: boolean): Promise<void> {
+  const { resources, pending_operations: pending } = state.parse(readStack(stack, "export")).deployment;
+  const open = resources.filter(isOpening);
+  if (open.length > 0) await destroy(stack, open, takeOver);
+  const unrecorded = pending.flatMap(({ type, resource }) =>
+    type === "creating" && isOpening(resource) ? resource : [],
+  );
+  if (unrecorded.length === 0) return;
+  throw new Error(
+    `Pulumi was killed while it let in ${rangesOf(unrecorded)}, so AWS may have rules that the stack does not. Delete ` +
+      `the security group rules described as "${runnerPurpose}", then run \`pulumi refresh --clear-pending-creates\`.`,
+  );
+}
+
+function destroy(stack: string | undefined, open: Resource[], takeOver: boolean): Promise<void> {
+  const args = ["destroy", ...unattended, ...open.map(({ urn }) => `--target=${urn}`)];
+  const openedAt = Math.min(...open.map(({ created }) => Date.parse(created)));
+  const failure =
+    `The firewall is still open to ${rangesOf(open)}. Mend what Pulumi names above; for a lock that no running ` +
+    "Pulumi holds, that is `pulumi cancel`. Then run `npm run cluster -- close`.";
+  console.error(`Closing the firewall to ${rangesOf(open)}.`);
+  // The Pulumi of a cancelled step may still be stopping.
+  return retry(120, async () => {
+    const { ok, stderr } = await pulumi(stack, args);
+    if (ok) return;
+    const holder = takeOver ? lockHolder(stderr, openedAt) : "unknown";
+    if (holder === "running here") throw new Error(failure);
+    if (holder === "killed" && (await pulumi(stack, ["cancel"])).ok && (await pulumi(stack, args)).ok) return;
+    throw new Refusal(failure);
+  });
+}
