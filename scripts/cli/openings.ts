@@ -14,12 +14,13 @@ const resource = z.object({
 });
 type Resource = z.output<typeof resource>;
 
-const state = z.object({
-  deployment: z.object({
-    resources: z.array(resource).default([]),
-    pending_operations: z.array(z.object({ type: z.string(), resource })).default([]),
-  }),
+const deployment = z.object({
+  resources: z.array(resource).default([]),
+  pending_operations: z.array(z.object({ type: z.string(), resource })).default([]),
 });
+
+/** The deployment is null until the first `up`. */
+const state = z.object({ deployment: z.preprocess((given) => given ?? {}, deployment) });
 
 /** A refresh would need the cluster, at a time when this address is not let in. */
 export const unattended = ["--skip-preview", "--refresh=false", "--suppress-outputs"];

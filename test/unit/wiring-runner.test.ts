@@ -1,0 +1,47 @@
+import assert from "node:assert/strict";
+import { afterEach, describe, it } from "node:test";
+import { runnerAddress } from "../../components/config";
+import { deploy } from "./support/deployment";
+
+async function deployFrom(address: string, settings = {}) {
+  process.env.KUBEADM_AWS_RUNNER = address;
+  const deployment = await deploy(settings);
+  const openings = deployment
+    .all("SecurityGroupIngressRule")
+    .filter(({ inputs }) => inputs.description === "kubeadm-aws runner");
+  return { deployment, openings };
+}
+
+describe("a runner's opening", () => {
+  afterEach(() => delete process.env.KUBEADM_AWS_RUNNER);
+
+  it("is SSH and the public API for one address, and nothing depends on it", async () => {
+    const { deployment, openings } = await deployFrom("198.51.100.9");
+    assert.deepEqual(
+      openings.map(({ inputs }) => `${inputs.securityGroupId} ${inputs.fromPort}-${inputs.toPort} ${inputs.cidrIpv4}`),
+      ["control-plane 22-22", "public-api 6443-6443", "worker 22-22"].map(
+        (door) => `id-cluster-${door} 198.51.100.9/32`,
+      ),
+    );
+    const dependents = deployment.resources.filter((other) =>
+      openings.some((rule) => deployment.waitsFor(other, rule)),
+    );
+    assert.deepEqual(
+      dependents.map(({ name }) => name),
+      [],
+    );
+  });
+
+  it("repeats no rule that the settings have", async () => {
+    const { openings } = await deployFrom("198.51.100.9", { api: { allowedCidrs: ["198.51.100.9"] } });
+    assert.deepEqual(
+      openings.map(({ inputs }) => inputs.fromPort),
+      [22, 22],
+    );
+  });
+
+  it("is never a range", () => {
+    process.env.KUBEADM_AWS_RUNNER = "0.0.0.0/0";
+    assert.throws(runnerAddress, /KUBEADM_AWS_RUNNER is not one IPv4 address/);
+  });
+});
