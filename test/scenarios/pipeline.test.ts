@@ -54,7 +54,8 @@ step("plan reports a change against the base branch, and fails on one that is re
 step("the first up gets in, and leaves no opening", async () => {
   assert.match(await stepEnds(0, "up", "up"), /Letting in 198\.51\.100\.9 /);
   await saveKubeconfig();
-  await Promise.all([assertClosed(), assertSettled()]);
+  await assertClosed();
+  await assertSettled();
 });
 
 step("the preview of an edit needs no SSH and no API, and writes nothing", async () => {
@@ -91,7 +92,8 @@ step("the next up closes that, gets in from its own address, and leaves no openi
   assert.match(await stepEnds(0, "up", "up"), /Closing the firewall to 198\.51\.100\.10\/32/);
   assert.equal((await get("node", (await nodeIn("general-0")).nodeName)).metadata.labels.tier, "api");
   assert.match(await run("helm", ["get", "values", "flannel", "--namespace=kube-flannel"]), /edited again/);
-  await Promise.all([assertClosed(), assertSettled()]);
+  await assertClosed();
+  await assertSettled();
 });
 
 step("an up that fails leaves no opening", async () => {

@@ -1,7 +1,10 @@
 import assert from "node:assert/strict";
 import { afterEach, describe, it } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { ResourceTransformation } from "@pulumi/pulumi";
+import { Firewall } from "../../components";
 import { runnerAddress } from "../../components/config";
-import { deploy } from "./support/deployment";
+import { deploy, mock, valueOf } from "./support/deployment";
 
 async function deployFrom(address: string, settings = {}) {
   process.env.KUBEADM_AWS_RUNNER = address;
@@ -30,6 +33,16 @@ describe("a runner's opening", () => {
       dependents.map(({ name }) => name),
       [],
     );
+  });
+
+  it("is made before anything gets a group's id, however slow it is", async () => {
+    process.env.KUBEADM_AWS_RUNNER = "198.51.100.9";
+    const deployment = await mock();
+    const slow: ResourceTransformation = ({ name, props, opts }) =>
+      name.includes("runner") ? { props, opts: { ...opts, dependsOn: sleep(500, []) } } : undefined;
+    const { groupIds } = new Firewall("a", { clusterId: "a", vpcId: "vpc", rules: [] }, { transformations: [slow] });
+    await valueOf(groupIds["internal-api"]);
+    assert.equal(deployment.all("SecurityGroupIngressRule").length, 3);
   });
 
   it("repeats no rule that the settings have", async () => {
