@@ -2,7 +2,7 @@
 config:
   aws:region: us-east-1
   kubeadm-aws:kubernetesVersion: "1.36.4"
-  # An example range. Put in the ones that you and your CI run Pulumi from.
+  # An example range. Put in the ones that you run Pulumi from.
   kubeadm-aws:adminCidrs: [203.0.113.0/28]
   kubeadm-aws:network:
     zones: 3

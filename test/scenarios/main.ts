@@ -6,7 +6,15 @@ import { parseArgs } from "node:util";
 
 const { values, positionals } = parseArgs({ options: { long: { type: "boolean" } }, allowPositionals: true });
 const usual = ["one", "three", "scaling", "scheduler"];
-const long = ["interruptions", "addresses-one", "addresses-three", "certificates", "hub", "upstream-charts"];
+const long = [
+  "interruptions",
+  "addresses-one",
+  "addresses-three",
+  "certificates",
+  "hub",
+  "pipeline",
+  "upstream-charts",
+];
 
 /** Lab settings, by scenario. AWS takes up to minutes to forward to a new target. */
 const conditions: Record<string, object> = { three: { LAB_NLB_DELAY: "20" }, "addresses-one": { LAB_NLB_DELAY: "45" } };
