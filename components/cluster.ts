@@ -1,11 +1,13 @@
 import * as kubernetes from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import { ArgoCd } from "./addons/argocd";
+import { Charts } from "./addons/charts";
 import { Flannel } from "./addons/flannel";
 import { ManagedClusters, readManagedClusters } from "./addons/managed-clusters";
 import { RemoteManagement } from "./addons/remote-management";
 import { createDnsRecord } from "./aws/dns";
 import { Firewall } from "./aws/firewall";
+import { keepFirstRegion, keepRegion } from "./aws/home-region";
 import { ApiLoadBalancer } from "./aws/load-balancer";
 import { Network } from "./aws/network";
 import { writeRecord } from "./aws/record";
@@ -21,7 +23,7 @@ import { firewallRules } from "./spec/firewall";
 import { pkiRecord, recordOf } from "./spec/record";
 import type { Settings } from "./spec/settings";
 
-/** A kubeadm cluster on EC2, with flannel and Argo CD. */
+/** A kubeadm cluster on EC2, with flannel, Argo CD and Helm releases. */
 export class Cluster extends Component {
   readonly outputs: ClusterOutputs;
 
@@ -29,9 +31,11 @@ export class Cluster extends Component {
     const spec = validate(name, settings);
     super("Cluster", name, opts);
     const child = { parent: this };
-    const parts = Promise.all([makePlan(name, spec, child), readManagedClusters(name, spec, child)]).then((read) =>
-      this.create(name, ...read),
-    );
+    const read = Promise.all([makePlan(name, spec, child), readManagedClusters(name, spec, child)]);
+    const parts = read.then(async ([plan, clusters]) => {
+      await keepRegion(name, plan, child);
+      return this.create(name, plan, clusters);
+    });
     this.outputs = outputsOf(parts);
     this.registerOutputs({ apiEndpoint: this.outputs.apiEndpoint });
   }
@@ -53,7 +57,7 @@ export class Cluster extends Component {
     };
     const base = { plan, pki, network, firewall, internalApi: balancer("internal"), publicApi: balancer("public") };
 
-    const controlPlane = new ControlPlane(name, base, child);
+    const controlPlane = keepFirstRegion(name, plan, (watch) => new ControlPlane(name, base, { ...child, ...watch }));
     const { converged, clusterUid, clusterName } = controlPlane;
     writeRecord(name, clusterId, "kubernetes", record.kubernetes, after(converged));
     writeRecord(name, clusterId, "pki", pki.caExpires.apply(pkiRecord), after(converged));
@@ -64,15 +68,16 @@ export class Cluster extends Component {
       { kubeconfig: controlPlane.directKubeconfig, clusterIdentifier: clusterUid, enableSecretMutable: true },
       after(converged),
     );
-    const addon = { spec, provider, clusterLifetime: pki.lifetime };
+    const way = { host: base.publicApi.dnsName, admin: pki.admin };
+    const addon = { spec, provider, clusterLifetime: pki.lifetime, api: pulumi.output(way) };
     const podNetwork = new Flannel(name, addon, child);
     const workers = new Workers(name, { ...base, controlPlane, podNetwork }, child);
     if (record.addresses) writeRecord(name, clusterId, "addresses", record.addresses, after(workers.settled));
     const parts = { ...base, controlPlane, workers };
+    if (Object.keys(spec.charts).length > 0) new Charts(name, addon, after(workers.settled));
     const argocd = spec.argocd.enabled && new ArgoCd(name, addon, after(workers.settled));
     if (argocd && clusters.size > 0) {
-      const way = { host: base.publicApi.dnsName, admin: pki.admin, clusterUid };
-      const hub = pulumi.output({ ...way, egressIps: egressIps(parts), vpcCidr });
+      const hub = pulumi.output({ ...way, clusterUid, egressIps: egressIps(parts), vpcCidr });
       new ManagedClusters(name, { ...addon, clusters, hub }, after(argocd));
     }
     if (!spec.argocd.remoteManagement) return parts;

@@ -1,4 +1,5 @@
 export { ArgoCd } from "./addons/argocd";
+export { Charts } from "./addons/charts";
 export { Flannel } from "./addons/flannel";
 export { ManagedClusters, type ManagedClustersArgs } from "./addons/managed-clusters";
 export type { AddonArgs } from "./addons/release";

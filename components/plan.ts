@@ -1,11 +1,14 @@
 // From settings to the list of machines: everything that is decided, or refused, before a resource is registered.
 import * as pulumi from "@pulumi/pulumi";
+import { renderCharts } from "./addons/rendering";
 import { readHostedZone } from "./aws/dns";
 import { newestImage, ownImageArchitecture } from "./aws/images";
 import { readRecord } from "./aws/record";
 import { currentAddresses, describeRegion } from "./aws/region";
 import { checkSettings } from "./checks";
 import { checkAuthority } from "./checks/authority";
+import { checkReleases } from "./checks/charts/verdict";
+import { checkCpuQuota } from "./checks/cpu-quota";
 import { checkHostedZone } from "./checks/dns";
 import { withoutIgnored } from "./checks/ignore";
 import { place } from "./checks/placement";
@@ -42,15 +45,19 @@ export function validate(name: string, settings: unknown): Spec {
 export async function makePlan(name: string, spec: Spec, opts: pulumi.InvokeOptions): Promise<Plan> {
   const clusterId = `${pulumi.getProject()}/${pulumi.getStack()}/${name}`;
   const instanceTypes = listSlots(spec).map((slot) => slot.instanceType);
-  const [record, region, addresses, architecture, hostedZone] = await Promise.all([
+  const [record, region, addresses, architecture, hostedZone, charts] = await Promise.all([
     readRecord(clusterId, opts),
     describeRegion(instanceTypes, opts),
     currentAddresses(clusterId, opts),
     ownImageArchitecture(spec.image, opts),
     readHostedZone(spec, opts),
+    renderCharts(spec),
   ]);
   const { zones, machines, findings } = place(spec, record, region, architecture);
-  report([...findings, ...checkHostedZone(spec, hostedZone), ...checkAuthority(record, new Date())], spec);
+  const fit =
+    machines.length > 0 ? checkReleases(spec, machines, (type) => region.instanceTypes.get(type), charts) : [];
+  const ofAccount = [...checkHostedZone(spec, hostedZone), ...checkCpuQuota(machines, region, record)];
+  report([...findings, ...ofAccount, ...checkAuthority(record, new Date()), ...fit], spec);
   const types = [...region.instanceTypes];
   const images = await Promise.all(
     types.map(async ([type, facts]) => [type, await newestImage(spec.image, facts.architecture, opts)] as const),
@@ -67,7 +74,8 @@ export async function makePlan(name: string, spec: Spec, opts: pulumi.InvokeOpti
   };
 }
 
-function report(findings: Finding[], spec: Spec | undefined): void {
+/** Shows the findings that stand, and throws if any is an error. */
+export function report(findings: Finding[], spec: Spec | undefined): void {
   const standing = withoutIgnored(findings, spec);
   for (const finding of standing) if (finding.severity !== "error") void pulumi.log.warn(describeFinding(finding));
   const errors = standing.filter(({ severity }) => severity === "error").map(describeFinding);

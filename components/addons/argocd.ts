@@ -1,12 +1,9 @@
 import * as kubernetes from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import { Component } from "../component";
+import { argocdNamespace as namespace, argocdRelease } from "../spec/releases";
 import type { Spec } from "../spec/settings";
-import { type AddonArgs, chartArgs, childOptions } from "./release";
-import { argocdValues } from "./values";
-
-const upstream = { chart: "argo-cd", repo: "https://argoproj.github.io/argo-helm" };
-export const namespace = "argocd";
+import { type AddonArgs, childOptions, install } from "./release";
 
 type RootApp = NonNullable<Spec["argocd"]["rootApp"]>;
 
@@ -16,17 +13,7 @@ export class ArgoCd extends Component {
     super("ArgoCd", name, opts);
     const { spec } = args;
     const child = childOptions(this, args);
-    const release = new kubernetes.helm.v3.Release(
-      `${name}-argocd`,
-      {
-        ...chartArgs(upstream, argocdValues(spec), spec.argocd, spec.mirrors.charts),
-        name: "argocd",
-        namespace,
-        createNamespace: true,
-        timeout: 600,
-      },
-      child,
-    );
+    const release = install(`${name}-argocd`, argocdRelease(spec), this, args);
     const { rootApp } = spec.argocd;
     if (rootApp) {
       const credentials = repositorySecret(name, rootApp, { ...child, dependsOn: [release] });

@@ -1,27 +1,24 @@
 import * as kubernetes from "@pulumi/kubernetes";
 import type * as pulumi from "@pulumi/pulumi";
 import { Component } from "../component";
+import { flannelRelease } from "../spec/releases";
 import { type AddonArgs, chartArgs, childOptions } from "./release";
-import { flannelValues } from "./values";
-
-const upstream = { chart: "flannel", repo: "https://flannel-io.github.io/flannel/" };
 
 /** The pod network. */
 export class Flannel extends Component {
   constructor(name: string, args: AddonArgs, opts?: pulumi.ComponentResourceOptions) {
     super("Flannel", name, opts);
-    const { spec } = args;
+    const release = flannelRelease(args.spec);
     const child = childOptions(this, args);
     const namespace = new kubernetes.core.v1.Namespace(
       `${name}-flannel`,
-      { metadata: { name: "kube-flannel", labels: { "pod-security.kubernetes.io/enforce": "privileged" } } },
+      { metadata: { name: release.namespace, labels: { "pod-security.kubernetes.io/enforce": "privileged" } } },
       child,
     );
     new kubernetes.helm.v3.Release(
       `${name}-flannel`,
       {
-        ...chartArgs(upstream, flannelValues(spec), spec.flannel, spec.mirrors.charts),
-        name: "flannel",
+        ...chartArgs(release),
         namespace: namespace.metadata.name,
         // Helm would wait for the pod on a dead node for ever. The workers step waits for new Nodes instead.
         skipAwait: true,

@@ -6,8 +6,8 @@ import { step } from "../kubeadm/step";
 import type { ReachInput } from "../kubeadm/step-inputs";
 import type { ClusterOutputs } from "../outputs";
 import { ClusterReference } from "../reference";
+import { argocdNamespace as namespace } from "../spec/releases";
 import type { Spec } from "../spec/settings";
-import { namespace } from "./argocd";
 import { type AddonArgs, childOptions } from "./release";
 
 export interface ManagedClustersArgs extends AddonArgs {

@@ -45,3 +45,9 @@ function removedZones(wanted: number | string[], inUse: string[]): Finding[] {
     "address. Keep them all; to empty a zone, move its slots with slots.NAME.zone.";
   return [error("zone-removed", "network.zones", message)];
 }
+
+export function regionChange(before: string | undefined, now: string | undefined): Finding[] {
+  if (!before || !now || before === now) return [];
+  const why = `The cluster is in ${before}, and moving it to ${now} would destroy it.`;
+  return [error("region-changed", "aws:region", `${why} Set it back, and make a new stack for ${now}.`)];
+}

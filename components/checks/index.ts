@@ -2,6 +2,7 @@ import type { Finding } from "../spec/findings";
 import { parseSettings, type Parsed, wasRead } from "../spec/parse";
 import type { Spec } from "../spec/settings";
 import { argocdRoom, flannelPodCidr, managedClusters, rootAppCredentials } from "./addons";
+import { chartSources } from "./charts/sources";
 import { zoneNeedsName } from "./dns";
 import { secondaryInterface } from "./interfaces";
 import { imageUser, repeatedTaints, reservedLabels, slotNames } from "./machines";
@@ -30,6 +31,7 @@ const checks: [(spec: Spec, today: Date) => Finding[], string[]][] = [
   [argocdRoom, ["argocd.enabled", "argocd.values", ...machines]],
   [rootAppCredentials, ["argocd.rootApp"]],
   [managedClusters, ["argocd.enabled"]],
+  [chartSources, ["charts", "argocd.enabled"]],
   [zoneNeedsName, ["api.dnsName"]],
 ];
 

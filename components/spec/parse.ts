@@ -87,8 +87,9 @@ function salvage(settings: unknown, issues: z.core.$ZodIssue[]): Spec | undefine
     issue.code === "unrecognized_keys" ? issue.keys.map((key) => [...issue.path, key]) : [issue.path],
   );
   const placeholders = { kubernetesVersion: "1.99.0", adminCidrs: ["192.0.2.1/32"] };
-  // The root Application has required settings of its own, so it may have to go as a whole.
-  const attempts = [bad, [...bad, ["argocd", "rootApp"]]];
+  // A release and the root Application have required settings of their own, so they may have to go as a whole.
+  const releases = bad.filter(([top, , key]) => top === "charts" && key === "chart").map((path) => path.slice(0, 2));
+  const attempts = [[], [["argocd", "rootApp"]]].map((more) => [...bad, ...releases, ...more]);
   const specs = attempts.map((paths) =>
     settingsSchema.safeParse({ ...placeholders, ...Object(without(settings, paths)) }),
   );

@@ -1,6 +1,7 @@
 // Every setting, with its default and its documentation. docs/settings.md is generated from this file and its parts.
 import { z } from "zod";
 import { argocd, flannel } from "./addon-settings";
+import { charts } from "./chart-settings";
 import {
   cidrs,
   duration,
@@ -106,6 +107,7 @@ export const settingsSchema = z.strictObject({
   slots: slots.default({}),
   flannel: flannel.prefault({}),
   argocd: argocd.prefault({}),
+  charts: charts.default({}),
   mirrors: mirrors.prefault({}),
   checks: checks.prefault({}),
 });

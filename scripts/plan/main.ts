@@ -1,6 +1,7 @@
 // `npm run plan`: checks and cost from a stack file alone.
 import { dirname } from "node:path";
 import { Command, Option } from "commander";
+import { renderStack } from "./charts";
 import { Unreadable } from "./files";
 import { readManifests } from "./manifests";
 import { asMarkdown } from "./markdown";
@@ -20,15 +21,16 @@ const options = new Command("npm run plan --")
   .parse()
   .opts<{ stack: string; file?: string; previous?: string; manifests?: string; json?: true; markdown?: true }>();
 
-function reviewFiles(): Review {
+async function reviewFiles(): Promise<Review> {
   const { stack, file, previous, manifests } = options;
   try {
     const project = findProject(dirname(file ?? "."), ".");
-    return review({
+    const inputs = {
       stack: readStackFile(file ?? stackFile(project, stack), project),
       previous: previous === undefined ? undefined : readStackFile(previous, project),
       manifests: manifests === undefined ? undefined : readManifests(manifests),
-    });
+    };
+    return review({ ...inputs, charts: await renderStack(inputs.stack, project.root) });
   } catch (cause) {
     if (cause instanceof Unreadable) return onlyFindings([cause.finding]);
     throw cause;
@@ -38,7 +40,8 @@ function reviewFiles(): Review {
 // npm moves to the package's folder, and paths are meant from where it was called.
 if (process.env.npm_lifecycle_event === "plan" && process.env.INIT_CWD) process.chdir(process.env.INIT_CWD);
 
-const result = reviewFiles();
-const title = options.file ?? `stack ${options.stack}`;
-console.log(options.json ? JSON.stringify(result, null, 2) : (options.markdown ? asMarkdown : asText)(title, result));
-process.exitCode = result.findings.some(({ severity }) => severity === "error") ? 1 : 0;
+void reviewFiles().then((result) => {
+  const title = options.file ?? `stack ${options.stack}`;
+  console.log(options.json ? JSON.stringify(result, null, 2) : (options.markdown ? asMarkdown : asText)(title, result));
+  process.exitCode = result.findings.some(({ severity }) => severity === "error") ? 1 : 0;
+});

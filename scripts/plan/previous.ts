@@ -1,5 +1,6 @@
 // The cluster that a previous stack file describes. It stands in for the record that a preview reads from AWS.
-import { error, type Finding, unknown } from "../../components/spec/findings";
+import { regionChange } from "../../components/checks/changes";
+import { type Finding, unknown } from "../../components/spec/findings";
 import { type Parsed, parseSettings, wasRead } from "../../components/spec/parse";
 import { type ClusterRecord, recordOf } from "../../components/spec/record";
 import type { Spec } from "../../components/spec/settings";
@@ -68,10 +69,4 @@ function unread({ findings }: Parsed): Finding {
   const paths = findings.slice(0, 5).map(({ path }) => path);
   const why = `these are invalid or encrypted there: ${paths.join(", ")}`;
   return unknown("previous-unread", "--previous", `The change is not judged in full, because ${why}.`);
-}
-
-function regionChange(before: string | undefined, now: string | undefined): Finding[] {
-  if (!before || !now || before === now) return [];
-  const why = `The cluster is in ${before}, and moving it to ${now} would destroy it.`;
-  return [error("region-changed", "aws:region", `${why} Set it back, and make a new stack for ${now}.`)];
 }

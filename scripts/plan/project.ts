@@ -7,6 +7,8 @@ import { readPulumiYaml } from "./pulumi-yaml";
 
 export interface Project {
   name: string;
+  /** Where Pulumi.yaml is. */
+  root: string;
   /** Where its stack files are. */
   folder: string;
   /** The config that Pulumi.yaml gives to every stack. */
@@ -19,14 +21,14 @@ export function findProject(...folders: string[]): Project {
   const file = candidates
     .flatMap((folder) => ["yaml", "yml"].map((end) => join(folder, `Pulumi.${end}`)))
     .find(existsSync);
-  if (!file) return { name: "kubeadm-aws", folder: ".", defaults: {} };
+  if (!file) return { name: "kubeadm-aws", root: ".", folder: ".", defaults: {} };
   const { name, config, stackConfigDir } = readPulumiYaml(file, []);
   if (typeof name !== "string") throw new Unreadable(file, "It lacks the project's name. Add `name: kubeadm-aws`.");
   const defaults = Object.entries(isMap(config) ? config : {})
     .map(([key, entry]) => [key, isMap(entry) ? (entry.value ?? entry.default) : entry] as const)
     .filter(([, value]) => value !== undefined);
   const folder = join(dirname(file), typeof stackConfigDir === "string" ? stackConfigDir : "");
-  return { name, folder: relative(".", folder) || ".", defaults: Object.fromEntries(defaults) };
+  return { name, root: dirname(file), folder: relative(".", folder) || ".", defaults: Object.fromEntries(defaults) };
 }
 
 function upwards(folder: string): string[] {

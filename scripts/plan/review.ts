@@ -1,6 +1,7 @@
 // From stack files to everything that the report says.
 import { checkSettings } from "../../components/checks";
-import { checkFit } from "../../components/checks/fit";
+import type { Rendered } from "../../components/checks/charts/render";
+import { checkReleases } from "../../components/checks/charts/verdict";
 import { withoutIgnored } from "../../components/checks/ignore";
 import { type Finding, unknown } from "../../components/spec/findings";
 import { wasRead } from "../../components/spec/parse";
@@ -26,6 +27,7 @@ export interface Inputs {
   stack: StackFile;
   previous?: StackFile;
   manifests?: Manifests;
+  charts?: Rendered;
   today?: Date;
 }
 
@@ -39,7 +41,7 @@ export function onlyFindings(findings: Finding[]): Review {
   return { findings: sorted, machines: [], cost: unknownCost, zonesAssumed: false };
 }
 
-export function review({ stack, previous: given, manifests, today }: Inputs): Review {
+export function review({ stack, previous: given, manifests, charts, today }: Inputs): Review {
   const parsed = checkSettings(stack.settings, today);
   const { spec } = parsed;
   const findings = [...stack.findings, ...parsed.findings];
@@ -52,7 +54,7 @@ export function review({ stack, previous: given, manifests, today }: Inputs): Re
   // A default that stands in for an unread setting is no ground for a finding.
   const zonesRead = stack.region !== undefined && wasRead(parsed, "network.zones");
   const sound = ({ code, path }: Finding): boolean => wasRead(parsed, path) && (zonesRead || !ofZones.has(code));
-  const workloads = manifests ? judgeWorkloads(manifests, decidesMachines(parsed) ? after : undefined) : [];
+  const workloads = judgeWorkloads(decidesMachines(parsed) ? after : undefined, charts, manifests);
   const all = [...findings, ...after.findings.filter(sound), ...(before?.findings ?? []), ...workloads];
 
   const result = onlyFindings(withoutIgnored(all, spec));
@@ -68,8 +70,13 @@ export function review({ stack, previous: given, manifests, today }: Inputs): Re
   };
 }
 
-function judgeWorkloads({ releases, findings }: Manifests, layout: Layout | undefined): Finding[] {
-  if (!layout)
-    return [unknown("manifests-unread", "--manifests", "They are not judged while the machines are unknown.")];
-  return [...findings, ...checkFit(layout.spec, layout.machines, (type) => instanceTypes.get(type), releases)];
+function judgeWorkloads(layout: Layout | undefined, charts?: Rendered, manifests?: Manifests): Finding[] {
+  if (!layout) {
+    const message = "They are not judged while the machines are unknown.";
+    return manifests ? [unknown("manifests-unread", "--manifests", message)] : [];
+  }
+  const releases = [charts, manifests].flatMap((source) => source?.releases ?? []);
+  const rendered = { releases, findings: charts?.findings ?? [] };
+  const findings = checkReleases(layout.spec, layout.machines, (type) => instanceTypes.get(type), rendered);
+  return [...(manifests?.findings ?? []), ...findings];
 }

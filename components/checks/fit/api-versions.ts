@@ -40,9 +40,13 @@ const removals: Removal[] = [
   ["flowcontrol.apiserver.k8s.io/v1beta3", "1.32", "flowcontrol.apiserver.k8s.io/v1"],
 ];
 
+export function removalOf(apiVersion: string, kind: string): Removal | undefined {
+  return removals.find(([version, , , kinds]) => version === apiVersion && (kinds?.includes(kind) ?? true));
+}
+
 export function removedApis(headers: Header[]): Finding[] {
   return headers.flatMap(({ apiVersion, kind, path, title }) => {
-    const removal = removals.find(([version, , , kinds]) => version === apiVersion && (kinds?.includes(kind) ?? true));
+    const removal = removalOf(apiVersion, kind);
     if (!removal) return [];
     const [, removedIn, successor] = removal;
     const fix = successor ? `Use ${successor}, or a newer chart.` : "It has no successor: leave it out.";

@@ -1,6 +1,7 @@
 // Runs every check on the releases.
 import { type Finding, unknown } from "../../spec/findings";
 import { removedApis } from "./api-versions";
+import { earlyClaims } from "./arrival";
 import { blockedDrains } from "./disruption-budgets";
 import type { Plan } from "./fixes";
 import { type KubeObject, readObjects, type Release } from "./input/objects";
@@ -57,14 +58,17 @@ export function judge(plan: Plan, releases: Release[]): Finding[] {
     return [...findings, unknown("fit-undecided", excess.path, message)];
   }
   const workloads = listWorkloads(objects);
-  return [
+  const all = [
     ...findings,
     ...removedApis(headers),
     ...placement(plan, workloads),
     ...partlyJudged(objects, workloads),
     ...unboundClaims(objects, workloads),
+    ...earlyClaims(objects, workloads),
     ...unservedBalancers(objects, workloads),
     ...blockedDaemonRollouts(workloads),
     ...blockedDrains(objects, workloads),
   ];
+  // A hook that runs twice can be found wanting twice.
+  return [...new Map(all.map((finding) => [finding.path + finding.message, finding])).values()];
 }

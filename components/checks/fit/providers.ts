@@ -14,7 +14,7 @@ const defaultMarks = [
   "storageclass.beta.kubernetes.io/is-default-class",
 ];
 
-function listClaims(objects: KubeObject[], workloads: Workload[]): Claim[] {
+export function listClaims(objects: KubeObject[], workloads: Workload[]): Claim[] {
   const claimOf = (
     owner: KubeObject,
     { metadata, spec }: Pick<KubeObject, "metadata"> & { spec: Omit<Claim, "owner"> },
@@ -35,10 +35,14 @@ function listClaims(objects: KubeObject[], workloads: Workload[]): Claim[] {
   ];
 }
 
+export function isDefaultClass({ annotations }: KubeObject["metadata"]): boolean {
+  return defaultMarks.some((mark) => annotations.get(mark) === "true");
+}
+
 export function unboundClaims(objects: KubeObject[], workloads: Workload[]): Finding[] {
   const classes = objects.filter(({ kind }) => kind === "StorageClass").map(({ metadata }) => metadata);
   const names = new Set(classes.map(({ name }) => name));
-  const hasDefault = classes.some(({ annotations }) => defaultMarks.some((mark) => annotations.get(mark) === "true"));
+  const hasDefault = classes.some(isDefaultClass);
   const volumes = new Set(
     objects.flatMap(({ kind, spec }) => (kind === "PersistentVolume" ? [spec.storageClassName ?? ""] : [])),
   );

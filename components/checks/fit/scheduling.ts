@@ -1,6 +1,7 @@
 // The verdict on placing every pod. A placement must hold in the strict reading, and a refusal in the lenient one.
 import { error, type Finding, unknown, warning } from "../../spec/findings";
 import { surgeOf, type Workload } from "./input/workloads";
+import { earlyAffinities, seeksOthers } from "./arrival";
 import { explain, titles } from "./explain";
 import { type Plan, smallestFixes } from "./fixes";
 import { kernelPercent } from "./nodes";
@@ -10,12 +11,12 @@ import { imitateScheduler } from "./placement/greedy";
 import { Budget, demandOf, type Group, type Problem } from "./placement/problem";
 import { type Outcome, placeDaemons, solve } from "./placement/solve";
 import { blockedRollouts, surgesFirst } from "./rollouts";
-import { systemPath } from "./system-pods";
+import { flannelPath, systemPath } from "./system-pods";
 
 const work = { verdict: 16e6, followUps: 4e6, trials: 4e6 };
 const maxTrials = 64;
 
-const isSystem = ({ object }: Workload): boolean => object.path === systemPath;
+const isSystem = ({ object }: Workload): boolean => object.path === systemPath || object.path === flannelPath;
 
 /** A finding about several releases goes to the last, which is the one that would be left waiting. */
 function pathOf(problem: Problem, groups: Group[]): string {
@@ -67,6 +68,18 @@ function taskRefusals(plan: Plan, problem: Problem, lasting: Group[], tasks: Gro
   });
 }
 
+/** A refusal ignores the affinity of a task for pods that may be absent. A fit must show that it can join them. */
+function unjoined(problem: Problem, lasting: Group[], tasks: Group[]): Finding[] {
+  const budget = new Budget(work.followUps);
+  return tasks
+    .filter((task) => seeksOthers(task))
+    .filter((task) => solve(problem, demandOf([...lasting, task]), "strict", budget).verdict !== "fits")
+    .map(({ object: { path, title } }) => {
+      const message = `${title} has a required pod affinity, and no room for it was found beside lasting pods that it selects.`;
+      return unknown("fit-margin", path, `${message} Make the affinity preferred.`);
+    });
+}
+
 /** A placement exists, but the scheduler does not look for it: it takes one pod at a time and never moves one. */
 function tightness({ problem, demand, moves }: Board, tasks: Group[]): Finding[] {
   const trialWork = (moves.length + tasks.length) * (problem.sites.length + 50);
@@ -111,6 +124,7 @@ export function checkScheduling(plan: Plan, workloads: Workload[], judged: (work
     problem.groups.filter((group) => roles.includes(group.role) && judged(group));
   const [lasting, tasks] = [having("service", "daemon"), having("task")];
   const budget = new Budget(work.followUps);
+  const tooEarly = earlyAffinities([...lasting, ...tasks]);
 
   const strict = solve(problem, demandOf(lasting), "strict", new Budget(work.verdict));
   if (strict.verdict !== "fits") {
@@ -119,16 +133,15 @@ export function checkScheduling(plan: Plan, workloads: Workload[], judged: (work
     return [
       ...(lenient.verdict === "does-not-fit" ? refusals(plan, lenient, budget) : [undecided(problem, strict, lenient)]),
       ...taskRefusals(plan, problem, lasting, early),
+      ...tooEarly,
     ];
   }
   // A task that finds room beside everything needs no further look.
-  const refused = taskRefusals(
-    plan,
-    problem,
-    lasting,
-    tasks.filter((task) => !hasRoom(strict.board, task)),
-  );
+  const cramped = tasks.filter((task) => !hasRoom(strict.board, task));
+  const refused = [...taskRefusals(plan, problem, lasting, cramped), ...tooEarly];
   if (refused.length > 0) return refused;
+  const doubted = unjoined(problem, lasting, cramped);
+  if (doubted.length > 0) return doubted;
   const stuck = having("surge").filter((surge) => !hasRoom(strict.board, surge));
   return [...tightness(strict.board, tasks), ...blockedRollouts(strict.board, stuck, budget)];
 }

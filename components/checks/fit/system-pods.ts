@@ -3,6 +3,7 @@ import type { Spec } from "../../spec/settings";
 import type { Release } from "./input/objects";
 
 export const systemPath = "workers";
+export const flannelPath = "flannel";
 
 const controlPlaneRole = "node-role.kubernetes.io/control-plane";
 const everywhere = { tolerations: [{ operator: "Exists" }] };

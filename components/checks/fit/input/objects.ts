@@ -68,7 +68,8 @@ export interface Header {
   title: string;
 }
 
-export type Phase = "before" | "with" | "after";
+/** An ordinary object comes "with" its release. The others are hooks. */
+export type Phase = "before" | "during" | "with" | "after";
 export type KubeObject = z.output<typeof body> & { path: string; title: string; namespace: string; phase: Phase };
 
 export interface Contents {
@@ -78,13 +79,18 @@ export interface Contents {
   findings: Finding[];
 }
 
-/** When an install creates the object, if it does. Argo CD's annotation wins where both are set. */
-function phaseOf(annotations: Map<string, string>): Phase | undefined {
+const hookPhases = new Map<string, Phase>([
+  ["pre-install", "before"],
+  ["presync", "before"],
+  ["sync", "during"],
+  ["post-install", "after"],
+  ["postsync", "after"],
+]);
+
+/** Each time at which an install creates the object. Argo CD's annotation wins where both are set. */
+function phasesOf(annotations: Map<string, string>): Phase[] {
   const hooks = annotations.get("argocd.argoproj.io/hook") ?? annotations.get("helm.sh/hook");
-  if (hooks === undefined) return "with";
-  const events = hooks.split(",").map((event) => event.trim().toLowerCase());
-  if (events.includes("post-install") || events.includes("postsync")) return "after";
-  return ["pre-install", "presync", "sync"].some((event) => events.includes(event)) ? "before" : undefined;
+  return hooks?.split(",").flatMap((event) => hookPhases.get(event.trim().toLowerCase()) ?? []) ?? ["with"];
 }
 
 function unlist(raw: unknown): unknown[] {
@@ -124,9 +130,10 @@ export function readObjects(releases: Release[]): Contents {
       }
       const { metadata } = parsed.data;
       const namespace = metadata.namespace || release.namespace;
-      const phase = phaseOf(metadata.annotations);
       const identity = `${namespace} ${title} ${metadata.name ? "" : path}`;
-      if (phase) objects.set(identity, { ...parsed.data, path, title, namespace, phase });
+      for (const phase of phasesOf(metadata.annotations)) {
+        objects.set(`${identity} ${phase}`, { ...parsed.data, path, title, namespace, phase });
+      }
     }
   }
   return { headers, objects: [...objects.values()], findings };

@@ -58,7 +58,11 @@ export const podSpec = z.object({
   ),
   tolerations: list(section({ key: text, operator: text, value: text, effect: text })),
   volumes: list(
-    z.object({ name: word, ephemeral: maybe(z.object({ volumeClaimTemplate: section({ spec: claimSpec }) })) }),
+    z.object({
+      name: word,
+      persistentVolumeClaim: maybe(z.object({ claimName: word })),
+      ephemeral: maybe(z.object({ volumeClaimTemplate: section({ spec: claimSpec }) })),
+    }),
   ),
   nodeName: text,
   schedulerName: word,

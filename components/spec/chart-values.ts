@@ -1,5 +1,5 @@
 // The Helm values that the add-ons are given.
-import type { Spec } from "../spec/settings";
+import type { Spec } from "./settings";
 
 export type Values = Record<string, unknown>;
 

@@ -1,0 +1,33 @@
+// Refuses a change of `aws:region`. The record cannot: it is in the old region. Only the stack's state is in none.
+import * as command from "@pulumi/command";
+import * as pulumi from "@pulumi/pulumi";
+import { regionChange } from "../checks/changes";
+import { known } from "../component";
+import type { BootstrapInput } from "../kubeadm/step-inputs";
+import { peek } from "../peek";
+import { type Plan, report } from "../plan";
+
+/** Keeps the region in a resource that runs nothing, and reads it back before any other is registered. */
+export async function keepRegion(name: string, plan: Plan, opts: pulumi.CustomResourceOptions): Promise<void> {
+  const { region, existed, spec } = plan;
+  // A cluster whose record is here has not moved, and nothing need wait.
+  const ignoreChanges = existed ? [] : ["triggers"];
+  const { triggers } = new command.local.Command(`${name}-region`, { triggers: [region] }, { ...opts, ignoreChanges });
+  if (existed) return;
+  const [stored] = ((await peek(triggers)) ?? []) as (string | undefined)[];
+  report(regionChange(stored, region), spec);
+}
+
+/**
+ * For a stack whose state lacks that resource. `bootstrap` keeps its first input for good, and that names the region.
+ * It comes after the machines, so this stops a preview, and stops `--skip-preview` only before it deletes anything.
+ */
+export function keepFirstRegion<Made>(name: string, plan: Plan, create: (opts: pulumi.ResourceOptions) => Made): Made {
+  const children = new Map<string, pulumi.Resource>();
+  const made = create({ transformations: [(child) => void children.set(child.name, child.resource)] });
+  (known(children, `${name}-bootstrap`) as command.local.Command).stdin.apply((json) => {
+    const { controlPlanes } = JSON.parse(json ?? "{}") as Partial<BootstrapInput>;
+    report(regionChange(controlPlanes?.[0]?.region, plan.region), plan.spec);
+  });
+  return made;
+}

@@ -1,0 +1,40 @@
+// Runs the helm on the path. It is never given a cluster.
+import { execFile, type ExecFileException } from "node:child_process";
+import { type ReleaseSpec, sourceOf } from "../../spec/releases";
+
+/** Why a release cannot be judged, as the end of a sentence and the fix. */
+export class Unrendered extends Error {}
+
+export interface HelmOptions {
+  /** Where the paths of charts start. */
+  folder: string;
+  /** Ends the waiting for all releases. */
+  deadline: AbortSignal;
+}
+
+const maxOutputMib = 32;
+
+function causeOf({ code, name }: ExecFileException, stderr: string): string {
+  if (code === "ENOENT") return "helm is not on the path. Install it.";
+  if (name === "AbortError") return "helm did not finish in time. Check that the chart can be reached from here.";
+  if (code === "ERR_CHILD_PROCESS_STDIO_MAXBUFFER") return `it renders to over ${maxOutputMib} MiB.`;
+  const complaint = (/^Error: (.*)/ms.exec(stderr)?.[1] ?? stderr).replace(/Use --debug .*/s, "");
+  return `helm failed: ${complaint.replace(/\s+/g, " ").trim().slice(0, 400) || `status ${code}`}`;
+}
+
+export function helm(args: string[], { folder, deadline }: HelmOptions, input = ""): Promise<string> {
+  const options = { cwd: folder, signal: deadline, killSignal: "SIGKILL", maxBuffer: maxOutputMib * 2 ** 20 } as const;
+  return new Promise((resolve, reject) => {
+    const child = execFile("helm", args, options, (failure, stdout, stderr) =>
+      failure ? reject(new Unrendered(causeOf(failure, stderr))) : resolve(stdout),
+    );
+    // A helm that fails early reads none of it.
+    child.stdin?.on("error", () => undefined).end(input);
+  });
+}
+
+export function chartArguments(release: ReleaseSpec): string[] {
+  const { chart, repo, version } = release;
+  if (sourceOf(release) === "path") return [chart];
+  return [chart, ...(repo ? [`--repo=${repo}`] : []), `--version=${version}`];
+}

@@ -1,0 +1,38 @@
+import { z } from "zod";
+import { chartVersion, helmValues, mirror, name, text, whole } from "./fields";
+
+export const defaultTimeoutSeconds = 600;
+
+// None of the forms starts with "-", which helm would read as a flag, or has room for a password.
+const chart = text(
+  /^(\w[\w.-]*|oci:\/\/[\w.-]+(:\d+)?(\/[\w.-]+)+|\.{0,2}\/[^\p{Cc}]+)$/u,
+  "Use a chart's name (with repo), an oci:// reference with no tag or credentials, or a path that starts with ./ or /.",
+);
+
+const namespace = name(
+  /^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/,
+  "Use a namespace's name: up to 63 letters, digits and inner hyphens.",
+);
+
+const release = z.strictObject({
+  chart: chart.describe("A name in `repo`, an `oci://` reference, or a path from the project's folder."),
+  repo: mirror.optional().describe("The URL of the Helm repository, for a chart that is given by name."),
+  version: chartVersion.optional().describe("The chart's exact version. Only a path needs none."),
+  namespace: namespace
+    .optional()
+    .describe("Created if it is missing. Without it, the release's name. A change reinstalls the release."),
+  values: helmValues.default({}).describe("Helm values. A release with a secret among them is not judged."),
+  timeoutSeconds: whole(20, 7200)
+    .default(defaultTimeoutSeconds)
+    .describe("How long Helm waits for each hook, and for the pods to be ready."),
+});
+
+// 53 characters is Helm's limit.
+const releaseName = name(
+  /^[a-z]([-a-z0-9]{0,51}[a-z0-9])?$/,
+  "Name a release with up to 53 letters, digits and inner hyphens, starting with a letter.",
+);
+
+export const charts = z
+  .record(releaseName, release, { error: "Use a map of releases by name, such as { web: { chart: ./web } }." })
+  .describe("Helm releases by name, installed once the nodes are ready. Removing one uninstalls it.");
