@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { describe, it } from "node:test";
 import fc from "fast-check";
-import { argocdValues, mergeValues } from "../../components/addons/values";
+import { argocdValues, mergeValues } from "../../components/spec/chart-values";
 import { seeded } from "./support/property";
 import { specOf } from "./support/settings";
 

@@ -1,15 +1,18 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { join } from "node:path";
+import { writeFileSync } from "node:fs";
+import { join, relative } from "node:path";
 import { describe, it } from "node:test";
+import { apart, statefulSet } from "./support/fit";
+import { chartOf, helmFolder } from "./support/helm";
 import { folderOf, stackText } from "./support/plan";
 import { summary } from "./support/settings";
 
 const root = join(__dirname, "../..");
 
-/** As npm runs it from `folder`, with no PATH and so no Pulumi. */
+/** As npm runs it from `folder`, with no Pulumi on the PATH. */
 function plan(folder: string, ...args: string[]) {
-  const env = { npm_lifecycle_event: "plan", INIT_CWD: folder };
+  const env = { npm_lifecycle_event: "plan", INIT_CWD: folder, PATH: helmFolder };
   const node = ["--require", "tsx/cjs", "scripts/plan/main.ts"];
   return spawnSync(process.execPath, [...node, ...args], { cwd: root, env, encoding: "utf8" });
 }
@@ -39,6 +42,15 @@ describe("npm run plan", () => {
     );
     assert.equal(status, 1);
     assert.match(stdout, /^## Plan for new\.yaml\n\n\*\*Refused: 1 error.*\| zone-removed \|.*\| manifests-unread \|/s);
+  });
+
+  it("judges charts, whose paths start at the project's folder", () => {
+    const folder = folderOf({ "Pulumi.yaml": "name: kubeadm-aws", "stacks/a.yaml": "" });
+    const chart = relative(folder, chartOf([statefulSet("server", 3, apart("server"))]));
+    writeFileSync(join(folder, "stacks/a.yaml"), stackText({ charts: { db: { chart } } }));
+    const { status, stdout } = plan(join(folder, "stacks"), "--file", "a.yaml", "--json");
+    assert.equal(status, 1);
+    assert.equal(summary(JSON.parse(stdout).findings)[0], "error fit-anti-affinity charts.db");
   });
 
   it("reports a missing file as a finding", () => {

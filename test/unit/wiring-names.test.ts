@@ -22,6 +22,7 @@ it("every resource keeps its type, name and parent, since Pulumi replaces one th
   const cluster = await deploy(
     {
       ...typical,
+      charts: { web: { chart: "./web" } },
       api: { dnsName: "k8s.example.com", hostedZoneId: "Z1" },
       argocd: { ...typical.argocd, remoteManagement: true, clusters: ["org/project/other"] },
     },

@@ -5,6 +5,8 @@ import * as pulumi from "@pulumi/pulumi";
 import { Cluster, type Settings } from "../../components";
 import { recordOf } from "../../components/spec/record";
 import { deploy, mock, valueOf } from "./support/deployment";
+import { apart, statefulSet } from "./support/fit";
+import { chartOf } from "./support/helm";
 import type { Account } from "./support/providers";
 import { required, specOf, zones } from "./support/settings";
 
@@ -52,6 +54,19 @@ describe("a refusal", () => {
     const edit = { argocd: { ha: true }, network: { podCidr: "10.1.0.0/16" }, checks: { ignore } };
     const { message } = await refusal(edit, { record });
     assert.match(message, /^.*\n {2}- network\.podCidr: .* checks\.ignore cannot override this\. \[fixed-setting\]$/);
+  });
+
+  it("of a chart that does not fit, Argo CD's too, registers no child", async () => {
+    const chart = chartOf([statefulSet("server", 3, apart("server"))]);
+    const { message, registered } = await refusal({ argocd: { chart }, charts: { db: { chart } } });
+    assert.match(message, /- argocd: StatefulSet server needs 3 separate nodes and 2 .*\n {2}- charts\.db: /);
+    assert.deepEqual(registered, ["Cluster"]);
+  });
+
+  it("of another region comes from the state, before anything is registered in AWS", async () => {
+    const { message, registered } = await refusal({}, { stored: { "cluster-region": { triggers: ["eu-west-1"] } } });
+    assert.match(message, /aws:region: The cluster is in eu-west-1, and moving it to us-east-1 would destroy it/);
+    assert.deepEqual(registered, ["Cluster", "Command"]);
   });
 
   it("of a cluster whose CA has expired comes before the provider could replace it", async () => {

@@ -69,3 +69,9 @@ export async function workloadImages(layer: LayerBuilder, tools: string): Promis
     },
   ];
 }
+
+export async function consulImage(layer: LayerBuilder, prefix: string): Promise<Image> {
+  const toolbox = [await layer("base"), await layer("shell"), await layer("curl")];
+  const consul = await layer("consul", join(prefix, "bin/consul"));
+  return { names: ["mirror.lab.invalid/lab/consul:1.7.3"], layers: [...toolbox, consul] };
+}

@@ -5,7 +5,7 @@ import { join, resolve } from "node:path";
 import { part, run, sweep } from "./cache";
 import { buildChartRepository } from "./charts";
 import { buildAptRepositories } from "./debs";
-import { kubeadmImages, workloadImages } from "./images";
+import { consulImage, kubeadmImages, workloadImages } from "./images";
 import { inspectKubernetes, type Kubernetes } from "./kubernetes";
 import { layerBuilder } from "./layers";
 import { type Image, writeRegistry } from "./oci";
@@ -20,6 +20,8 @@ export interface ArtifactOptions {
   tools: string;
   /** Conda prefixes with further versions of Kubernetes to offer. */
   otherKubernetes?: string[];
+  /** A conda prefix with Consul, to offer its image too. */
+  consul?: string;
 }
 
 async function installHostPackages(): Promise<void> {
@@ -32,10 +34,11 @@ async function installHostPackages(): Promise<void> {
   await run("apt-get", install, { DEBIAN_FRONTEND: "noninteractive" });
 }
 
-async function buildImages(cache: string, tools: string, releases: Kubernetes[]): Promise<Image[]> {
+async function buildImages(cache: string, tools: string, releases: Kubernetes[], consul?: string): Promise<Image[]> {
   const layer = await layerBuilder(cache);
   const images = await workloadImages(layer, tools);
   for (const release of releases) images.push(...(await kubeadmImages(layer, tools, release)));
+  if (consul) images.push(await consulImage(layer, consul));
   return images;
 }
 
@@ -49,7 +52,7 @@ export async function buildArtifacts(options: ArtifactOptions): Promise<string> 
   const releases = [tools, ...(options.otherKubernetes ?? [])].map((prefix) => inspectKubernetes(resolve(prefix)));
   const charts = await buildChartRepository(cache, tools);
   const apt = await buildAptRepositories(cache, tools, releases);
-  const images = await buildImages(cache, tools, releases);
+  const images = await buildImages(cache, tools, releases, options.consul);
 
   const recipe = { files: [__filename, join(__dirname, "oci.ts")], values: [images, apt, charts] };
   const site = await part(cache, "site", recipe, async (out) => {

@@ -21,11 +21,11 @@ const TOOLS = [
   "kubernetes-helm=3.19.0",
 ];
 
-function installTools(): Promise<string> {
+function installConda(folder: string, title: string, packages: string[]): Promise<string> {
   const create = ["create", "--yes", "--quiet", "--override-channels", "--channel", "conda-forge"];
-  return cached(join(CACHE, "tools"), TOOLS.join(), (prefix) =>
-    step("Installing Pulumi, moto and Kubernetes from conda-forge", () =>
-      run(tethered(["micromamba", ...create, "--prefix", prefix, ...TOOLS])),
+  return cached(join(CACHE, folder), packages.join(), (prefix) =>
+    step(`Installing ${title} from conda-forge`, () =>
+      run(tethered(["micromamba", ...create, "--prefix", prefix, ...packages])),
     ),
   );
 }
@@ -37,14 +37,16 @@ function installDebian(): Promise<string> {
   );
 }
 
-function installArtifacts(tools: string): Promise<string> {
+async function installArtifacts(tools: string): Promise<string> {
   const cache = join(CACHE, "artifacts");
   mkdirSync(cache, { recursive: true });
-  return step("Preparing packages, container images and charts", () => buildArtifacts({ cache, tools }));
+  // One scenario needs it, and the others need not wait for it.
+  const consul = process.env.LAB_CONSUL ? await installConda("consul", "Consul", ["consul=1.7.3"]) : undefined;
+  return step("Preparing packages, container images and charts", () => buildArtifacts({ cache, tools, consul }));
 }
 
 export async function install(): Promise<Installed> {
-  const pendingTools = installTools();
+  const pendingTools = installConda("tools", "Pulumi, moto and Kubernetes", TOOLS);
   const [tools, debian, artifacts] = await Promise.all([
     pendingTools,
     installDebian(),

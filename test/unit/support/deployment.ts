@@ -5,6 +5,7 @@ import type { RegisterResourceRequest } from "@pulumi/pulumi/proto/resource_pb";
 import { isRpcSecret, unwrapRpcSecret } from "@pulumi/pulumi/runtime/rpc";
 import * as runtime from "@pulumi/pulumi/runtime/settings";
 import { Cluster, type OutputValues, type Settings } from "../../../components";
+import "./helm";
 import { type Account, answer, computed, type Properties } from "./providers";
 import { required } from "./settings";
 

@@ -5,6 +5,7 @@ import { after } from "node:test";
 import { stringify } from "yaml";
 import { review } from "../../../scripts/plan/review";
 import { readStackFile } from "../../../scripts/plan/stack-file";
+import "./helm";
 import { required, today } from "./settings";
 
 const scratch = mkdtempSync(join(tmpdir(), "plan-"));
@@ -27,7 +28,7 @@ export function stackText(settings: object = {}): string {
 
 export function stackOf(content: string | Buffer) {
   const file = join(folderOf({ "stack.yaml": content }), "stack.yaml");
-  return readStackFile(file, { name: "kubeadm-aws", folder: ".", defaults: {} });
+  return readStackFile(file, { name: "kubeadm-aws", root: ".", folder: ".", defaults: {} });
 }
 
 export function planOf(settings: object, previous?: object) {

@@ -11,6 +11,8 @@ export interface Account {
   record?: Record<string, string>;
   /** Public addresses by instance id. */
   running?: Record<string, string>;
+  /** Outputs that the state keeps whatever the inputs are, by the resource's name. */
+  stored?: Record<string, Properties>;
   hostedZone?: { name: string; privateZone?: boolean };
   /** Other stacks' outputs, by the stack's name. */
   stacks?: Record<string, Properties>;
@@ -26,7 +28,7 @@ function address(prefix: number, name: string): string {
 }
 
 /** The properties that a provider adds to a resource's inputs. */
-export function computed(type: string, name: string, inputs: Properties, { stacks }: Account): Properties {
+export function computed(type: string, name: string, inputs: Properties, { stacks, stored }: Account): Properties {
   const key = pulumi.secret(`${privateKeyMark}${name};`);
   const byType: Record<string, Properties> = {
     "tls:index/privateKey:PrivateKey": {
@@ -52,7 +54,7 @@ export function computed(type: string, name: string, inputs: Properties, { stack
     "kubernetes:core/v1:Secret": inputs.stringData ? {} : { data: pulumi.secret({ token: btoa(`token-${name}`) }) },
     "command:local:Command": { stdout: pulumi.secret(`stdout-${name}`) },
   };
-  return byType[type] ?? {};
+  return { ...byType[type], ...stored?.[name] };
 }
 
 export function answer(

@@ -1,0 +1,75 @@
+// Three Consul servers that each need a node: the fit check, a release that times out, and a changed region.
+import assert from "node:assert/strict";
+import { create } from "./support/invariants";
+import { eventually, get, kubectl, run } from "./support/run";
+import { edit, fails, inventory, resources, succeeds, up, upFails } from "./support/stack";
+import { step } from "./support/story";
+
+const chart = { chart: "consul", repo: "http://mirror.lab.invalid/charts", version: "0.1.0" };
+const tooFew = /charts\.consul: StatefulSet consul-server needs 3 separate nodes and 2 can take it/;
+const machines = async () => (await inventory()).instances.map(({ id }) => id).sort();
+
+async function status(pod: string, what: string): Promise<unknown> {
+  const curl = ["curl", "-fsS", `http://127.0.0.1:8500/v1/status/${what}`];
+  return JSON.parse(await kubectl("exec", "--namespace=consul", pod, "--", ...curl));
+}
+
+step("on two workers it is refused, and nothing is made", async () => {
+  assert.ok(process.env.LAB_CONSUL, "The lab has Consul's image only with LAB_CONSUL=1.");
+  edit({ "argocd.enabled": false, charts: { consul: { ...chart, timeoutSeconds: 240 } } });
+  assert.match(await upFails(tooFew), /Raise workers\.general\.count to 3/);
+  assert.deepEqual(
+    (await resources()).filter(({ type }) => !/^pulumi:|:Cluster$/.test(type)),
+    [],
+  );
+  assert.deepEqual(await machines(), []);
+});
+
+step("on three it is installed, and the servers elect a leader", async () => {
+  edit({ "workers.general.count": 3 });
+  await create();
+  const pods = (await get("pods", "--namespace=consul")).items;
+  assert.equal(new Set(pods.map(({ spec }) => spec.nodeName)).size, 3);
+  const servers = pods.map(({ status }) => `${status.podIP}:8300`).sort();
+  await eventually(60, async () => {
+    const leaders = await Promise.all(pods.map(({ metadata }) => status(metadata.name, "leader")));
+    assert.equal(new Set(leaders).size, 1);
+    assert.ok(servers.includes(leaders[0]), `The leader is ${JSON.stringify(leaders[0])}.`);
+    assert.deepEqual(((await status("consul-server-0", "peers")) as string[]).sort(), servers);
+  });
+});
+
+step("shrinking or tainting the pool is then refused", async () => {
+  const before = await machines();
+  const grow = edit({ "workers.general.count": 2 });
+  await upFails(tooFew);
+  grow();
+  const untaint = edit({ "workers.general.taints": [{ key: "batch", effect: "NoSchedule" }] });
+  await fails(/charts\.consul: StatefulSet consul-server has no node: it does not tolerate .*batch/, "preview");
+  untaint();
+  assert.deepEqual(await machines(), before);
+});
+
+step("a release that times out shows the Pending pod and the scheduler's reason", async () => {
+  const revert = edit({
+    "charts.spare": { ...chart, timeoutSeconds: 25, values: { replicas: 1, nodeSelector: { disk: "fast" } } },
+    "checks.ignore": [{ code: "fit-node-selector", path: "charts.spare" }],
+  });
+  const output = await upFails(/Helm release "spare\/spare" failed/);
+  assert.match(output, /charts\.spare: Its 25 s are running out/);
+  assert.match(output, /spare\/spare-server-0: Unschedulable: 0\/4 nodes .*didn't match Pod's node affinity\/selector/);
+  revert();
+  await up();
+  assert.equal(await run("helm", ["list", "--all", "--short", "--namespace=spare"]), "");
+});
+
+step("a changed region is refused, also in a stack whose state does not keep its region yet", async () => {
+  const moved = /aws:region: The cluster is in us-east-1, and moving it to us-west-2 would destroy it/;
+  const revert = edit({});
+  await succeeds("config", "set", "aws:region", "us-west-2");
+  await fails(moved, "preview");
+  const kept = (await resources()).find(({ urn }) => urn.endsWith("::cluster-region"));
+  await succeeds("state", "delete", kept.urn, "--yes");
+  await fails(moved, "preview");
+  revert();
+});

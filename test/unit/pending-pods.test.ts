@@ -1,0 +1,43 @@
+import assert from "node:assert/strict";
+import { describe, it } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
+import { describePending, type Pod, watchRelease } from "../../components/addons/pending-pods";
+
+const release = { path: "charts.db", name: "db", namespace: "data", timeoutSeconds: 60 };
+const refused = { type: "PodScheduled", status: "False", reason: "Unschedulable", message: "0/3 nodes are available" };
+const pod = (namespace: string, name: string, more: Partial<Pod> = {}, labels = {}): Pod => ({
+  metadata: { namespace, name, labels },
+  status: { conditions: [refused] },
+  ...more,
+});
+
+describe("a release that is timing out", () => {
+  it("names its own Pending pods, with the scheduler's reason or else the kubelet's", () => {
+    const pulling = { containerStatuses: [{ state: { waiting: { reason: "ErrImagePull", message: "a\n\u001bb" } } }] };
+    const pods = [
+      pod("data", "db-2"),
+      pod("other", "theirs"),
+      pod("kube-system", "agent", { status: pulling }, { "app.kubernetes.io/instance": "db" }),
+    ];
+    assert.deepEqual(describePending(release, pods).split("\n  - "), [
+      "charts.db: Its 60 s are running out, and these pods are Pending:",
+      "data/db-2: Unschedulable: 0/3 nodes are available",
+      String.raw`kube-system/agent: ErrImagePull: a\u{a}\u{1b}b`,
+    ]);
+    assert.equal(describePending(release, [pods[1]]), "");
+    assert.match(describePending(release, new Array(13).fill(pods[0])), /- and 3 more$/);
+  });
+
+  it("is reported ten seconds before the end, and one that finishes earlier is never looked at", async () => {
+    const watch = async (timeoutSeconds: number) => {
+      const [done, seen] = [new AbortController(), [] as string[]];
+      const list = async () => (seen.push("looked"), [pod("data", "db-2")]);
+      const watching = watchRelease({ ...release, timeoutSeconds }, list, () => seen.push("told"), done.signal);
+      await sleep(50);
+      done.abort();
+      await watching;
+      return seen;
+    };
+    assert.deepEqual(await Promise.all([watch(10), watch(20)]), [["looked", "told"], []]);
+  });
+});

@@ -1,0 +1,54 @@
+import assert from "node:assert/strict";
+import { describe, it } from "node:test";
+import * as pulumi from "@pulumi/pulumi";
+import { settingsFromConfig } from "../../components";
+import { deploy } from "./support/deployment";
+import { apart, statefulSet } from "./support/fit";
+import { chartOf, givenTo } from "./support/helm";
+
+const servers = () => chartOf([statefulSet("server", 3, apart("server"))]);
+
+describe("charts", () => {
+  it("are installed after the workers, with the values that were judged", async () => {
+    const chart = chartOf([]);
+    const cluster = await deploy({
+      charts: {
+        db: { chart: "postgres", repo: "https://charts.example", version: "1.2.3", namespace: "data" },
+        web: { chart, values: { size: pulumi.output(2), gone: null }, timeoutSeconds: 30 },
+      },
+    });
+    const [db, web] = ["db", "web"].map((name) => cluster.one("Release", `cluster-chart-${name}`));
+    const { name, namespace, version, repositoryOpts, createNamespace } = db.inputs;
+    assert.deepEqual(
+      [name, namespace, version, repositoryOpts.repo, createNamespace],
+      ["db", "data", "1.2.3", "https://charts.example", true],
+    );
+    assert.deepEqual([web.inputs.namespace, web.inputs.timeout, web.inputs.allowNullValues], ["web", 30, true]);
+    for (const values of [web.inputs.values, givenTo(chart).values]) assert.deepEqual(values, { size: 2, gone: null });
+    cluster.assertOrder(cluster.step("retire"), web);
+  });
+
+  it("are not rendered with a value that is secret or unknown", async () => {
+    const [secret, later] = [servers(), servers()];
+    const cluster = await deploy({
+      charts: {
+        secret: { chart: secret, values: { auth: { password: pulumi.secret("hunter2") } } },
+        later: { chart: later, values: { id: pulumi.output(pulumi.unknown) } },
+      },
+    });
+    for (const chart of [secret, later]) assert.throws(() => givenTo(chart), /ENOENT/);
+    assert.doesNotMatch(cluster.one("Release", "cluster-chart-secret").plainText, /hunter2/);
+  });
+
+  it("keep a secret of the stack file out of helm and out of the state's plain text", async () => {
+    const chart = servers();
+    const setting = JSON.stringify({ db: { chart, values: { password: "hunter2" } } });
+    pulumi.runtime.setAllConfig({ "kubeadm-aws:charts": setting });
+    process.env.PULUMI_CONFIG_SECRET_KEYS = '["kubeadm-aws:charts"]';
+    const cluster = await deploy({ ...settingsFromConfig(), workers: { general: { count: 3 } } });
+    const { inputs, plainText } = cluster.one("Release", "cluster-chart-db");
+    assert.deepEqual(inputs.values, { password: "hunter2" });
+    assert.doesNotMatch(plainText, /hunter2/);
+    assert.throws(() => givenTo(chart), /ENOENT/);
+  });
+});
