@@ -20,14 +20,17 @@ export async function keepRegion(name: string, plan: Plan, opts: pulumi.CustomRe
 
 /**
  * For a stack whose state lacks that resource. `bootstrap` keeps its first input for good, and that names the region.
- * It comes after the machines, so this stops a preview, and stops `--skip-preview` only before it deletes anything.
+ * It comes after the machines, so this stops a preview, but lets `--skip-preview` go as far as the deletes.
  */
 export function keepFirstRegion<Made>(name: string, plan: Plan, create: (opts: pulumi.ResourceOptions) => Made): Made {
   const children = new Map<string, pulumi.Resource>();
   const made = create({ transformations: [(child) => void children.set(child.name, child.resource)] });
-  (known(children, `${name}-bootstrap`) as command.local.Command).stdin.apply((json) => {
-    const { controlPlanes } = JSON.parse(json ?? "{}") as Partial<BootstrapInput>;
+  const { stdin } = known(children, `${name}-bootstrap`) as command.local.Command;
+  const compare = (json = "{}"): void => {
+    const { controlPlanes } = JSON.parse(json) as Partial<BootstrapInput>;
     report(regionChange(controlPlanes?.[0]?.region, plan.region), plan.spec);
-  });
+  };
+  // A failed step reports itself.
+  void peek(stdin).then(compare, () => undefined);
   return made;
 }

@@ -25,7 +25,10 @@ describe("published charts", { skip: !existsSync(folder) && "RENDERED_CHARTS is 
   it("Consul needs three nodes and storage, and a controller for a LoadBalancer", () => {
     // It was rendered without --api-versions, so its budgets have a removed version.
     const anywhere = ["api-removed", "no-storage-class"];
-    assert.deepEqual(distinct("consul-2.x-three-servers", workers(2)).sort(), [...anywhere, "fit-anti-affinity"].sort());
+    assert.deepEqual(
+      distinct("consul-2.x-three-servers", workers(2)).sort(),
+      [...anywhere, "fit-anti-affinity"].sort(),
+    );
     assert.deepEqual(distinct("consul-2.x-three-servers", workers(3)), anywhere);
     assert.ok(verdict("consul-0.24.1-ui-loadbalancer", workers(3)).includes("no-load-balancer"));
   });

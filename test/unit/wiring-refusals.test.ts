@@ -10,23 +10,31 @@ import { chartOf } from "./support/helm";
 import type { Account } from "./support/providers";
 import { required, specOf, zones } from "./support/settings";
 
-/** The error that stops the program, and the kinds of resource that it had registered. */
-async function refusal(settings: object, account?: Account, name = "cluster") {
-  const deployment = await mock(account);
-  // A late refusal rejects every output, which Pulumi's language host handles and the test runner would not.
-  const listeners = process.listeners("unhandledRejection");
-  process.removeAllListeners("unhandledRejection").on("unhandledRejection", () => undefined);
+/** A late refusal rejects every output, which Pulumi's language host handles and the test runner would not. */
+async function asLanguageHost<Result>(work: (unhandled: Error[]) => Promise<Result>): Promise<Result> {
+  const [listeners, unhandled] = [process.listeners("unhandledRejection"), [] as Error[]];
+  process.removeAllListeners("unhandledRejection").on("unhandledRejection", (error: Error) => unhandled.push(error));
   try {
-    await valueOf(new Cluster(name, { ...required, ...settings } as Settings).outputs.vpcId);
-  } catch (error) {
-    assert.ok(pulumi.RunError.isInstance(error), "Pulumi would print a stack trace.");
-    await tick();
-    return { message: error.message, registered: deployment.resources.map(({ kind }) => kind) };
+    return await work(unhandled);
   } finally {
     process.removeAllListeners("unhandledRejection");
     for (const listener of listeners) process.on("unhandledRejection", listener);
   }
-  assert.fail("The settings were accepted.");
+}
+
+/** The error that stops the program, and the kinds of resource that it had registered. */
+function refusal(settings: object, account?: Account, name = "cluster") {
+  return asLanguageHost(async () => {
+    const deployment = await mock(account);
+    try {
+      await valueOf(new Cluster(name, { ...required, ...settings } as Settings).outputs.vpcId);
+    } catch (error) {
+      assert.ok(pulumi.RunError.isInstance(error), "Pulumi would print a stack trace.");
+      await tick();
+      return { message: error.message, registered: deployment.resources.map(({ kind }) => kind) };
+    }
+    assert.fail("The settings were accepted.");
+  });
 }
 
 describe("a refusal", () => {
@@ -67,6 +75,16 @@ describe("a refusal", () => {
     const { message, registered } = await refusal({}, { stored: { "cluster-region": { triggers: ["eu-west-1"] } } });
     assert.match(message, /aws:region: The cluster is in eu-west-1, and moving it to us-east-1 would destroy it/);
     assert.deepEqual(registered, ["Cluster", "Command"]);
+  });
+
+  it("of another region comes from the first input of bootstrap, if the state has nothing else", async () => {
+    const stdin = JSON.stringify({ controlPlanes: [{ region: "eu-west-1" }] });
+    const [error] = await asLanguageHost(async (unhandled) => {
+      await deploy({}, { stored: { "cluster-bootstrap": { stdin } } });
+      await tick();
+      return unhandled;
+    });
+    assert.match(error.stack, /aws:region: The cluster is in eu-west-1.*\[region-changed\]$/);
   });
 
   it("of a cluster whose CA has expired comes before the provider could replace it", async () => {
