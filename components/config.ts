@@ -15,7 +15,7 @@ export function settingsFromConfig(): Settings {
   const secret = JSON.parse(process.env.PULUMI_CONFIG_SECRET_KEYS ?? "[]") as string[];
   const entries = Object.entries(ownSettings(config, project)).map(([name, setting]) => [
     name,
-    secret.includes(`${project}:${name}`) ? hideValues(setting) : setting,
+    secret.includes(`${project}:${name}`) ? (name === "charts" ? hideEach : hideValues)(setting) : setting,
   ]);
   return Object.fromEntries(entries) as Settings;
 }
@@ -35,4 +35,9 @@ function hideValues(setting: unknown): unknown {
   if (!isMap(values)) return setting;
   const hidden = Object.entries(values).map(([key, value]) => [key, pulumi.secret(value)]);
   return { ...setting, values: Object.fromEntries(hidden) as unknown };
+}
+
+function hideEach(releases: unknown): unknown {
+  if (!isMap(releases)) return releases;
+  return Object.fromEntries(Object.entries(releases).map(([name, release]) => [name, hideValues(fromJson(release))]));
 }

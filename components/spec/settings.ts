@@ -97,7 +97,9 @@ export const settingsSchema = z.strictObject({
   ),
   adminCidrs: cidrs
     .min(1, { error: "Add the address that Pulumi runs from, such as [203.0.113.7/32]." })
-    .describe("Ranges that may reach SSH and the API. Pulumi must run from one of them."),
+    .describe(
+      "Ranges that may reach SSH and the API. Pulumi must run from one of them, or through `npm run cluster -- up`.",
+    ),
   network: network.prefault({}),
   api: api.prefault({}),
   certificates: certificates.prefault({}),

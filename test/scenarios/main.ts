@@ -12,12 +12,17 @@ const long = [
   "addresses-three",
   "certificates",
   "hub",
+  "consul",
   "pipeline",
   "upstream-charts",
 ];
 
 /** Lab settings, by scenario. AWS takes up to minutes to forward to a new target. */
-const conditions: Record<string, object> = { three: { LAB_NLB_DELAY: "20" }, "addresses-one": { LAB_NLB_DELAY: "45" } };
+const conditions: Record<string, object> = {
+  three: { LAB_NLB_DELAY: "20" },
+  "addresses-one": { LAB_NLB_DELAY: "45" },
+  consul: { LAB_CONSUL: "1" },
+};
 
 const names = positionals.length > 0 ? positionals : [...usual, ...(values.long ? long : [])];
 const fileOf = (name: string) => join(__dirname, `${name}.test.ts`);

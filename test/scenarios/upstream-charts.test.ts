@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { parse } from "yaml";
-import { argocdValues, flannelValues, mergeValues } from "../../components/addons/values";
+import { argocdValues, flannelValues, mergeValues } from "../../components/spec/chart-values";
 import { settingsSchema } from "../../components/spec/settings";
 import { assertArgoLogin, assertPodNetwork, assertSynced } from "./support/acceptance";
 import { create } from "./support/invariants";

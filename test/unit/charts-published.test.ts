@@ -1,14 +1,14 @@
 // The check on published charts. RENDERED_CHARTS names a folder of their `helm template` output.
 import assert from "node:assert/strict";
-import { existsSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, it } from "node:test";
 import { readManifest } from "../../components/checks/charts/manifest";
 import { fitOfReleases, release, workers } from "./support/fit";
 
-const folder = process.env.RENDERED_CHARTS ?? join(__dirname, "../../../shared/rendered-charts");
+const folder = process.env.RENDERED_CHARTS;
 
-describe("published charts", { skip: !existsSync(folder) && "RENDERED_CHARTS is not set" }, () => {
+describe("published charts", { skip: !folder && "RENDERED_CHARTS is not set" }, () => {
   const verdict = (file: string, settings: object) =>
     fitOfReleases([release("it", readManifest(readFileSync(join(folder, `${file}.yaml`), "utf8")))], settings)
       .filter(({ severity }) => severity !== "warning")
