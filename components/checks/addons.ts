@@ -1,23 +1,49 @@
+import type { Values } from "../spec/chart-values";
 import { error, type Finding, warning } from "../spec/findings";
 import { listSlots } from "../spec/machines";
 import type { Spec } from "../spec/settings";
+import { isMap } from "../spec/tidy";
 
 export function flannelPodCidr(spec: Spec): Finding[] {
   if (!("podCidr" in spec.flannel.values)) return [];
   return [error("flannel-pod-cidr", "flannel.values.podCidr", "It must match kubeadm's. Set network.podCidr instead.")];
 }
 
+/** The Helm value at `keys`, or the secret or output that hides it. An empty one changes nothing. */
+function valueAt(value: unknown, [key, ...rest]: string[]): unknown {
+  if (value === null || value === "" || (Array.isArray(value) && value.length === 0)) return undefined;
+  if (!isMap(value) || value.__pulumiOutput) return value;
+  if (key !== undefined) return valueAt(value[key], rest);
+  return Object.keys(value).length > 0 ? value : undefined;
+}
+
+/** Whether the values surely leave Redis three or more pods that keep apart. */
+function redisKeepsApart(values: Values): boolean {
+  const redis = (key: string): unknown => valueAt(values, ["redis-ha", key]);
+  const replicas = redis("replicas") ?? 3;
+  const on = ["enabled", "hardAntiAffinity"].every((key) => (redis(key) ?? true) === true);
+  return on && typeof replicas === "number" && replicas >= 3 && redis("affinity") === undefined;
+}
+
 export function argocdRoom(spec: Spec): Finding[] {
   const { enabled, ha, values } = spec.argocd;
-  // `global` may carry tolerations, and may be a secret that cannot be read yet.
-  if (!enabled || "global" in values) return [];
-  const open = listSlots(spec).filter(({ taints }) => taints.every(({ effect }) => effect === "PreferNoSchedule"));
+  const slots = listSlots(spec);
+  const open = slots.filter(({ taints }) => taints.every(({ effect }) => effect === "PreferNoSchedule"));
   const fix = "Add workers without taints, set controlPlane.schedulable";
-  if (open.length === 0) {
+  if (!enabled) {
+    const message =
+      "No node can run a pod that has no tolerations. Add workers without taints, or set controlPlane.schedulable.";
+    return open.length === 0 ? [warning("nowhere-to-schedule", "workers", message)] : [];
+  }
+  // With tolerations, any node may do. Which ones do is for the rendered chart to say.
+  const nodesFor = (part: string): number =>
+    (["global", part].some((key) => valueAt(values, [key, "tolerations"]) !== undefined) ? slots : open).length;
+  if (nodesFor("controller") === 0) {
     return [error("nowhere-to-schedule", "argocd.enabled", `No node can run Argo CD. ${fix}, or turn this off.`)];
   }
-  if (!ha || open.length >= 3 || "redis-ha" in values) return [];
-  const needs = `Argo CD's Redis needs 3 separate nodes and ${open.length} can take it.`;
+  const nodes = nodesFor("redis-ha");
+  if (!ha || nodes >= 3 || !redisKeepsApart(values)) return [];
+  const needs = `Argo CD's Redis needs 3 separate nodes and ${nodes > open.length ? "at most " : ""}${nodes} can take it.`;
   return [error("argocd-ha-nodes", "argocd.ha", `${needs} ${fix}, or turn this off.`)];
 }
 

@@ -19,6 +19,8 @@ const repo = (repoUrl: string, more: object = {}) => ({ argocd: { rootApp: { rep
 const [https, ssh] = ["https://example.com/a.git", "git@example.com:a.git"];
 const login = { username: "me", password: "x" };
 const image = { id: "ami-0123456789abcdef0", user: "me" };
+const tolerant = { tolerations: [{ operator: "Exists" }] };
+const ha = (values: object) => ({ argocd: { ha: true, values } });
 const small = { network: { podCidr: "10.244.0.0/22" } };
 
 describe("checks on the settings alone", () => {
@@ -63,7 +65,30 @@ describe("checks on the settings alone", () => {
       { flannel: { values: { flannel: { mtu: 1400 } } } },
     ],
     ["error nowhere-to-schedule argocd.enabled", { workers: {} }, { workers: {}, controlPlane: { schedulable: true } }],
-    ["error nowhere-to-schedule argocd.enabled", pool({ count: 0 }), { workers: {}, argocd: { enabled: false } }],
+    [
+      "error nowhere-to-schedule argocd.enabled",
+      pool({ count: 0 }),
+      { workers: {}, argocd: { values: { global: tolerant } } },
+    ],
+    ["error nowhere-to-schedule argocd.enabled", { workers: {}, argocd: { values: { global: { domain: "a" } } } }, {}],
+    [
+      "warning nowhere-to-schedule workers",
+      { workers: {}, argocd: { enabled: false } },
+      { workers: {}, argocd: { enabled: false }, controlPlane: { schedulable: true } },
+    ],
+    ["error argocd-ha-nodes argocd.ha", ha({ global: { domain: "a", tolerations: [] } }), ha({ global: tolerant })],
+    [
+      "error argocd-ha-nodes argocd.ha",
+      ha({ "redis-ha": { auth: true } }),
+      ha({ "redis-ha": { hardAntiAffinity: false } }),
+    ],
+    ["error argocd-ha-nodes argocd.ha", ha({ "redis-ha": { enabled: true } }), ha({ "redis-ha": { enabled: false } })],
+    ["error argocd-ha-nodes argocd.ha", ha({ "redis-ha": { replicas: 3 } }), ha({ "redis-ha": { replicas: 2 } })],
+    [
+      "error argocd-ha-nodes argocd.ha",
+      { ...ha({ "redis-ha": tolerant }), ...pool({ count: 1 }) },
+      ha({ "redis-ha": tolerant }),
+    ],
     [
       "error nowhere-to-schedule argocd.enabled",
       pool({ taints: [taint("NoExecute")] }),
