@@ -3,7 +3,7 @@ import { allConfig } from "@pulumi/pulumi/runtime";
 import { isIp } from "./spec/cidr";
 import { ownSettings, strayKeys } from "./spec/config";
 import { describeFinding } from "./spec/findings";
-import { runnerVariable } from "./spec/firewall";
+import { runnerVariable, takeOverVariable } from "./spec/firewall";
 import type { Settings } from "./spec/settings";
 import { fromJson, isMap } from "./spec/tidy";
 
@@ -28,16 +28,31 @@ export function runnerAddress(): string | undefined {
   throw new pulumi.RunError(`${runnerVariable} is not one IPv4 address. Unset it: \`npm run cluster -- up\` sets it.`);
 }
 
+/** Whether this run's lock may be cleared by a later one, should it be killed. */
+export function runnerTakesOver(): boolean {
+  return process.env[takeOverVariable] === "true";
+}
+
 /** Pulumi says only that something in a setting is secret, not what. It may be any of its Helm values. */
 function hideValues(setting: unknown): unknown {
   if (!isMap(setting)) return setting;
   const values = fromJson(setting.values);
   if (!isMap(values)) return setting;
-  const hidden = Object.entries(values).map(([key, value]) => [key, pulumi.secret(value)]);
-  return { ...setting, values: Object.fromEntries(hidden) as unknown };
+  // Text that holds a map may be one secret, keys and all.
+  return { ...setting, values: mapValues(values, values === setting.values ? hideLeaves : pulumi.secret) };
+}
+
+/** Keys stay readable, as in the stack file, since checks look for some. */
+function hideLeaves(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(hideLeaves);
+  return isMap(value) ? mapValues(value, hideLeaves) : pulumi.secret(value);
+}
+
+function mapValues(map: Record<string, unknown>, change: (value: unknown) => unknown): Record<string, unknown> {
+  return Object.fromEntries(Object.entries(map).map(([key, value]) => [key, change(value)]));
 }
 
 function hideEach(releases: unknown): unknown {
   if (!isMap(releases)) return releases;
-  return Object.fromEntries(Object.entries(releases).map(([name, release]) => [name, hideValues(fromJson(release))]));
+  return mapValues(releases, (release) => hideValues(fromJson(release)));
 }

@@ -10,7 +10,7 @@ permissions:
   contents: read
   id-token: write
 
-# --take-over counts on this: a lock that an earlier run holds is then that of a dead one.
+# --take-over counts on this: a lock that an earlier run of this workflow holds is then that of a dead one.
 concurrency:
   group: up-${{ vars.STACK }}
   cancel-in-progress: false

@@ -1,7 +1,7 @@
 import * as aws from "@pulumi/aws";
 import type * as pulumi from "@pulumi/pulumi";
 import { Component } from "../component";
-import { runnerAddress } from "../config";
+import { runnerAddress, runnerTakesOver } from "../config";
 import { type Group, groups, type Rule, runnerRules } from "../spec/firewall";
 import { tags } from "./tags";
 
@@ -29,7 +29,7 @@ export class Firewall extends Component {
     // `pulumi destroy --target` closes these, and refuses if anything depends on them. So they are children of their
     // group, where a dependency on this component does not reach, and the ids wait for them through a bare promise.
     const runner = runnerAddress();
-    const openings = (runner ? runnerRules(runner, rules) : []).map((rule) =>
+    const openings = (runner ? runnerRules(runner, rules, runnerTakesOver()) : []).map((rule) =>
       createRule(name, rule, made, { parent: made[rule.group], protect: false }),
     );
     const opened = Promise.all(openings.map(({ urn }) => new Promise((resolve) => urn.apply(resolve))));

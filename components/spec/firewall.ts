@@ -52,15 +52,21 @@ export function firewallRules(spec: Spec): Rule[] {
 /** Set by `npm run cluster -- up` to the address that it runs from. */
 export const runnerVariable = "KUBEADM_AWS_RUNNER";
 
+/** Set to `true` by the same command, if it has `--take-over`. */
+export const takeOverVariable = "KUBEADM_AWS_TAKE_OVER";
+
 /** Marks a runner's rules in AWS and in the state. Part of the stored format: a later run finds them by it. */
 export const runnerPurpose = "kubeadm-aws runner";
 
+/** The same for a run with `--take-over`, which has promised that no other such run overlaps it. */
+export const takeOverPurpose = `${runnerPurpose} (take-over)`;
+
 /** What Pulumi needs when it runs from `address`, less what `standing` has: AWS refuses the same rule twice. */
-export function runnerRules(address: string, standing: Rule[]): Rule[] {
+export function runnerRules(address: string, standing: Rule[], takeOver = false): Rule[] {
   const from = [`${address}/32`];
   return [...allow("in", ["control-plane", "worker"], [ssh], from), ...allow("in", ["public-api"], [api], from)]
     .filter(({ name }) => !standing.some((rule) => rule.name === name))
-    .map((rule) => ({ ...rule, name: `runner-${rule.name}`, purpose: runnerPurpose }));
+    .map((rule) => ({ ...rule, name: `runner-${rule.name}`, purpose: takeOver ? takeOverPurpose : runnerPurpose }));
 }
 
 function allow(direction: Rule["direction"], owners: Group[], services: Service[], peers: string[]): Rule[] {

@@ -3,7 +3,7 @@ import { hostname } from "node:os";
 
 export type Holder = "running here" | "killed" | "unknown";
 
-/** `openedAt` is when the runner's rules were made. */
+/** `openedAt` is when a run with `--take-over` made its rules. Such runs do not overlap, so that one has ended. */
 export function lockHolder(refusal: string, openedAt: number): Holder {
   const [lock, ...others] = refusal.matchAll(/: created by .*@(\S+) \(pid (\d+)\) at (\S+)/g);
   if (!lock || others.length > 0) return "unknown";

@@ -1,6 +1,6 @@
 // The firewall rules that let a runner in. They are resources of the stack, so any later run can find and close them.
 import { z } from "zod";
-import { runnerPurpose } from "../../components/spec/firewall";
+import { runnerPurpose, takeOverPurpose } from "../../components/spec/firewall";
 import { Refusal, retry } from "../remote/retry";
 import { lockHolder } from "./lock";
 import { pulumi } from "./pulumi";
@@ -26,7 +26,8 @@ const state = z.object({ deployment: z.preprocess((given) => given ?? {}, deploy
 export const unattended = ["--skip-preview", "--refresh=false", "--suppress-outputs"];
 
 function isOpening({ type, inputs }: Resource): boolean {
-  return type.endsWith(":SecurityGroupIngressRule") && inputs.description === runnerPurpose;
+  const marked = inputs.description === runnerPurpose || inputs.description === takeOverPurpose;
+  return marked && type.endsWith(":SecurityGroupIngressRule");
 }
 
 function rangesOf(rules: Resource[]): string {
@@ -41,16 +42,18 @@ export async function closeOpenings(stack: string | undefined, takeOver: boolean
   const unrecorded = pending.flatMap(({ type, resource }) =>
     type === "creating" && isOpening(resource) ? resource : [],
   );
-  if (unrecorded.length === 0) return;
+  if (!unrecorded[0]) return;
   throw new Error(
     `Pulumi was killed while it let in ${rangesOf(unrecorded)}, so AWS may have rules that the stack does not. Delete ` +
-      `the security group rules described as "${runnerPurpose}", then run \`pulumi refresh --clear-pending-creates\`.`,
+      `the security group rules described as "${String(unrecorded[0].inputs.description)}", then run \`pulumi refresh --clear-pending-creates\`.`,
   );
 }
 
 function destroy(stack: string | undefined, open: Resource[], takeOver: boolean): Promise<void> {
   const args = ["destroy", ...unattended, ...open.map(({ urn }) => `--target=${urn}`)];
   const openedAt = Math.min(...open.map(({ created }) => Date.parse(created)));
+  // Any other opening may be that of a person whose run is still going.
+  const mayClear = takeOver && open.every(({ inputs }) => inputs.description === takeOverPurpose);
   const failure =
     `The firewall is still open to ${rangesOf(open)}. Mend what Pulumi names above; for a lock that no running ` +
     "Pulumi holds, that is `pulumi cancel`. Then run `npm run cluster -- close`.";
@@ -59,7 +62,7 @@ function destroy(stack: string | undefined, open: Resource[], takeOver: boolean)
   return retry(120, async () => {
     const { ok, stderr } = await pulumi(stack, args);
     if (ok) return;
-    const holder = takeOver ? lockHolder(stderr, openedAt) : "unknown";
+    const holder = mayClear ? lockHolder(stderr, openedAt) : "unknown";
     if (holder === "running here") throw new Error(failure);
     if (holder === "killed" && (await pulumi(stack, ["cancel"])).ok && (await pulumi(stack, args)).ok) return;
     throw new Refusal(failure);

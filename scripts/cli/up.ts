@@ -1,6 +1,6 @@
 // `pulumi up` from an address that is let in only while it runs.
 import { isIp } from "../../components/spec/cidr";
-import { runnerVariable } from "../../components/spec/firewall";
+import { runnerVariable, takeOverVariable } from "../../components/spec/firewall";
 import { reason, Refusal, retry } from "../remote/retry";
 import { closeOpenings, unattended } from "./openings";
 import { pulumi } from "./pulumi";
@@ -9,7 +9,8 @@ export async function up(stack: string | undefined, addressUrl: string, takeOver
   await closeOpenings(stack, takeOver);
   const address = await ownAddress(addressUrl);
   console.error(`Letting in ${address} while Pulumi runs.`);
-  const { ok } = await pulumi(stack, ["up", ...unattended], { [runnerVariable]: address });
+  const env = { [runnerVariable]: address, [takeOverVariable]: String(takeOver) };
+  const { ok } = await pulumi(stack, ["up", ...unattended], env);
   await closeOpenings(stack, takeOver);
   if (!ok) throw new Error("`pulumi up` failed, and no opening is left. Mend what it names above, or revert the edit.");
 }

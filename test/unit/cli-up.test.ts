@@ -16,6 +16,7 @@ const rule = (urn: string, description: string) => ({
   inputs: { description, cidrIpv4: "192.0.2.1/32" },
 });
 const opening = (urn: string) => rule(urn, "kubeadm-aws runner");
+const ofWorkflow = (urn: string) => rule(urn, "kubeadm-aws runner (take-over)");
 const lock = (time: string, host = "elsewhere.invalid", pid = 1) =>
   `error: the stack is currently locked by 1 lock(s).\n  s3://b/1.json: created by me@${host} (pid ${pid}) at ${time}\n`;
 
@@ -26,9 +27,10 @@ const world = JSON.parse(fs.readFileSync("world.json"));
 const [command, ...args] = process.argv.slice(2);
 const targets = args.flatMap((arg) => /^--target=(.*)/.exec(arg)?.[1] ?? []);
 const runner = process.env.KUBEADM_AWS_RUNNER;
+const mark = process.env.KUBEADM_AWS_TAKE_OVER === "true" ? "marked" : [];
 if (!args.includes("--stack=prod")) process.exit(9);
 if (command === "stack") console.log(JSON.stringify(world));
-else world.calls.push([command, runner ?? [], targets].flat().join(" "));
+else world.calls.push([command, runner ?? [], mark, targets].flat().join(" "));
 if (command === "cancel") delete world.lock;
 else if (command !== "stack" && world.lock) console.error(world.lock), (process.exitCode = 255);
 else if (command === "destroy") world.deployment.resources = world.deployment.resources.filter((r) => !targets.includes(r.urn));
@@ -46,7 +48,7 @@ async function up(t: TestContext, world: object, flags: string[] = [], answer = 
 
 describe("npm run cluster -- up", () => {
   const run = ["up 198.51.100.9", "destroy new"];
-  const left = { deployment: { resources: [opening("old")] }, lock: lock("2026-03-01T10:00:00Z") };
+  const left = { deployment: { resources: [ofWorkflow("old")] }, lock: lock("2026-03-01T10:00:00Z") };
 
   it("lets its address in for the first up of a stack, and then destroys only those rules", async (t) => {
     const { status, calls } = await up(t, {});
@@ -65,7 +67,15 @@ describe("npm run cluster -- up", () => {
 
   it("first clears the lock and the opening of a killed runner", async (t) => {
     const { status, calls } = await up(t, left, ["--take-over"]);
-    assert.deepEqual([status, calls], [0, ["destroy old", "cancel", "destroy old", ...run]]);
+    assert.deepEqual(
+      [status, calls],
+      [0, ["destroy old", "cancel", "destroy old", "up 198.51.100.9 marked", "destroy new"]],
+    );
+  });
+
+  it("leaves the lock of a run that had no --take-over, which may be a person's", async (t) => {
+    const { status, calls } = await up(t, { ...left, deployment: { resources: [opening("old")] } }, ["--take-over"]);
+    assert.deepEqual([status, calls], [1, ["destroy old"]]);
   });
 
   it("clears no lock without --take-over, and none that was taken later", async (t) => {

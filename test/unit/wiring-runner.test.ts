@@ -53,6 +53,14 @@ describe("a runner's opening", () => {
     );
   });
 
+  it("says whether its run may be taken over", async (t) => {
+    process.env.KUBEADM_AWS_TAKE_OVER = "true";
+    t.after(() => delete process.env.KUBEADM_AWS_TAKE_OVER);
+    const { deployment } = await deployFrom("198.51.100.9");
+    const rules = deployment.all("SecurityGroupIngressRule");
+    assert.equal(rules.filter(({ inputs }) => inputs.description === "kubeadm-aws runner (take-over)").length, 3);
+  });
+
   it("is never a range", () => {
     process.env.KUBEADM_AWS_RUNNER = "0.0.0.0/0";
     assert.throws(runnerAddress, /KUBEADM_AWS_RUNNER is not one IPv4 address/);
