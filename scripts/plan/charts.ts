@@ -2,16 +2,11 @@
 import { checkSettings } from "../../components/checks";
 import { type Hidden, type Rendered, renderReleases } from "../../components/checks/charts/render";
 import type { Values } from "../../components/spec/chart-values";
-import { sealed } from "../../components/spec/fields";
 import { unknown } from "../../components/spec/findings";
 import { wasRead } from "../../components/spec/parse";
 import { listReleases, type ReleaseSpec } from "../../components/spec/releases";
 import { decidesMachines } from "./changes";
 import type { StackFile } from "./stack-file";
-
-function holdsSecret(value: unknown): boolean {
-  return value === sealed || (typeof value === "object" && value !== null && Object.values(value).some(holdsSecret));
-}
 
 /** Undefined if there are no nodes to judge them against. Paths of charts start at `folder`. */
 export async function renderStack({ settings }: StackFile, folder: string): Promise<Rendered | undefined> {
@@ -21,16 +16,16 @@ export async function renderStack({ settings }: StackFile, folder: string): Prom
   const valuesOf = ({ path, values }: ReleaseSpec): Values | Hidden => {
     // With an unread mirror, helm would go to the public repository.
     const needs = ["kubernetesVersion", path, ...(path.startsWith("charts.") ? [] : ["mirrors.charts"])];
-    if (!needs.every((setting) => wasRead(parsed, setting))) return "invalid";
-    return holdsSecret(values) ? "secret" : values;
+    return needs.every((setting) => wasRead(parsed, setting)) ? values : "invalid";
   };
   const { kubernetesVersion } = spec;
-  const { releases, findings } = await renderReleases(listReleases(spec), { kubernetesVersion, folder, valuesOf });
+  const rendered = await renderReleases(listReleases(spec), { kubernetesVersion, folder, valuesOf });
   // A release whose chart cannot be read is not in the spec at all.
   const lost = parsed.findings.some(
     ({ path }) =>
       /^charts\b/.test(path) && !wasRead(parsed, path) && !Object.hasOwn(spec.charts, path.split(".")[1] ?? ""),
   );
   const left = unknown("chart-unrendered", "charts", "Releases whose settings cannot be read are not judged.");
-  return { releases, findings: lost ? [...findings, left] : findings };
+  if (!lost) return rendered;
+  return { ...rendered, findings: [...rendered.findings, left], incomplete: [...rendered.incomplete, left.path] };
 }

@@ -1,6 +1,8 @@
 // A folder of Kubernetes manifests, as one release for each file.
 import { readdirSync, statSync } from "node:fs";
 import { join, relative } from "node:path";
+import type { Scalar } from "yaml";
+import { oldBooleans } from "../../components/checks/charts/booleans";
 import type { Release } from "../../components/checks/fit";
 import { type Finding, unknown } from "../../components/spec/findings";
 import { isMap } from "../../components/spec/tidy";
@@ -31,7 +33,7 @@ export function readManifests(folder: string): Manifests {
   let count = 0;
   const budget = { ...yamlLimits };
   const releases = files.flatMap((file) => {
-    const objects = objectsOf(parseYaml(file, readText(file, manifestLimits.kib), { budget }));
+    const objects = objectsOf(parseYaml(file, readText(file, manifestLimits.kib), { budget, reread: readAsKubectl }));
     limit((count += objects.length), manifestLimits.objects, "objects");
     if (objects.some(isApplication))
       skip(file, "What its Argo CD Applications deploy is not fetched, and so not judged.");
@@ -39,6 +41,11 @@ export function readManifests(folder: string): Manifests {
   });
   if (count === 0 && findings.length === 0) skip(folder, "It has no Kubernetes objects in .yaml, .yml or .json files.");
   return { releases, findings };
+}
+
+function readAsKubectl(scalar: Scalar): void {
+  if (typeof scalar.value === "string" && oldBooleans.test.test(scalar.value))
+    scalar.value = oldBooleans.resolve(scalar.value);
 }
 
 function listFiles(top: string, skip: (path: string, why: string) => void, seen: (count: number) => void): string[] {

@@ -1,11 +1,13 @@
 // What AWS would tell a preview, as far as it can be known or assumed without asking.
 import { closest } from "fastest-levenshtein";
+import { checkCpuQuota } from "../../components/checks/cpu-quota";
 import { place, type Placement } from "../../components/checks/placement";
 import type { RegionFacts } from "../../components/checks/region";
 import { type Finding, unknown } from "../../components/spec/findings";
 import { listSlots } from "../../components/spec/machines";
 import type { ClusterRecord } from "../../components/spec/record";
 import type { Spec } from "../../components/spec/settings";
+import type { Layout } from "./changes";
 import { instanceTypes } from "./instance-types";
 
 /** The preview's own checks. What they find on the strength of an assumption is unknown, not an error. */
@@ -26,6 +28,11 @@ export function placeOffline(spec: Spec, region: string, record: ClusterRecord):
     findings.push(unknown("image-unchecked", "image.id", "Only `pulumi preview` can ask AWS for its architecture."));
   }
   return { ...placement, findings };
+}
+
+/** For a new cluster. A type that is not listed counts for no CPUs. */
+export function cpuQuotaOffline({ spec, machines }: Layout, region: string): Finding[] {
+  return checkCpuQuota(machines, assumedRegion(spec, region), {});
 }
 
 function inRegion(zone: string, region: string): boolean {

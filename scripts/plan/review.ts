@@ -4,13 +4,14 @@ import type { Rendered } from "../../components/checks/charts/render";
 import { checkReleases } from "../../components/checks/charts/verdict";
 import { withoutIgnored } from "../../components/checks/ignore";
 import { type Finding, unknown } from "../../components/spec/findings";
-import { wasRead } from "../../components/spec/parse";
+import { parseSettings, wasRead } from "../../components/spec/parse";
 import { changesOf, decidesMachines, type Layout, type MachineChange } from "./changes";
 import { type Cost, costOf } from "./cost";
 import { instanceTypes, priceList } from "./instance-types";
 import type { Manifests } from "./manifests";
 import { readPrevious } from "./previous";
-import { placeOffline } from "./region";
+import { cpuQuotaOffline, placeOffline } from "./region";
+import { removedReleases } from "./releases";
 import type { StackFile } from "./stack-file";
 
 export interface Review {
@@ -55,7 +56,9 @@ export function review({ stack, previous: given, manifests, charts, today }: Inp
   const zonesRead = stack.region !== undefined && wasRead(parsed, "network.zones");
   const sound = ({ code, path }: Finding): boolean => wasRead(parsed, path) && (zonesRead || !ofZones.has(code));
   const workloads = judgeWorkloads(decidesMachines(parsed) ? after : undefined, charts, manifests);
-  const all = [...findings, ...after.findings.filter(sound), ...(before?.findings ?? []), ...workloads];
+  const quota = !previous && decidesMachines(parsed) ? cpuQuotaOffline(after, region) : [];
+  const ofChange = before ? [...before.findings, ...removedReleases(parseSettings(previous.settings), parsed)] : [];
+  const all = [...findings, ...after.findings.filter(sound), ...quota, ...ofChange, ...workloads];
 
   const result = onlyFindings(withoutIgnored(all, spec));
   if (!decidesMachines(parsed)) return result;
@@ -76,7 +79,7 @@ function judgeWorkloads(layout: Layout | undefined, charts?: Rendered, manifests
     return manifests ? [unknown("manifests-unread", "--manifests", message)] : [];
   }
   const releases = [charts, manifests].flatMap((source) => source?.releases ?? []);
-  const rendered = { releases, findings: charts?.findings ?? [] };
+  const rendered = { releases, findings: charts?.findings ?? [], incomplete: charts?.incomplete ?? [] };
   const findings = checkReleases(layout.spec, layout.machines, (type) => instanceTypes.get(type), rendered);
   return [...(manifests?.findings ?? []), ...findings];
 }

@@ -9,13 +9,14 @@ import { readManifests } from "../../scripts/plan/manifests";
 import { review } from "../../scripts/plan/review";
 import { apart, cpu, deployment, object, statefulSet, workers } from "./support/fit";
 import { chartOf, chartRunning, givenTo } from "./support/helm";
-import { folderOf, stackOf, stackText } from "./support/plan";
+import { besidesQuota, folderOf, stackOf, stackText } from "./support/plan";
 import { findingsOf, specOf, summary, today } from "./support/settings";
 
 async function planned(settings: object, more: { folder?: string; manifests?: string } = {}) {
   const stack = stackOf(stackText(settings));
   const manifests = more.manifests === undefined ? undefined : readManifests(more.manifests);
-  return review({ stack, manifests, charts: await renderStack(stack, more.folder ?? "."), today }).findings;
+  const { findings } = review({ stack, manifests, charts: await renderStack(stack, more.folder ?? "."), today });
+  return besidesQuota(findings);
 }
 
 const servers = () => chartOf([statefulSet("server", 3, apart("server"))]);
@@ -83,11 +84,25 @@ describe("rendering", () => {
     });
   });
 
-  it("never starts helm for values with a secret", async () => {
-    const chart = servers();
-    const findings = await planned({ charts: { db: { chart, values: { a: [{ b: { secure: "v1:x" } }] } } } });
-    assert.deepEqual(summary(findings), ["unknown chart-unrendered charts.db"]);
-    assert.throws(() => givenTo(chart), /ENOENT/);
+  it("judges what does not depend on an encrypted value, and only that", async () => {
+    const on = async (...objects: object[]) => {
+      const text = objects.map((one) => `---\n${JSON.stringify(one)}\n`).join("");
+      // A helm that puts the secret wherever the text has KEY.
+      const chart = chartRunning(`sed "s/KEY/$(echo "$given" | cut -d'"' -f4)/g" text`, { text });
+      const stack = stackOf(stackText({ charts: { db: { chart, values: { key: { secure: "v1:x" } } } } }));
+      return summary(review({ stack, previous: stack, charts: await renderStack(stack, "."), today }).findings);
+    };
+    const [refused, doubted] = ["error fit-anti-affinity charts.db", "unknown chart-unrendered charts.db"];
+    const server = statefulSet("server", 3, { ...apart("server"), containers: [{ args: ["KEY"] }] });
+    const picky = deployment("picky", 1, { nodeSelector: { team: "KEY" } });
+    assert.deepEqual(await on({ ...server, metadata: { name: "server", annotations: { checksum: "KEY" } } }), [
+      refused,
+    ]);
+    assert.deepEqual(await on(picky), [doubted]);
+    assert.deepEqual(await on(deployment("odd", 1, { hostNetwork: "KEY" })), [doubted]);
+    assert.deepEqual(await on(server, picky), [refused, doubted]);
+    const failing = { chart: chartRunning("exit 1"), values: { key: { secure: "v1:x" } } };
+    assert.deepEqual(summary(await planned({ charts: { db: failing } })), [doubted]);
   });
 
   it("is unknown, with the cause, if helm fails, prints no YAML, hangs or is missing", async (t) => {
@@ -105,6 +120,25 @@ describe("rendering", () => {
     t.after(() => (process.env.PATH = PATH));
     process.env.PATH = folderOf({});
     assert.match(await causeOf(chartOf([])), /helm is not on the path/);
+  });
+
+  it("reads YAML 1.1's booleans as Helm and kubectl do", async () => {
+    const pod = (word: string) =>
+      JSON.stringify(
+        deployment("a", 3, { hostNetwork: "?", containers: [{ ports: [{ containerPort: 80 }] }] }),
+      ).replace('"?"', ` ${word}`);
+    const cases = { yes: ["fit-host-port"], On: ["fit-host-port"], n: [], '"yes"': ["malformed-object"] };
+    for (const [word, expected] of Object.entries(cases)) {
+      const chart = chartRunning("cat text", { text: pod(word) });
+      assert.deepEqual(
+        (await planned({ charts: { a: { chart } } })).map(({ code }) => code),
+        expected,
+      );
+      assert.deepEqual(
+        (await planned({}, { manifests: folderOf({ "a.yaml": pod(word) }) })).map(({ code }) => code),
+        expected,
+      );
+    }
   });
 
   it("skips the schemas of custom resources, and limits the objects", () => {
@@ -128,6 +162,7 @@ describe("the verdict", () => {
     assert.deepEqual(await on(workers(2)), ["error fit-anti-affinity charts.db"]);
     assert.deepEqual(await on(workers(3, { taints: [{ key: "a", effect: "NoSchedule" }] })), [
       "error fit-taint charts.db",
+      "warning nowhere-to-schedule workers",
     ]);
   });
 
@@ -150,6 +185,37 @@ describe("the verdict", () => {
       const found = summary(await planned({ charts: { ...charts, driver } }));
       assert.deepEqual([found[0], found.at(-1)], [certain, "unknown charts-incomplete charts.files"]);
     }
+  });
+
+  it("refuses a missing path and an excluded Kubernetes, and doubts no other refusal for them", async () => {
+    const files = { chart: chartOf([object("v1", "PersistentVolumeClaim", "a", {})]) };
+    const complaint = "Error: chart requires kubeVersion: <1.30.0-0 which is incompatible with Kubernetes v1.36.4";
+    const old = { chart: chartRunning(`echo '${complaint}' >&2; exit 1`) };
+    const findings = await planned({ charts: { files, old } });
+    assert.deepEqual(summary(findings), ["error chart-kube-version charts.old", "error no-storage-class charts.files"]);
+    assert.match(findings[0].message, /<1\.30\.0-0, excludes Kubernetes 1\.36\.4/);
+    const ignore = [{ code: "chart-kube-version", path: "charts.old" }];
+    assert.deepEqual(await planned({ charts: { old }, checks: { ignore } }), []);
+
+    const releases = chartReleases(specOf({ charts: { typo: { chart: "./typo" } } }));
+    const gone = await renderReleases(releases, {
+      kubernetesVersion: "1.36.4",
+      folder: folderOf({}),
+      valuesOf: () => "unknown",
+    });
+    assert.deepEqual([summary(gone.findings), gone.incomplete], [["error chart-missing charts.typo"], []]);
+  });
+
+  it("judges the rest of a release that has a guarded object of a removed version", async () => {
+    const objects = [
+      object("policy/v1beta1", "PodSecurityPolicy", "a"),
+      object("v1", "PersistentVolumeClaim", "a", {}),
+    ];
+    const chart = chartOf(objects, { template: 'if .Capabilities.APIVersions.Has "policy/v1beta1"' });
+    assert.deepEqual(summary(await planned({ charts: { a: { chart } } })), [
+      "error no-storage-class charts.a",
+      "unknown chart-unrendered charts.a",
+    ]);
   });
 
   it("refuses a removed API version, unless the chart chose it on helm's wrong word", async () => {

@@ -3,7 +3,8 @@ import { it } from "node:test";
 import { checkCpuQuota } from "../../components/checks/cpu-quota";
 import { listMachines } from "../../components/spec/machines";
 import { recordOf } from "../../components/spec/record";
-import { specOf, zones } from "./support/settings";
+import { planOf } from "./support/plan";
+import { specOf, summary, zones } from "./support/settings";
 
 it("a new cluster is warned of the default quota of vCPUs, in which only the standard families count", () => {
   const check = (count: number, instanceType: string, record = {}) => {
@@ -20,4 +21,9 @@ it("a new cluster is warned of the default quota of vCPUs, in which only the sta
   assert.deepEqual(check(1, "m7i.large"), []);
   assert.deepEqual(check(2, "inf2.xlarge"), []);
   assert.deepEqual(check(2, "m7i.large", recordOf(specOf(), zones)), []);
+});
+
+it("plan gives the same warning, unless there is a previous file", () => {
+  assert.deepEqual(summary(planOf({}).findings), ["warning cpu-quota workers"]);
+  assert.deepEqual(planOf({}, {}).findings, []);
 });

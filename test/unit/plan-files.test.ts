@@ -5,7 +5,7 @@ import { Unreadable } from "../../scripts/plan/files";
 import { findProject, stackFile } from "../../scripts/plan/project";
 import { review } from "../../scripts/plan/review";
 import { readStackFile } from "../../scripts/plan/stack-file";
-import { folderOf, planOf, stackOf, stackText } from "./support/plan";
+import { besidesQuota, folderOf, planOf, stackOf, stackText } from "./support/plan";
 import { summary, today } from "./support/settings";
 
 const read = (content: string | Buffer) => review({ stack: stackOf(content), today });
@@ -38,7 +38,7 @@ describe("a stack file gives the same plan", () => {
   };
   for (const [form, content] of Object.entries(forms)) {
     it(form, () => {
-      assert.deepEqual([expected.findings, expected.machines.length], [[], 6]);
+      assert.deepEqual([besidesQuota(expected.findings), expected.machines.length], [[], 6]);
       assert.deepEqual(read(content), expected);
     });
   }
@@ -61,7 +61,7 @@ describe("a stack file that Pulumi would misread", () => {
 
   it("warns of what nothing here reads", () => {
     assert.deepEqual(
-      summary(read(`environment: [base]\n${clean}  kubeadm_aws:image: {}\n  docker:image: a`).findings),
+      summary(besidesQuota(read(`environment: [base]\n${clean}  kubeadm_aws:image: {}\n  docker:image: a`).findings)),
       ["warning other-namespace kubeadm_aws:image", "unknown environment-unread environment"],
     );
   });

@@ -5,7 +5,7 @@ import { describe, it } from "node:test";
 import { stringify } from "yaml";
 import { readManifests } from "../../scripts/plan/manifests";
 import { review } from "../../scripts/plan/review";
-import { folderOf, stackOf, stackText } from "./support/plan";
+import { besidesQuota, folderOf, stackOf, stackText } from "./support/plan";
 import { summary, today } from "./support/settings";
 
 const object = (name: string) => ({ apiVersion: "v1", kind: "ConfigMap", metadata: { name } });
@@ -63,7 +63,7 @@ describe("three servers that each want a node", () => {
   const servers = stringify({ apiVersion: "apps/v1", kind: "StatefulSet", metadata: { name: "server" }, spec });
   const manifests = readManifests(folderOf({ "servers.yaml": servers }));
   const on = (general: object, more = {}) =>
-    review({ stack: stackOf(stackText({ workers: { general }, ...more })), manifests, today }).findings;
+    besidesQuota(review({ stack: stackOf(stackText({ workers: { general }, ...more })), manifests, today }).findings);
 
   it("fit on three workers that are large enough", () => {
     assert.deepEqual(on({ count: 3 }), []);

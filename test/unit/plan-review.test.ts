@@ -3,7 +3,7 @@ import { describe, it } from "node:test";
 import { listMachines } from "../../components/spec/machines";
 import { instanceTypes } from "../../scripts/plan/instance-types";
 import { review } from "../../scripts/plan/review";
-import { planOf, stackOf, stackText } from "./support/plan";
+import { besidesQuota, planOf, stackOf, stackText } from "./support/plan";
 import { specOf, summary, zones } from "./support/settings";
 
 const pool = (settings: object) => ({ workers: { general: settings } });
@@ -84,7 +84,7 @@ describe("a plan's findings", () => {
   ];
   for (const [settings, previous, findings] of cases) {
     it(`for ${JSON.stringify(settings)} after ${JSON.stringify(previous) ?? "nothing"}`, () => {
-      assert.deepEqual(summary(planOf(settings, previous).findings), findings);
+      assert.deepEqual(summary(besidesQuota(planOf(settings, previous).findings)), findings);
     });
   }
 });

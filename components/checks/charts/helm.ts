@@ -5,28 +5,40 @@ import { type ReleaseSpec, sourceOf } from "../../spec/releases";
 /** Why a release cannot be judged, as the end of a sentence and the fix. */
 export class Unrendered extends Error {}
 
+/** The chart's own `kubeVersion` refuses the cluster. The message is its range, if that may be shown. */
+export class Incompatible extends Error {}
+
 export interface HelmOptions {
   /** Where the paths of charts start. */
   folder: string;
   /** Ends the waiting for all releases. */
   deadline: AbortSignal;
+  /** Whether the input may hold secrets, which helm's errors and warnings can quote in any form. */
+  secret?: boolean;
 }
 
 const maxOutputMib = 32;
 
-function causeOf({ code, name }: ExecFileException, stderr: string): string {
+function causeOf({ code, name }: ExecFileException, stderr: string, secret: boolean): string {
   if (code === "ENOENT") return "helm is not on the path. Install it.";
   if (name === "AbortError") return "helm did not finish in time. Check that the chart can be reached from here.";
   if (code === "ERR_CHILD_PROCESS_STDIO_MAXBUFFER") return `it renders to over ${maxOutputMib} MiB.`;
+  if (secret) return "helm failed, and its message may quote a secret. `npm run plan` or `helm template` shows it.";
   const complaint = (/^Error: (.*)/ms.exec(stderr)?.[1] ?? stderr).replace(/Use --debug .*/s, "");
   return `helm failed: ${complaint.replace(/\s+/g, " ").trim().slice(0, 400) || `status ${code}`}`;
 }
 
-export function helm(args: string[], { folder, deadline }: HelmOptions, input = ""): Promise<string> {
+function errorOf(failure: ExecFileException, stderr: string, secret: boolean): Error {
+  const range = /^Error: chart requires kubeVersion: (.*) which is incompatible/m.exec(stderr)?.[1];
+  if (range !== undefined) return new Incompatible(secret ? "" : range.slice(0, 100));
+  return new Unrendered(causeOf(failure, stderr, secret));
+}
+
+export function helm(args: string[], { folder, deadline, secret = false }: HelmOptions, input = ""): Promise<string> {
   const options = { cwd: folder, signal: deadline, killSignal: "SIGKILL", maxBuffer: maxOutputMib * 2 ** 20 } as const;
   return new Promise((resolve, reject) => {
     const child = execFile("helm", args, options, (failure, stdout, stderr) =>
-      failure ? reject(new Unrendered(causeOf(failure, stderr))) : resolve(stdout),
+      failure ? reject(errorOf(failure, stderr, secret)) : resolve(stdout),
     );
     // A helm that fails early reads none of it.
     child.stdin?.on("error", () => undefined).end(input);

@@ -1,5 +1,6 @@
 // From what helm prints to objects.
 import { parse } from "yaml";
+import { oldBooleans } from "./booleans";
 import { Unrendered } from "./helm";
 
 const limits = { objects: 10_000, mib: 8 };
@@ -19,7 +20,8 @@ export function readManifest(text: string): unknown[] {
   try {
     // Helm accepts a repeated key, and so many charts have one.
     const options = { merge: true, uniqueKeys: false, logLevel: "error" } as const;
-    return documents.map((document): unknown => parse(document, options)).filter((object) => object !== null);
+    const read = (document: string): unknown => parse(document, { ...options, customTags: [oldBooleans] });
+    return documents.map(read).filter((object) => object !== null);
   } catch {
     throw new Unrendered("what it renders cannot be read as YAML. Look at it with `helm template`.");
   }

@@ -26,13 +26,12 @@ async function sourceText(release: ReleaseSpec, options: HelmOptions): Promise<s
   }
 }
 
-/** The removed versions among the objects that the chart uses only after asking whether they are served. */
-export async function askedForStale(release: ReleaseSpec, objects: unknown[], options: HelmOptions): Promise<string[]> {
-  const stale = objects
-    .filter(isMap)
-    .filter(({ apiVersion, kind }) => removalOf(String(apiVersion), String(kind)))
-    .map(({ apiVersion }) => String(apiVersion));
+type Stale = Record<string, unknown>;
+
+/** The objects of removed versions that the chart uses only after asking whether they are served. */
+export async function askedForStale(release: ReleaseSpec, objects: unknown[], options: HelmOptions): Promise<Stale[]> {
+  const stale = objects.filter(isMap).filter(({ apiVersion, kind }) => removalOf(String(apiVersion), String(kind)));
   if (stale.length === 0) return [];
   const questions = (await sourceText(release, options)).split("\n").filter((line) => line.includes("APIVersions"));
-  return [...new Set(stale)].filter((version) => questions.some((line) => line.includes(`"${version}"`)));
+  return stale.filter(({ apiVersion }) => questions.some((line) => line.includes(`"${String(apiVersion)}"`)));
 }

@@ -5,18 +5,27 @@ import type { Spec } from "../../spec/settings";
 import { checkFit, type SizeOf } from "../fit";
 import { listed } from "../fit/explain";
 import { flannelPath } from "../fit/system-pods";
+import { masked, reworded } from "./masking";
 import type { Rendered } from "./render";
+import { servedApis } from "./served-apis";
 
 /** More objects can end these refusals. Any other only gets worse. */
 const curable = new Set(["no-storage-class", "no-load-balancer", "fit-affinity", "fit-spread", "fit-together"]);
 
+function judge(spec: Spec, machines: MachineSpec[], sizeOf: SizeOf, { releases }: Rendered): Finding[] {
+  const real = checkFit(spec, machines, sizeOf, releases);
+  if (real.length === 0 || !releases.some(({ publicObjects }) => publicObjects)) return real;
+  const apis = servedApis(spec.kubernetesVersion).flatMap((api) => [api, api.split("/").at(-1)]);
+  return reworded(real, checkFit(spec, machines, sizeOf, masked(releases, [apis, machines])));
+}
+
 export function checkReleases(spec: Spec, machines: MachineSpec[], sizeOf: SizeOf, rendered: Rendered): Finding[] {
   // The system pods have a model of flannel.
-  const missing = rendered.findings.map(({ path }) => path).filter((path) => path !== flannelPath);
+  const missing = rendered.incomplete.filter((path) => path !== flannelPath);
   const soften = (finding: Finding): Finding => {
     if (missing.length === 0 || !curable.has(finding.code)) return finding;
-    const doubt = `This is not certain while ${listed(missing)} cannot be rendered.`;
+    const doubt = `This is not certain while ${listed(missing)} cannot be rendered in full.`;
     return unknown("charts-incomplete", finding.path, `${finding.message} ${doubt}`);
   };
-  return [...rendered.findings, ...checkFit(spec, machines, sizeOf, rendered.releases).map(soften)];
+  return [...rendered.findings, ...judge(spec, machines, sizeOf, rendered).map(soften)];
 }

@@ -6,12 +6,12 @@ import { delimiter, join } from "node:path";
 const scratch = mkdtempSync(join(tmpdir(), "helm-"));
 process.on("exit", () => rmSync(scratch, { recursive: true }));
 
-// A chart is a folder with a script that plays `helm template`. One from a repository has no objects.
+// A chart is a folder with a script that plays `helm template`, with the values in $given. One from a repository has no objects.
 const script = `#!/bin/sh
 PATH=/usr/bin:/bin
 case $1 in
   package) exec tar -czf "\${3#--destination=}/chart.tgz" -C "$2" . ;;
-  template) [ ! -d "$3" ] || { cd "$3" && echo "$@" >arguments && cat >values && . ./script; } ;;
+  template) [ ! -d "$3" ] || { cd "$3" && echo "$@" >arguments && given=$(cat) && printf %s "$given" >values && . ./script; } ;;
 esac
 `;
 writeFileSync(join(scratch, "helm"), script, { mode: 0o755 });

@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { after } from "node:test";
 import { stringify } from "yaml";
+import type { Finding } from "../../../components/spec/findings";
 import { review } from "../../../scripts/plan/review";
 import { readStackFile } from "../../../scripts/plan/stack-file";
 import "./helm";
@@ -34,3 +35,6 @@ export function stackOf(content: string | Buffer) {
 export function planOf(settings: object, previous?: object) {
   return review({ stack: stackOf(stackText(settings)), previous: previous && stackOf(stackText(previous)), today });
 }
+
+/** Without the warning that nearly every new cluster gets. */
+export const besidesQuota = (findings: Finding[]) => findings.filter(({ code }) => code !== "cpu-quota");
