@@ -1,4 +1,5 @@
 // `npm run cluster`: the commands of an operator, and of the workflows in .github.
+import { resolve } from "node:path";
 import { Command, InvalidArgumentError } from "commander";
 import { isWithin, minutesIn, minutesOf } from "../../components/spec/duration";
 import { reason } from "../remote/retry";
@@ -30,6 +31,11 @@ function webAddress(text: string): string {
   throw new InvalidArgumentError("Use an http:// or https:// URL with no credentials.");
 }
 
+/** npm moves to the package's folder, and paths are meant from where it was called. */
+function fromCaller(path: string): string {
+  return resolve((process.env.npm_lifecycle_event === "cluster" && process.env.INIT_CWD) || ".", path);
+}
+
 const program = new Command("kubeadm-aws").option("-s, --stack <name>", "the stack, if not the selected one");
 const stack = (): string | undefined => program.opts<{ stack?: string }>().stack;
 
@@ -51,7 +57,11 @@ program
     console.error(`It ends at ${end.toISOString()}, and cannot be revoked before then.`);
   });
 
-const takeOver = ["--take-over", "clear the lock of a killed run; only where no two runs can overlap", false] as const;
+const takeOver = [
+  "--take-over",
+  "clear the lock of a killed run that had this flag; no two such runs may overlap",
+  false,
+] as const;
 
 program
   .command("up")
@@ -70,8 +80,9 @@ program
   .command("review")
   .description("print `plan --markdown` for the stack files, each against its version in a git commit")
   .requiredOption("--base <commit>", "the commit before the change, such as origin/main")
-  .action(({ base }: { base: string }) => {
-    const { markdown, passed } = reviewStacks(base);
+  .option("--manifests <dir>", "judge whether the workloads in this folder fit each stack", fromCaller)
+  .action(({ base, manifests }: { base: string; manifests?: string }) => {
+    const { markdown, passed } = reviewStacks(base, manifests);
     console.log(markdown);
     process.exitCode = passed ? 0 : 1;
   });

@@ -2,58 +2,83 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { plain } from "../plan/markdown";
-import { findProject } from "../plan/project";
+import { join, relative } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import { type Base, checkOutBase } from "../plan/base";
+import { asMarkdown, plain } from "../plan/markdown";
+import { findProject, type Project } from "../plan/project";
+import type { Review } from "../plan/review";
 
 const stackFile = /^Pulumi\.(.+)\.ya?ml$/;
 
-/** Has the report of each stack that changes or is refused: a change of code can refuse an unchanged one. */
-export function reviewStacks(base: string): { markdown: string; passed: boolean } {
-  const { folder } = findProject(".");
-  const before = stackFilesIn(base, folder);
-  const files = [...new Set([...readdirSync(folder), ...before.keys()])].filter((file) => stackFile.test(file)).sort();
+interface Reviewed {
+  markdown: string;
+  passed: boolean;
+}
+
+/** Has the report of each stack that changes or has a new finding: a change of code or of a chart can cause one. */
+export function reviewStacks(commit: string, manifests?: string): Reviewed {
+  const project = findProject(".");
+  const scratch = mkdtempSync(join(tmpdir(), "kubeadm-aws-"));
+  try {
+    return compare(project, checkOutBase(commit, project, scratch), manifests);
+  } finally {
+    rmSync(scratch, { recursive: true });
+  }
+}
+
+function compare(project: Project, base: Base, manifests?: string): Reviewed {
+  const names = [project, base.project].flatMap(({ folder }) => (existsSync(folder) ? readdirSync(folder) : []));
+  const files = [...new Set(names)].filter((file) => stackFile.test(file)).sort();
+  const sameProject = isDeepStrictEqual([project.name, project.defaults], [base.project.name, base.project.defaults]);
+  // Beside the base's Pulumi.yaml, which `plan` then reads it with.
+  const previous = join(base.project.root, "previous-stack.yaml");
   const reports: string[] = [];
   const notes: string[] = [];
   let passed = true;
   for (const file of files) {
-    if (!existsSync(join(folder, file))) {
+    const [now, before] = [project, base.project].map(({ folder }) => contentOf(join(folder, file)));
+    if (!now) {
       notes.push(`- ${plain(file)} is removed. That destroys nothing: run \`pulumi destroy\` first.`);
       continue;
     }
-    const previous = before.get(file) ?? Buffer.alloc(0);
-    const { ok, report } = plan(file.replace(stackFile, "$1"), previous);
+    const stack = file.replace(stackFile, "$1");
+    writeFileSync(previous, before ?? "");
+    const result = plan(project, stack, previous, manifests);
+    const ok = result?.findings.every(({ severity }) => severity !== "error") ?? false;
     passed &&= ok;
-    if (ok && previous.equals(readFileSync(join(folder, file))))
+    const same = result && ok && sameProject && before?.equals(now);
+    if (same && !hasNews(result, () => plan(base.project, stack, previous, manifests && base.find(manifests)))) {
       notes.push(`- ${plain(file)} is unchanged and passes.`);
-    else reports.push(report);
+    } else if (result) reports.push(asMarkdown(`stack ${stack}`, result));
+    else reports.push(`**\`plan\` crashed on stack ${plain(stack)}.** The log has the cause.`);
   }
   return { markdown: [...reports, notes.join("\n")].join("\n\n").trim() || "There is no stack file.", passed };
 }
 
-function stackFilesIn(commit: string, folder: string): Map<string, Buffer> {
-  const git = (...args: string[]): Buffer => {
-    const { status, stdout } = spawnSync("git", args, { cwd: folder, maxBuffer: 2 ** 26 });
-    if (status === 0) return stdout;
-    throw new Error("--base: git cannot read that commit. Run this in a clone, and fetch the commit first.");
-  };
-  const id = git("rev-parse", "--verify", "--end-of-options", `${commit}^{commit}`).toString().trim();
-  const files = git("ls-tree", "--name-only", "-z", id).toString().split("\0");
-  const stacks = files.filter((file) => stackFile.test(file));
-  return new Map(stacks.map((file) => [file, git("cat-file", "blob", `${id}:./${file}`)]));
+function contentOf(file: string): Buffer | undefined {
+  return existsSync(file) ? readFileSync(file) : undefined;
 }
 
-function plan(stack: string, previous: Buffer): { ok: boolean; report: string } {
-  const scratch = mkdtempSync(join(tmpdir(), "kubeadm-aws-"));
+function hasNews({ findings }: Review, planBase: () => Review | undefined): boolean {
+  if (findings.length === 0) return false;
+  const known = new Set(planBase()?.findings.map((finding) => JSON.stringify(finding)));
+  return findings.some((finding) => !known.has(JSON.stringify(finding)));
+}
+
+/** In a process of its own, so that a crash costs one stack's report. Paths in findings start at the project. */
+function plan({ root }: Project, stack: string, previous: string, manifests?: string): Review | undefined {
+  const command = ["--require", require.resolve("tsx/cjs"), join(__dirname, "../plan/main.ts")];
+  const workloads = manifests ? [`--manifests=${relative(root, manifests) || "."}`] : [];
+  const args = [...command, `--stack=${stack}`, `--previous=${previous}`, ...workloads, "--json"];
+  const { stdout } = spawnSync(process.execPath, args, {
+    cwd: root,
+    stdio: ["ignore", "pipe", "inherit"],
+    maxBuffer: 2 ** 28,
+  });
   try {
-    const file = join(scratch, "previous.yaml");
-    writeFileSync(file, previous);
-    const command = ["--require", require.resolve("tsx/cjs"), join(__dirname, "../plan/main.ts")];
-    const args = [...command, `--stack=${stack}`, `--previous=${file}`, "--markdown"];
-    const { status, stdout } = spawnSync(process.execPath, args, { stdio: ["ignore", "pipe", "inherit"] });
-    const report = String(stdout).trim() || `**\`plan\` crashed on stack ${plain(stack)}.** The log has the cause.`;
-    return { ok: status === 0, report };
-  } finally {
-    rmSync(scratch, { recursive: true });
+    return JSON.parse(String(stdout)) as Review;
+  } catch {
+    return undefined;
   }
 }

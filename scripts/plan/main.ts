@@ -27,7 +27,8 @@ async function reviewFiles(): Promise<Review> {
     const project = findProject(dirname(file ?? "."), ".");
     const inputs = {
       stack: readStackFile(file ?? stackFile(project, stack), project),
-      previous: previous === undefined ? undefined : readStackFile(previous, project),
+      previous:
+        previous === undefined ? undefined : readStackFile(previous, findProject(dirname(previous), project.root)),
       manifests: manifests === undefined ? undefined : readManifests(manifests),
     };
     return review({ ...inputs, charts: await renderStack(inputs.stack, project.root) });

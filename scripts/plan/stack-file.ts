@@ -8,7 +8,7 @@ import type { Project } from "./project";
 import { readPulumiYaml } from "./pulumi-yaml";
 
 export interface StackFile {
-  /** Whether the file itself sets nothing, as before a stack's first commit. */
+  /** Whether it describes no cluster, as before a stack's first commit. */
   empty: boolean;
   region?: string;
   settings: Record<string, unknown>;
@@ -30,7 +30,10 @@ export function readStackFile(file: string, project: Project): StackFile {
   const config = { ...qualified(project.defaults), ...qualified(written) };
   findings.push(...strayKeys(config, project.name));
   const region = regionOf(config["aws:region"], findings);
-  return { empty: Object.keys(written).length === 0, region, settings: ownSettings(config, project.name), findings };
+  const settings = ownSettings(config, project.name);
+  // A stack may have all of its settings in Pulumi.yaml.
+  const shared = Object.keys(document).length > 0 && "kubernetesVersion" in settings;
+  return { empty: Object.keys(written).length === 0 && !shared, region, settings, findings };
 }
 
 /** A key with no namespace is in the project's. `NAMESPACE:config:NAME` is an old form. */
