@@ -20,6 +20,7 @@ const USAGE = `usage:
 
   LAB_CACHE=folder       where tools and disks are kept (default /var/cache/kubeadm-aws-lab)
   LAB_LOGS=folder        keeps the lab's logs and the machines' journals
+  LAB_KUBERNETES=version a second version of Kubernetes to offer, such as 1.33.4
   LAB_NLB_DELAY=seconds  how long a new target waits before a load balancer uses it`;
 
 const CGROUP = join(LAB, "host/cgroup.sh");

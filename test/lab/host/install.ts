@@ -7,14 +7,15 @@ import { run, tethered } from "../process";
 import { cached } from "./cache";
 import { step } from "./progress";
 
+const kubernetes = (version: string): string[] =>
+  ["server", "node", "client"].map((part) => `kubernetes-${part}=${version}`);
+
 const TOOLS = [
   "pulumi-core=3.125.0",
   "moto=5.1.22",
   "terraform-provider-aws=6.46.0",
   "terraform-provider-tls=4.3.0",
-  "kubernetes-server=1.34.3",
-  "kubernetes-node=1.34.3",
-  "kubernetes-client=1.34.3",
+  ...kubernetes("1.34.3"),
   "coredns=1.8.4",
   "cni-plugins=1.3.0",
   "argocd-cli=3.4.3",
@@ -40,9 +41,13 @@ function installDebian(): Promise<string> {
 async function installArtifacts(tools: string): Promise<string> {
   const cache = join(CACHE, "artifacts");
   mkdirSync(cache, { recursive: true });
-  // One scenario needs it, and the others need not wait for it.
+  // Few scenarios need these, and the others need not wait for them.
   const consul = process.env.LAB_CONSUL ? await installConda("consul", "Consul", ["consul=1.7.3"]) : undefined;
-  return step("Preparing packages, container images and charts", () => buildArtifacts({ cache, tools, consul }));
+  const older = process.env.LAB_KUBERNETES;
+  const otherKubernetes = older ? [await installConda("kubernetes", `Kubernetes ${older}`, kubernetes(older))] : [];
+  return step("Preparing packages, container images and charts", () =>
+    buildArtifacts({ cache, tools, consul, otherKubernetes }),
+  );
 }
 
 export async function install(): Promise<Installed> {

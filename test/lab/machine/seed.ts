@@ -2,14 +2,16 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { stringify } from "yaml";
+import { MACHINES_PORT } from "../cloud/api";
 import type { Instance, Vpc } from "../cloud/model";
-import { resolverOf } from "../network/addresses";
+import { MIRROR_NAME, resolverOf } from "../network/addresses";
 
 export function hostnameOf(instance: Instance): string {
   return `ip-${instance.interfaces[0]?.address.replaceAll(".", "-")}`;
 }
 
 export function seed(root: string, instance: Instance, vpc: Vpc): void {
+  const aws = `http://${MIRROR_NAME}:${MACHINES_PORT}`;
   const files = {
     "var/lib/cloud/seed/nocloud/user-data": Buffer.from(instance.userDataBase64, "base64"),
     "var/lib/cloud/seed/nocloud/meta-data": stringify({
@@ -18,6 +20,7 @@ export function seed(root: string, instance: Instance, vpc: Vpc): void {
       "public-keys": instance.publicKey ? [instance.publicKey] : [],
     }),
     "etc/cloud/cloud.cfg.d/91-user.cfg": stringify({ system_info: { default_user: { name: instance.loginUser } } }),
+    "etc/environment": `AWS_ENDPOINT_URL_S3=${aws}\nAWS_EC2_METADATA_SERVICE_ENDPOINT=${aws}/metadata/${instance.id}\n`,
     "etc/resolv.conf": `nameserver ${resolverOf(vpc.cidr)}\n`,
   };
   for (const [path, content] of Object.entries(files)) {

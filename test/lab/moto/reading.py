@@ -10,6 +10,7 @@ from moto.elbv2.models import elbv2_backends
 from moto.iam.models import iam_backends
 from moto.route53.models import route53_backends
 from moto.s3.models import s3_backends
+from moto.secretsmanager.models import secretsmanager_backends
 from moto.ssm.models import ssm_backends
 
 
@@ -182,4 +183,8 @@ def counts():
         ),
         "dnsAliases": len(aliases()),
         "buckets": count(lambda s3: s3.buckets, s3_backends),
+        "secrets": count(
+            lambda manager: [secret for secret in manager.secrets.values() if not secret.is_deleted()],
+            secretsmanager_backends,
+        ),
     }

@@ -8,9 +8,9 @@ for check in "MOTO_EC2_ENABLE_INSTANCE_TYPE_VALIDATION", "MOTO_ENABLE_AMI_VALIDA
     os.environ[check] = "true"
 os.environ["MOTO_IAM_LOAD_MANAGED_POLICIES"] = "true"
 
-import addresses, balancers, buckets, images, in_use, instances, reading, rules  # noqa: E401, E402, F401
+import addresses, balancers, buckets, images, in_use, instances, machines, reading, rules  # noqa: E401, E402, F401
 from moto.server import DomainDispatcherApplication, create_backend_app  # noqa: E402
-from werkzeug.serving import run_simple  # noqa: E402
+from werkzeug.serving import make_server, run_simple  # noqa: E402
 
 OWN_PATHS = {
     "/_lab/cloud": reading.cloud,
@@ -32,5 +32,11 @@ def application(environ, start_response):
     return [body]
 
 
+def for_machines(environ, start_response):
+    with lock:
+        return machines.in_front_of(moto)(environ, start_response)
+
+
 logging.getLogger("werkzeug").addFilter(lambda record: "/_lab/cloud HTTP" not in record.getMessage())
+threading.Thread(target=make_server("127.0.0.1", 5001, for_machines, threaded=True).serve_forever, daemon=True).start()
 run_simple("127.0.0.1", 5000, application, threaded=True)

@@ -1,5 +1,5 @@
 // The world outside the VPCs. It has no link to the real one.
-import { ENDPOINT } from "../cloud/api";
+import { ENDPOINT, MACHINES_PORT } from "../cloud/api";
 import { run } from "../process";
 import { INTERNET_HOST, OPERATOR, OUTSIDER, PEER } from "./addresses";
 import { Namespace } from "./namespace";
@@ -29,6 +29,7 @@ export async function createInternet(): Promise<void> {
   await internet.create("ipv4.ip_forward=1", "ipv4.conf.all.send_redirects=0", "ipv4.conf.default.send_redirects=0");
   await internet.ip(`address add ${INTERNET_HOST}/32 dev lo`, "route add blackhole default");
   await run(["ip", "netns", "attach", operator.name, String(process.pid)]);
+  await relay(internet, MACHINES_PORT, INTERNET_HOST);
   await peer.create();
   await connect(operator, "operator", OPERATOR);
   for (const [name, address] of Object.entries(outsiders)) {

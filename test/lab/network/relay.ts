@@ -4,11 +4,11 @@ import type { Namespace } from "./namespace";
 
 const LISTEN = `
   const server = require("node:net").createServer();
-  server.listen(Number(process.argv[1]), "127.0.0.1", () => process.send("", server, () => process.exit()));`;
+  server.listen(Number(process.argv[1]), process.argv[2], () => process.send("", server, () => process.exit()));`;
 
-/** Makes a port of this loopback answer on the host's too. A socket stays in the namespace where it was opened. */
-export async function relay(host: Namespace, port: number): Promise<void> {
-  const [program, ...args] = host.command(process.execPath, "--eval", LISTEN, String(port));
+/** Makes a port of this loopback answer on the host too. A socket stays in the namespace where it was opened. */
+export async function relay(host: Namespace, port: number, address = "127.0.0.1"): Promise<void> {
+  const [program, ...args] = host.command(process.execPath, "--eval", LISTEN, String(port), address);
   const child = spawn(program, args, { stdio: ["ignore", "ignore", "inherit", "ipc"] });
   const server = await new Promise<Server>((resolve, reject) => {
     child.once("message", (_, handle) => resolve(handle as Server));
