@@ -5,6 +5,7 @@ import { Charts } from "./addons/charts";
 import { Flannel } from "./addons/flannel";
 import { ManagedClusters, readManagedClusters } from "./addons/managed-clusters";
 import { RemoteManagement } from "./addons/remote-management";
+import { Backups } from "./aws/backups";
 import { createDnsRecord } from "./aws/dns";
 import { Firewall } from "./aws/firewall";
 import { keepFirstRegion, keepRegion } from "./aws/home-region";
@@ -16,11 +17,13 @@ import { ControlPlane } from "./kubeadm/control-plane";
 import { apiUrl } from "./kubeadm/kubeconfig";
 import { Pki } from "./kubeadm/pki";
 import { lifetimeMinutes } from "./kubeadm/renewal";
+import { once, step } from "./kubeadm/step";
 import { Workers } from "./kubeadm/workers";
-import { type ClusterOutputs, egressIps, outputsOf, type Parts } from "./outputs";
+import { type ClusterOutputs, egressIps, outputsOf, type Parts, recoveryBundle } from "./outputs";
 import { makePlan, type Plan, validate } from "./plan";
 import { firewallRules } from "./spec/firewall";
 import { pkiRecord, recordOf } from "./spec/record";
+import { digestOf } from "./spec/recovery-bundle";
 import type { Settings } from "./spec/settings";
 
 /** A kubeadm cluster on EC2, with flannel, Argo CD and Helm releases. */
@@ -41,12 +44,12 @@ export class Cluster extends Component {
   }
 
   private create(name: string, plan: Plan, clusters: Map<string, ClusterOutputs>): Parts {
-    const { clusterId, spec, zones } = plan;
+    const { clusterId, spec, zones, recovered } = plan;
     const child = { parent: this };
     const after = (resource: pulumi.Resource): pulumi.ResourceOptions => ({ ...child, dependsOn: [resource] });
-    const record = recordOf(spec, zones);
+    const record = recordOf(spec, zones, plan.record, recovered && digestOf(recovered));
 
-    const pki = new Pki(name, { lifetimeMinutes: lifetimeMinutes(spec) }, child);
+    const pki = new Pki(name, { lifetimeMinutes: lifetimeMinutes(spec), recovered }, child);
     const zonesRecorded = writeRecord(name, clusterId, "network", record.network, child);
     const { vpcCidr, secondaryInterface: secondary } = spec.network;
     const network = new Network(name, { clusterId, vpcCidr, zones, secondary }, after(zonesRecorded));
@@ -55,17 +58,36 @@ export class Cluster extends Component {
       const securityGroupId = firewall.groupIds[`${scheme}-api`];
       return new ApiLoadBalancer(`${name}-${scheme}`, { clusterId, scheme, network, securityGroupId }, child);
     };
-    const base = { plan, pki, network, firewall, internalApi: balancer("internal"), publicApi: balancer("public") };
+    const backups = spec.backups.enabled ? new Backups(name, { clusterId, settings: spec.backups }, child) : undefined;
+    const base = {
+      plan,
+      pki,
+      backups,
+      network,
+      firewall,
+      internalApi: balancer("internal"),
+      publicApi: balancer("public"),
+    };
 
     const controlPlane = keepFirstRegion(name, plan, (watch) => new ControlPlane(name, base, { ...child, ...watch }));
     const { converged, clusterUid, clusterName } = controlPlane;
     writeRecord(name, clusterId, "kubernetes", record.kubernetes, after(converged));
     writeRecord(name, clusterId, "pki", pki.caExpires.apply(pkiRecord), after(converged));
+    if (record.restores)
+      writeRecord(name, clusterId, "restores", record.restores, after(controlPlane.restored ?? converged));
+    // Only keys that the cluster has accepted replace the stored ones.
+    backups?.keep(recoveryBundle(base), converged);
     createDnsRecord(name, spec, base.publicApi, after(converged));
     const provider = new kubernetes.Provider(
       name,
-      // With an identifier, no change of address or credentials replaces what the provider has made.
-      { kubeconfig: controlPlane.directKubeconfig, clusterIdentifier: clusterUid, enableSecretMutable: true },
+      {
+        kubeconfig: controlPlane.directKubeconfig,
+        // With an identifier, no change of address or credentials replaces what the provider has made.
+        clusterIdentifier: clusterUid,
+        enableSecretMutable: true,
+        // The snapshot has the objects that the old stack made.
+        ...(recovered && { upsertExistingObjects: true, enablePatchForce: true }),
+      },
       after(converged),
     );
     const way = { host: base.publicApi.dnsName, admin: pki.admin };
@@ -74,8 +96,15 @@ export class Cluster extends Component {
     const workers = new Workers(name, { ...base, controlPlane, podNetwork }, child);
     if (record.addresses) writeRecord(name, clusterId, "addresses", record.addresses, after(workers.settled));
     const parts = { ...base, controlPlane, workers };
-    if (Object.keys(spec.charts).length > 0) new Charts(name, addon, after(workers.settled));
+    const charts = Object.keys(spec.charts).length > 0 && new Charts(name, addon, after(workers.settled));
     const argocd = spec.argocd.enabled && new ArgoCd(name, addon, after(workers.settled));
+    if (controlPlane.backups) {
+      const input = pulumi
+        .all([controlPlane.access, controlPlane.backups])
+        .apply(([access, backups]) => ({ ...access, backups }));
+      const dependsOn = [workers.settled, charts, argocd].filter((part) => part !== false);
+      step(`${name}-first`, "backup", input, [], { ...child, ...once, dependsOn });
+    }
     if (argocd && clusters.size > 0) {
       const hub = pulumi.output({ ...way, clusterUid, egressIps: egressIps(parts), vpcCidr });
       new ManagedClusters(name, { ...addon, clusters, hub }, after(argocd));

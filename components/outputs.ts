@@ -6,6 +6,7 @@ import { apiUrl } from "./kubeadm/kubeconfig";
 import type { Foundation } from "./kubeadm/machines";
 import type { WantedNode } from "./kubeadm/step-inputs";
 import type { Workers } from "./kubeadm/workers";
+import { encodeBundle } from "./spec/recovery-bundle";
 
 export interface NodeOutput {
   slot: string;
@@ -48,6 +49,10 @@ export interface OutputValues {
   knownHosts: string;
   /** Secret. What another Argo CD needs in order to manage this cluster. Only with `argocd.remoteManagement`. */
   argocdCluster: ArgoCdCluster | undefined;
+  /** Where the snapshots are. Only with `backups.enabled`. */
+  backupBucket: string | undefined;
+  /** Secret. The CAs and keys, with which a new stack can restore this cluster. */
+  recoveryBundle: string | undefined;
 }
 
 export type ClusterOutputs = { readonly [Key in keyof OutputValues]: pulumi.Output<OutputValues[Key]> };
@@ -60,6 +65,11 @@ export interface Parts extends Foundation {
 
 export function egressIps({ controlPlane, workers }: Parts): pulumi.Output<string[]> {
   return pulumi.all([controlPlane.nodes, workers.nodes]).apply((lists) => lists.flat().flatMap((n) => n.sshHost || []));
+}
+
+export function recoveryBundle({ pki: { keys, caExpires }, plan }: Foundation): pulumi.Output<string> {
+  const { podCidr, serviceCidr } = plan.spec.network;
+  return pulumi.secret({ keys, caExpires, podCidr, serviceCidr }).apply(encodeBundle);
 }
 
 /** Each output is derived alone, so that a secret or unknown value in one does not spread to the others. */
@@ -93,6 +103,8 @@ export function outputsOf(parts: Promise<Parts>): ClusterOutputs {
     sshPrivateKey: pulumi.secret(from(({ pki }) => pki.sshKey.privateKeyOpenssh)),
     knownHosts: nodes.apply((all) => all.map(knownHostsLine).join("")),
     argocdCluster: from(({ remoteManagement }) => remoteManagement?.argocdCluster),
+    backupBucket: from(({ backups }) => backups?.bucket),
+    recoveryBundle: pulumi.secret(from(recoveryBundle)),
   };
 }
 

@@ -4,7 +4,8 @@ import { renderCharts } from "./addons/rendering";
 import { readHostedZone } from "./aws/dns";
 import { newestImage, ownImageArchitecture } from "./aws/images";
 import { readRecord } from "./aws/record";
-import { currentAddresses, describeRegion } from "./aws/region";
+import { currentAddresses, describeRegion, existingControlPlanes } from "./aws/region";
+import { describeSnapshot } from "./aws/snapshot";
 import { checkSettings } from "./checks";
 import { checkAuthority } from "./checks/authority";
 import { checkReleases } from "./checks/charts/verdict";
@@ -12,8 +13,12 @@ import { checkCpuQuota } from "./checks/cpu-quota";
 import { checkHostedZone } from "./checks/dns";
 import { withoutIgnored } from "./checks/ignore";
 import { place } from "./checks/placement";
+import { checkBundle, checkSnapshot } from "./checks/restore";
+import { peek } from "./peek";
 import { describeFinding, error, type Finding } from "./spec/findings";
 import { listSlots, type MachineSpec } from "./spec/machines";
+import { type ClusterRecord, pendingRestore } from "./spec/record";
+import { decodeBundle, type RecoveryBundle } from "./spec/recovery-bundle";
 import type { Spec } from "./spec/settings";
 
 export interface Plan {
@@ -28,6 +33,12 @@ export interface Plan {
   /** The AMI for each instance type. */
   images: Map<string, string>;
   currentAddresses: Map<string, string>;
+  /** As the last `up` left it. */
+  record?: ClusterRecord;
+  /** The keys to use in place of new ones. */
+  recovered?: RecoveryBundle;
+  /** Only while a restore is pending: the control planes' instances that may still run an etcd member. */
+  oldMembers?: string[];
 }
 
 // Load balancers are named after the cluster. AWS allows them 32 characters, and no "internal-" at the start.
@@ -53,10 +64,21 @@ export async function makePlan(name: string, spec: Spec, opts: pulumi.InvokeOpti
     readHostedZone(spec, opts),
     renderCharts(spec),
   ]);
+  const restore = pendingRestore(spec, record);
+  const [recovered, snapshot, oldMembers] = await Promise.all([
+    readBundle(spec),
+    describeSnapshot(restore, opts),
+    restore && existingControlPlanes(clusterId, opts),
+  ]);
   const { zones, machines, findings } = place(spec, record, region, architecture);
   const fit =
     machines.length > 0 ? checkReleases(spec, machines, (type) => region.instanceTypes.get(type), charts) : [];
-  const ofAccount = [...checkHostedZone(spec, hostedZone), ...checkCpuQuota(machines, region, record)];
+  const ofAccount = [
+    ...checkHostedZone(spec, hostedZone),
+    ...checkCpuQuota(machines, region, record),
+    ...checkBundle(spec, record, recovered),
+    ...checkSnapshot(spec, snapshot),
+  ];
   report([...findings, ...ofAccount, ...checkAuthority(record, new Date()), ...fit], spec);
   const types = [...region.instanceTypes];
   const images = await Promise.all(
@@ -71,7 +93,15 @@ export async function makePlan(name: string, spec: Spec, opts: pulumi.InvokeOpti
     machines,
     images: new Map(images),
     currentAddresses: addresses,
+    record,
+    recovered,
+    oldMembers,
   };
+}
+
+async function readBundle({ recoveryBundle }: Spec): Promise<RecoveryBundle | undefined> {
+  const text: unknown = await peek(pulumi.output(recoveryBundle as pulumi.Input<string | undefined>));
+  return typeof text === "string" ? decodeBundle(text) : undefined;
 }
 
 /** Shows the findings that stand, and throws if any is an error. */

@@ -9,7 +9,7 @@ export interface ClusterReferenceArgs {
 }
 
 /** An output that a later release adds must be optional, since the other stack may not have been updated. */
-const kinds: Record<keyof OutputValues, "plain" | "secret" | "optional"> = {
+const kinds: Record<keyof OutputValues, "plain" | "secret" | "optional" | "optional secret"> = {
   kubeconfig: "secret",
   apiEndpoint: "plain",
   internalApiEndpoint: "plain",
@@ -30,6 +30,8 @@ const kinds: Record<keyof OutputValues, "plain" | "secret" | "optional"> = {
   sshPrivateKey: "secret",
   knownHosts: "plain",
   argocdCluster: "optional",
+  backupBucket: "optional",
+  recoveryBundle: "optional secret",
 };
 const names = Object.keys(kinds) as (keyof OutputValues)[];
 
@@ -50,7 +52,7 @@ export class ClusterReference extends Component {
     this.present = check(reference, stack);
     const read = (key: keyof OutputValues): pulumi.Output<unknown> => {
       const value = pulumi.output(this.present).apply(() => reference.getOutput(key));
-      return kinds[key] === "secret" ? pulumi.secret(value) : value;
+      return kinds[key].endsWith("secret") ? pulumi.secret(value) : value;
     };
     this.outputs = Object.fromEntries(names.map((key) => [key, read(key)])) as ClusterOutputs;
     this.registerOutputs();
@@ -70,7 +72,7 @@ export class ClusterReference extends Component {
 async function check(reference: pulumi.StackReference, stack: string): Promise<(keyof OutputValues)[]> {
   const details = await Promise.all(names.map((key) => reference.getOutputDetails(key)));
   const present = names.filter((_, i) => (details[i]?.value ?? details[i]?.secretValue ?? undefined) !== undefined);
-  const missing = names.filter((key) => kinds[key] !== "optional" && !present.includes(key));
+  const missing = names.filter((key) => !kinds[key].startsWith("optional") && !present.includes(key));
   if (missing.length === 0) return present;
   if (missing.every((key) => kinds[key] === "secret")) {
     const fix = "Use credentials that can decrypt them; with a passphrase, both stacks need the same one.";

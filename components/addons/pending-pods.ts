@@ -30,7 +30,11 @@ export async function listPendingPods(endpoint: Endpoint): Promise<Pod[]> {
   return status === 200 ? (body as { items: Pod[] }).items : [];
 }
 
-function reasonOf({ conditions = [], initContainerStatuses = [], containerStatuses = [] }: Pod["status"]): string {
+export function reasonOf({
+  conditions = [],
+  initContainerStatuses = [],
+  containerStatuses = [],
+}: Pod["status"]): string {
   const unscheduled = conditions.find(({ type, status }) => type === "PodScheduled" && status === "False");
   const waiting = [...initContainerStatuses, ...containerStatuses].find(({ state }) => state?.waiting)?.state?.waiting;
   const { reason, message } = unscheduled ?? waiting ?? {};

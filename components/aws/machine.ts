@@ -5,7 +5,10 @@ import { Component } from "../component";
 import { apiPort } from "../spec/firewall";
 import type { MachineSpec } from "../spec/machines";
 import type { ApiLoadBalancer } from "./load-balancer";
-import { tags } from "./tags";
+import { tags, userTag } from "./tags";
+
+// An instance from before this tag may be gone, and could then not be updated.
+const userOnce = [`tags["${userTag}"]`];
 
 export interface MachineArgs {
   clusterId: string;
@@ -14,6 +17,8 @@ export interface MachineArgs {
   subnetId: pulumi.Input<string>;
   securityGroupId: pulumi.Input<string>;
   instanceProfile: pulumi.Input<string>;
+  /** Becomes a tag, so that `npm run cluster -- ssh` needs no output of a finished `up`. */
+  sshUser?: string;
   userData: (hostKey: tls.PrivateKey) => pulumi.Input<string>;
   /** Where to register it. That starts while the machine boots, because AWS takes minutes. */
   loadBalancers: ApiLoadBalancer[];
@@ -56,12 +61,12 @@ export class Machine extends Component {
         metadataOptions: { httpEndpoint: "enabled", httpTokens: "required", httpPutResponseHopLimit: 1 },
         rootBlockDevice: { volumeType: "gp3", volumeSize: spec.diskGb, encrypted: true, deleteOnTermination: true },
         userData: pulumi.secret(args.userData(hostKey)),
-        tags: tags(args.clusterId, spec.slot),
+        tags: { ...tags(args.clusterId, spec.slot), ...(args.sshUser && { [userTag]: args.sshUser }) },
       },
       // For each of these, the provider would stop or replace the instance without the cluster being told.
       {
         parent: this,
-        ignoreChanges: ["ami", "userData", "instanceType", "associatePublicIpAddress", "rootBlockDevice"],
+        ignoreChanges: ["ami", "userData", "instanceType", "associatePublicIpAddress", "rootBlockDevice", ...userOnce],
       },
     );
     this.secondary = args.secondary && this.attach(name, instance, args.secondary.subnetId, args);

@@ -1,5 +1,5 @@
 import * as aws from "@pulumi/aws";
-import type * as pulumi from "@pulumi/pulumi";
+import * as pulumi from "@pulumi/pulumi";
 import { Component } from "../component";
 import type { Role } from "../spec/machines";
 import { tags } from "./tags";
@@ -7,9 +7,11 @@ import { tags } from "./tags";
 export interface NodeRoleArgs {
   clusterId: string;
   role: Role;
+  /** What it may do: each action, with the ARN that it may be done to. */
+  allowed?: Record<string, pulumi.Input<string>>;
 }
 
-/** The machines' identity in AWS. It has no permissions, since nothing on a node calls AWS. */
+/** The machines' identity in AWS. */
 export class NodeRole extends Component {
   readonly instanceProfile: pulumi.Output<string>;
 
@@ -22,6 +24,15 @@ export class NodeRole extends Component {
     });
     const role = new aws.iam.Role(name, { assumeRolePolicy, tags: ownTags }, { parent: this });
     this.instanceProfile = new aws.iam.InstanceProfile(name, { role: role.name, tags: ownTags }, { parent: this }).name;
+    const Statement = Object.entries(args.allowed ?? {}).map(([Action, Resource]) => ({
+      Effect: "Allow",
+      Action,
+      Resource,
+    }));
+    if (Statement.length > 0) {
+      const policy = pulumi.jsonStringify({ Version: "2012-10-17", Statement });
+      new aws.iam.RolePolicy(name, { role: role.name, policy }, { parent: this });
+    }
     this.registerOutputs();
   }
 }

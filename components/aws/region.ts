@@ -39,3 +39,11 @@ export async function currentAddresses(clusterId: string, opts: pulumi.InvokeOpt
     results.flatMap(({ ids, publicIps }) => publicIps.map((address, index) => [ids[index] ?? "", address] as const)),
   );
 }
+
+/** The ids of the control planes that are not terminated. A stopped one could be started again. */
+export async function existingControlPlanes(clusterId: string, opts: pulumi.InvokeOptions): Promise<string[]> {
+  // There are at most five slots. A wildcard would also match a pool named control-plane-x.
+  const values = [0, 1, 2, 3, 4].map((index) => `${clusterId}/control-plane-${index}`);
+  const instanceStateNames = ["pending", "running", "shutting-down", "stopping", "stopped"];
+  return (await aws.ec2.getInstances({ instanceStateNames, filters: [{ name: "tag:Name", values }] }, opts)).ids;
+}

@@ -1,5 +1,5 @@
 import { lt, minor } from "semver";
-import { error, type Finding } from "../spec/findings";
+import { error, type Finding, warning } from "../spec/findings";
 import type { ClusterRecord } from "../spec/record";
 import type { Spec } from "../spec/settings";
 
@@ -9,7 +9,6 @@ export function checkChanges(spec: Spec, { network, kubernetes }: ClusterRecord)
     ["network.vpcCidr", network?.vpcCidr, spec.network.vpcCidr],
     ["network.podCidr", kubernetes?.podCidr, spec.network.podCidr],
     ["network.serviceCidr", kubernetes?.serviceCidr, spec.network.serviceCidr],
-    ["kubernetesVersion", kubernetes?.kubernetesVersion, spec.kubernetesVersion],
   ];
   return [
     ...fixed
@@ -22,19 +21,32 @@ export function checkChanges(spec: Spec, { network, kubernetes }: ClusterRecord)
         ),
       ),
     ...versionJump(kubernetes?.kubernetesVersion ?? spec.kubernetesVersion, spec.kubernetesVersion),
+    ...etcdJump(kubernetes?.kubernetesVersion ?? spec.kubernetesVersion, spec.kubernetesVersion),
     ...removedZones(spec.network.zones, network?.zones ?? []),
   ];
 }
 
-/** What kubeadm itself cannot do, so that nobody tries it by hand. */
-function versionJump(before: string, now: string): Finding[] {
+/** What kubeadm itself cannot do. */
+export function versionJump(before: string, now: string): Finding[] {
   const path = "kubernetesVersion";
   if (lt(now, before)) {
-    return [error("version-downgrade", path, `${now} is older than ${before}. A downgrade takes a new cluster.`)];
+    const fix = `Set it back to ${before}. To undo an upgrade, restore an earlier snapshot into a new stack.`;
+    return [error("version-downgrade", path, `${now} is older than ${before}, and Kubernetes cannot go back. ${fix}`)];
   }
   if (minor(now) <= minor(before) + 1) return [];
   const skips = `Going from ${before} to ${now} skips 1.${minor(before) + 1}, which Kubernetes does not allow.`;
-  return [error("version-skipped", path, `${skips} Such a jump takes a new cluster.`)];
+  return [error("version-skipped", path, `${skips} Finish an upgrade to that version first.`)];
+}
+
+/** By the minor version of Kubernetes that brings a new etcd: the patch that etcd's upgrade guide asks for before it. */
+const advisedEtcd: Record<number, string> = { 34: "3.5.32", 37: "3.6.11" };
+
+function etcdJump(before: string, now: string): Finding[] {
+  const advised = minor(now) === minor(before) + 1 && advisedEtcd[minor(now)];
+  if (!advised) return [];
+  const why = `This also moves etcd to its next minor version, for which it advises ${advised} or later beforehand.`;
+  const fix = `Upgrade to the last patch of 1.${minor(before)} first, and rehearse on a restored copy.`;
+  return [warning("etcd-upgrade", "kubernetesVersion", `${why} kubeadm ${before} may have an older one. ${fix}`)];
 }
 
 function removedZones(wanted: number | string[], inUse: string[]): Finding[] {

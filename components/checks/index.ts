@@ -7,13 +7,14 @@ import { zoneNeedsName } from "./dns";
 import { secondaryInterface } from "./interfaces";
 import { imageUser, repeatedTaints, reservedLabels, slotNames } from "./machines";
 import { addressQuota, openSsh, overlaps, podRoom, ruleQuota, subnetRoom } from "./ranges";
-import { checkRuntime, checkSupport, checkVersion } from "./version";
+import { checkPoolVersions, checkRuntime, checkSupport, checkVersion } from "./version";
 
 const machines = ["workers", "controlPlane"];
 
 /** Each check, with the settings that must be valid for it to be right. */
 const checks: [(spec: Spec, today: Date) => Finding[], string[]][] = [
   [checkVersion, ["kubernetesVersion"]],
+  [checkPoolVersions, ["kubernetesVersion"]],
   [checkSupport, ["kubernetesVersion"]],
   [checkRuntime, ["kubernetesVersion", "image"]],
   [overlaps, ["network.vpcCidr", "network.podCidr", "network.serviceCidr"]],

@@ -6,6 +6,7 @@ import { chooseZones } from "../spec/zones";
 import { checkChanges } from "./changes";
 import { removedInterface } from "./interfaces";
 import { checkImage, checkInstanceTypes, checkOfferings, checkZones, type RegionFacts } from "./region";
+import { checkRestore } from "./restore";
 
 export interface Placement {
   zones: string[];
@@ -22,6 +23,7 @@ export function place(spec: Spec, record: ClusterRecord, region: RegionFacts, im
   const machines = zones.length > 0 ? listMachines(spec, zones) : [];
   const findings = [
     ...checkChanges(spec, record),
+    ...checkRestore(spec, record),
     ...removedInterface(spec, record),
     ...checkInstanceTypes(spec, region),
     ...checkImage(spec.image, imageArchitecture, region),

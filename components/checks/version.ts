@@ -1,4 +1,4 @@
-import { lt, minor } from "semver";
+import { gt, lt, minor } from "semver";
 import { error, type Finding, unknown, warning } from "../spec/findings";
 import type { Spec } from "../spec/settings";
 
@@ -10,7 +10,19 @@ export function checkVersion({ kubernetesVersion: version }: Spec): Finding[] {
   const advised = advisedPatch[minor(version)];
   if (!advised || !lt(version, advised)) return [];
   const why = `kubeadm ${version} waits for the load balancer during init, which takes minutes on AWS.`;
-  return [warning("old-patch", "kubernetesVersion", `${why} For a new cluster, use ${advised} or newer.`)];
+  return [warning("old-patch", "kubernetesVersion", `${why} Use ${advised} or newer.`)];
+}
+
+/** How many minor versions a kubelet may be behind the API servers. */
+export const kubeletSkew = 3;
+
+export function checkPoolVersions({ kubernetesVersion: cluster, workers }: Spec): Finding[] {
+  return Object.entries(workers).flatMap(([pool, { kubernetesVersion: own = cluster }]) => {
+    const oldest = Math.max(minor(cluster) - kubeletSkew, Math.min(minor(cluster), 33));
+    if (!gt(own, cluster) && minor(own) >= oldest) return [];
+    const message = `A ${cluster} control plane cannot have ${own} workers. Use a version from 1.${oldest}.0 to ${cluster}.`;
+    return [error("version-skew", `workers.${pool}.kubernetesVersion`, message)];
+  });
 }
 
 /** From kubernetes.io/releases. */
@@ -30,7 +42,7 @@ export function checkSupport({ kubernetesVersion: version }: Spec, today: Date):
     return [unknown("version-unknown", "kubernetesVersion", `This program predates ${name}. Check the number.`)];
   if (today < new Date(end)) return [];
   const why = `${name} reached its end of life on ${end}, and gets no security fixes.`;
-  return [warning("end-of-life", "kubernetesVersion", `${why} For a new cluster, use a newer minor version.`)];
+  return [warning("end-of-life", "kubernetesVersion", `${why} Upgrade to the next minor version.`)];
 }
 
 export function checkRuntime({ kubernetesVersion: version, image }: Spec): Finding[] {

@@ -24,12 +24,19 @@ export function softwareOf({ kubernetesVersion, mirrors }: Spec): Software {
 }
 
 /** install.sh takes arguments, not JSON, because it is what installs jq. */
-export function installArguments(software: Software, role: Role): string[] {
-  return [role, software.kubernetesVersion, software.packages, software.images];
+export function installArguments(software: Software, role: Role, kubelet = software.kubernetesVersion): string[] {
+  const { kubernetesVersion: kubeadm, packages, images } = software;
+  // A pool that is held back still joins by the cluster's own kubeadm.
+  return [role, kubelet, packages, images, ...(kubelet === kubeadm ? [] : [kubeadm])];
+}
+
+/** Fetches kubeadm and the control plane's images, and leaves alone what runs. */
+export function kubeadmArguments(software: Software): string[] {
+  return installArguments(software, "control-plane", "");
 }
 
 /** The machine's own host key is the only secret in here: anything on the host can read user data. */
-export function userData(software: Software, role: Role, keys: SshKeys): string {
+export function userData(software: Software, role: Role, keys: SshKeys, kubelet?: string): string {
   const config = {
     // cloud-init marks a module as done before it runs it, so a reboot at that moment would leave no way to log in.
     bootcmd: [["sh", "-c", "test -e /var/lib/kubeadm-aws/installed || rm -f /var/lib/cloud/instance/sem/config_*"]],
@@ -39,7 +46,7 @@ export function userData(software: Software, role: Role, keys: SshKeys): string 
     // Otherwise it sets up all interfaces anew when one is attached, on every etcd member at once.
     updates: { network: { when: ["boot-new-instance"] } },
     write_files: [{ path: installPath, permissions: "0700", content: installScript }],
-    runcmd: [["bash", installPath, ...installArguments(software, role)]],
+    runcmd: [["bash", installPath, ...installArguments(software, role, kubelet)]],
   };
   return `#cloud-config\n${toYaml(config)}`;
 }

@@ -1,14 +1,16 @@
 import * as pulumi from "@pulumi/pulumi";
 import { Component } from "../component";
+import type { Plan } from "../plan";
+import { listReleases } from "../spec/releases";
 import { softwareOf } from "./cloud-init";
 import { clusterConfiguration, patches } from "./cluster-configuration";
 import { adminKubeconfig, apiUrl } from "./kubeconfig";
 import { createMachines, type Foundation } from "./machines";
 import { lifetimeMinutes } from "./renewal";
-import { epoch, step } from "./step";
-import type { Access, WantedNode } from "./step-inputs";
+import { epoch, once, step } from "./step";
+import type { Access, BackupSettings, Restore, WantedNode } from "./step-inputs";
 
-/** The control-plane machines, the one `kubeadm init`, and the step that joins and configures them. */
+/** The control-plane machines, the one `kubeadm init`, a restore, and the step that upgrades, joins and configures them. */
 export class ControlPlane extends Component {
   readonly nodes: pulumi.Output<WantedNode[]>;
   readonly certSans: pulumi.Output<string[]>;
@@ -24,6 +26,9 @@ export class ControlPlane extends Component {
   readonly epoch: pulumi.Output<string>;
   /** Done when every control plane has joined and the API answers through `directKubeconfig`. */
   readonly converged: pulumi.Resource;
+  /** With `restore`, done when the snapshot's data is in place. */
+  readonly restored?: pulumi.Resource;
+  readonly backups?: pulumi.Output<BackupSettings>;
 
   constructor(name: string, foundation: Foundation, opts?: pulumi.ComponentResourceOptions) {
     super("ControlPlane", name, opts);
@@ -56,9 +61,21 @@ export class ControlPlane extends Component {
       eventsEtcd: spec.controlPlane.eventsEtcd,
       lifetimeMinutes: lifetimeMinutes(spec),
     });
+    this.backups = foundation.backups?.bucket.apply((bucket) => ({
+      bucket,
+      region: plan.region,
+      everyMinutes: spec.backups.everyMinutes,
+    }));
     const desired = pulumi
-      .output({ access: this.access, certSans: this.certSans, keys: pki.files, keysDigest: pki.digest })
-      .apply(({ access, certSans, keys, keysDigest }) => ({
+      .output({
+        access: this.access,
+        certSans: this.certSans,
+        keys: pki.files,
+        keysDigest: pki.digest,
+        backups: this.backups,
+      })
+      .apply(({ access, certSans, keys, keysDigest, backups }) => ({
+        backups,
         ...access,
         certSans,
         keysDigest,
@@ -66,17 +83,28 @@ export class ControlPlane extends Component {
         files: { ...keys, ...patches() },
       }));
 
-    const first = desired.apply((state) => ({ ...state, existed: plan.existed }));
-    const bootstrap = step(name, "bootstrap", first, [], {
-      parent: this,
-      dependsOn: ready,
-      // It runs once in the stack's life.
-      ignoreChanges: ["create", "environment", "interpreter", "stdin", "logging", "addPreviousOutputInEnv"],
-    });
-    this.clusterUid = pulumi.unsecret(bootstrap.stdout);
-    this.epoch = epoch(`${name}-control-plane`, desired, { parent: this });
+    const restore = restoreOf(plan);
+    const releases = listReleases(spec).map(({ name, namespace }) => ({ name, namespace }));
+    const first = desired.apply((state) => ({ ...state, existed: plan.existed, restore, releases }));
+    const child = { parent: this, dependsOn: ready };
+    this.clusterUid = pulumi.unsecret(step(name, "bootstrap", first, [], { ...child, ...once }).stdout);
+    // After a restore every step must run, though no machine has changed.
+    this.epoch = epoch(
+      `${name}-control-plane`,
+      desired.apply((state) => ({ ...state, restored: spec.restore?.id })),
+      { parent: this },
+    );
     const input = pulumi.all([desired, this.clusterUid]).apply(([state, clusterUid]) => ({ ...state, clusterUid }));
-    this.converged = step(name, "control-plane", input, [this.epoch], { parent: this, dependsOn: ready });
+    if (spec.restore) {
+      const order = input.apply((state) => ({ ...state, restore }));
+      this.restored = step(`${name}-${spec.restore.id}`, "restore", order, [this.epoch], { ...child, ...once });
+    }
+    const dependsOn = [...ready, ...(this.restored ? [this.restored] : [])];
+    this.converged = step(name, "control-plane", input, [this.epoch], { parent: this, dependsOn });
     this.registerOutputs();
   }
+}
+
+function restoreOf({ spec: { restore }, region, oldMembers }: Plan): Restore | undefined {
+  return restore && oldMembers && { ...restore, region: restore.region ?? region, oldMembers };
 }

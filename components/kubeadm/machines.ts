@@ -1,10 +1,12 @@
 import * as pulumi from "@pulumi/pulumi";
+import type { Backups } from "../aws/backups";
 import type { Firewall } from "../aws/firewall";
 import { loginUser } from "../aws/images";
 import type { ApiLoadBalancer } from "../aws/load-balancer";
 import { Machine } from "../aws/machine";
 import type { Network } from "../aws/network";
 import { NodeRole } from "../aws/node-role";
+import { snapshotArn } from "../aws/snapshot";
 import { known } from "../component";
 import type { Plan } from "../plan";
 import { routerOf } from "../spec/cidr";
@@ -23,6 +25,7 @@ export interface Foundation {
   firewall: Firewall;
   internalApi: ApiLoadBalancer;
   publicApi: ApiLoadBalancer;
+  backups?: Backups;
 }
 
 export interface Fleet {
@@ -36,7 +39,8 @@ export function createMachines(name: string, role: Role, foundation: Foundation,
   const { plan, pki, network, firewall, internalApi, publicApi } = foundation;
   const { clusterId, currentAddresses } = plan;
   const { vpcCidr, secondaryInterface, advertiseOn } = plan.spec.network;
-  const { instanceProfile } = new NodeRole(`${name}-${role}`, { clusterId, role }, { parent });
+  const allowed = role === "control-plane" ? controlPlaneRights(foundation) : {};
+  const nodeRole = new NodeRole(`${name}-${role}`, { clusterId, role, allowed }, { parent });
   const specs = plan.machines.filter((spec) => spec.role === role);
   const machines = specs.map(
     (spec) =>
@@ -48,7 +52,8 @@ export function createMachines(name: string, role: Role, foundation: Foundation,
           ami: known(plan.images, spec.instanceType),
           subnetId: known(network.subnetIds, spec.zone),
           securityGroupId: firewall.groupIds[role],
-          instanceProfile,
+          instanceProfile: nodeRole.instanceProfile,
+          sshUser: loginUser(plan.spec.image),
           userData: (host) =>
             pulumi
               .output({
@@ -56,7 +61,7 @@ export function createMachines(name: string, role: Role, foundation: Foundation,
                 hostPublic: host.publicKeyOpenssh,
                 login: pki.sshKey.publicKeyOpenssh,
               })
-              .apply((keys) => userData(softwareOf(plan.spec), role, keys)),
+              .apply((keys) => userData(softwareOf(plan.spec), role, keys, spec.kubernetesVersion)),
           loadBalancers: role === "control-plane" ? [internalApi, publicApi] : [],
           currentAddresses,
           secondary: secondaryInterface
@@ -82,7 +87,16 @@ export function createMachines(name: string, role: Role, foundation: Foundation,
   );
   return {
     nodes: pulumi.all(machines.map((machine) => wantedNode(machine, plan))),
-    ready: [...guards, addresses, firewall, internalApi, publicApi],
+    ready: [...guards, addresses, nodeRole, ...(foundation.backups?.ready ?? []), firewall, internalApi, publicApi],
+  };
+}
+
+/** A node can add snapshots, but not delete them, and reads only the one that it is to restore. */
+function controlPlaneRights({ backups, plan }: Foundation): Record<string, pulumi.Input<string>> {
+  const { restore } = plan.spec;
+  return {
+    ...(backups && { "s3:PutObject": pulumi.interpolate`${backups.bucketArn}/snapshots/*` }),
+    ...(restore && { "s3:GetObject": snapshotArn(restore.snapshot, plan.region) }),
   };
 }
 
@@ -99,6 +113,8 @@ function wantedNode(machine: Machine, plan: Plan): pulumi.Output<WantedNode> {
     sshHost: machine.publicIp,
     sshUser: loginUser(plan.spec.image),
     hostKey: machine.hostKey,
+    kubernetesVersion: machine.spec.kubernetesVersion ?? plan.spec.kubernetesVersion,
+    converge: plan.spec.converge,
   });
 }
 

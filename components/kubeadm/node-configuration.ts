@@ -12,7 +12,7 @@ export const slotLabel = "kubeadm-aws/slot";
 /** Marks the tokens that steps make and delete. */
 export const tokenDescription = "kubeadm-aws: for one machine of the stack";
 
-// kubeadm puts this into the static pods' probes. If init and join differed, `configure` would restart a new member.
+// kubeadm puts this into the static pods' probes. If init, join and upgrade differed, `configure` would restart them.
 const controlPlaneComponentHealthCheck = "8m";
 
 function nodeRegistration(node: WantedNode): object {
@@ -66,5 +66,23 @@ export function joinConfiguration(node: WantedNode, token: string): string {
     discovery: { file: { kubeConfigPath: discoveryFile }, tlsBootstrapToken: token },
     nodeRegistration: nodeRegistration(node),
     ...(node.role === "control-plane" ? controlPlane : {}),
+  });
+}
+
+export function upgradeConfiguration(version: string): string {
+  const common = {
+    // The nodes renew by themselves, and upgrade.sh restarts etcd more gently.
+    certificateRenewal: false,
+    etcdUpgrade: false,
+    patches: { directory: patchesFolder },
+    // The step judges health. These two fail on a dead Node that is about to be retired, and on a full cluster.
+    ignorePreflightErrors: ["ControlPlaneNodesReady", "CreateJob"],
+  };
+  return toYaml({
+    apiVersion: kubeadmApi,
+    kind: "UpgradeConfiguration",
+    apply: { ...common, kubernetesVersion: `v${version}` },
+    node: common,
+    timeouts: { controlPlaneComponentHealthCheck },
   });
 }

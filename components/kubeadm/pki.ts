@@ -1,22 +1,18 @@
-import { createHash, hkdfSync } from "node:crypto";
+import { hkdfSync } from "node:crypto";
 import * as pulumi from "@pulumi/pulumi";
 import * as tls from "@pulumi/tls";
 import { Component } from "../component";
+import { keyNames, keysDigest, type RecoveryBundle } from "../spec/recovery-bundle";
 import { encryptionConfiguration, encryptionFile } from "./cluster-configuration";
+import { caHours, ecdsa, type Keys, newKeys, type Pair, recoveredKeys } from "./keys";
 import { validity } from "./renewal";
 import { type Credentials, guardUser } from "./step-inputs";
-
-const caHours = 20 * 365 * 24;
-const ecdsa = { algorithm: "ECDSA", ecdsaCurve: "P256" };
 
 export interface PkiArgs {
   /** Of the admin's and the steps' certificates. */
   lifetimeMinutes: number;
-}
-
-interface Authority {
-  key: tls.PrivateKey;
-  certificate: tls.SelfSignedCert;
+  /** Another cluster's keys, to use in place of new ones. */
+  recovered?: RecoveryBundle;
 }
 
 /** Every long-lived key. They belong to the stack and to no machine, so any control plane can be lost. */
@@ -30,28 +26,22 @@ export class Pki extends Component {
   readonly etcdClient: pulumi.Output<Credentials>;
   readonly guard: pulumi.Output<Credentials>;
   readonly sshKey: tls.PrivateKey;
+  readonly keys: Keys["keys"];
   /** What each control plane holds, by path. */
   readonly files: pulumi.Output<Record<string, string>>;
 
   /** Tells whether any key or CA that the cluster cannot do without has been replaced. */
   readonly digest: pulumi.Output<string>;
 
-  constructor(name: string, { lifetimeMinutes }: PkiArgs, opts?: pulumi.ComponentResourceOptions) {
+  constructor(name: string, { lifetimeMinutes, recovered }: PkiArgs, opts?: pulumi.ComponentResourceOptions) {
     super("Pki", name, opts);
-    const ca = this.authority(`${name}-ca`, "kubernetes");
-    const etcdCa = this.authority(`${name}-etcd-ca`, "etcd-ca");
-    const frontProxyCa = this.authority(`${name}-front-proxy-ca`, "front-proxy-ca");
-    // RSA, because not everything that verifies service-account tokens accepts ECDSA.
-    const serviceAccounts = this.key(`${name}-service-accounts`, { algorithm: "RSA", rsaBits: 2048 });
-    const encryptionSeed = this.key(`${name}-encryption`, { algorithm: "ED25519" });
+    const { keys, caExpires, lifetime } = recovered ? recoveredKeys(name, recovered, this) : newKeys(name, this);
+    const { ca, etcdCa, frontProxyCa, serviceAccounts, encryption } = keys;
 
-    const authorities = [ca, etcdCa, frontProxyCa].map(({ certificate }) => certificate);
-
-    this.lifetime = ca.key;
-    this.caCertificate = ca.certificate.certPem;
-    this.caExpires = pulumi
-      .all(authorities.map(({ validityEndTime }) => validityEndTime))
-      .apply((ends) => new Date(Math.min(...ends.map((end) => Date.parse(end)))).toISOString());
+    this.keys = keys;
+    this.lifetime = lifetime;
+    this.caCertificate = ca.public;
+    this.caExpires = caExpires;
     this.sshKey = this.key(`${name}-ssh`, { algorithm: "ED25519" });
     const admin = { commonName: "kubeadm-aws:admin", organization: "kubeadm:cluster-admins" };
     this.admin = this.client(`${name}-admin`, ca, admin, lifetimeMinutes);
@@ -59,19 +49,17 @@ export class Pki extends Component {
     // A guard runs with the inputs that it was stored with, however long ago. It may read one ConfigMap.
     this.guard = this.client(`${name}-guard`, ca, { commonName: guardUser }, caHours * 60);
     this.files = pulumi.secret<Record<string, pulumi.Input<string>>>({
-      "/etc/kubernetes/pki/ca.crt": ca.certificate.certPem,
-      "/etc/kubernetes/pki/ca.key": ca.key.privateKeyPem,
-      "/etc/kubernetes/pki/etcd/ca.crt": etcdCa.certificate.certPem,
-      "/etc/kubernetes/pki/etcd/ca.key": etcdCa.key.privateKeyPem,
-      "/etc/kubernetes/pki/front-proxy-ca.crt": frontProxyCa.certificate.certPem,
-      "/etc/kubernetes/pki/front-proxy-ca.key": frontProxyCa.key.privateKeyPem,
-      "/etc/kubernetes/pki/sa.key": serviceAccounts.privateKeyPem,
-      "/etc/kubernetes/pki/sa.pub": serviceAccounts.publicKeyPem,
-      [encryptionFile]: encryptionSeed.privateKeyPem.apply((pem) => encryptionConfiguration(encryptionKey(pem))),
+      "/etc/kubernetes/pki/ca.crt": ca.public,
+      "/etc/kubernetes/pki/ca.key": ca.private,
+      "/etc/kubernetes/pki/etcd/ca.crt": etcdCa.public,
+      "/etc/kubernetes/pki/etcd/ca.key": etcdCa.private,
+      "/etc/kubernetes/pki/front-proxy-ca.crt": frontProxyCa.public,
+      "/etc/kubernetes/pki/front-proxy-ca.key": frontProxyCa.private,
+      "/etc/kubernetes/pki/sa.key": serviceAccounts.private,
+      "/etc/kubernetes/pki/sa.pub": serviceAccounts.public,
+      [encryptionFile]: encryption.private.apply((pem) => encryptionConfiguration(encryptionKey(pem))),
     });
-    this.digest = pulumi
-      .all([...authorities.map(({ certPem }) => certPem), serviceAccounts.publicKeyPem, encryptionSeed.publicKeyPem])
-      .apply((pems) => createHash("sha256").update(pems.join("").replace(/\s/g, "")).digest("hex"));
+    this.digest = pulumi.all(keyNames.map((key) => keys[key].public)).apply(keysDigest);
     this.registerOutputs();
   }
 
@@ -79,25 +67,9 @@ export class Pki extends Component {
     return new tls.PrivateKey(name, args, { parent: this });
   }
 
-  private authority(name: string, commonName: string): Authority {
-    const key = this.key(name, ecdsa);
-    const certificate = new tls.SelfSignedCert(
-      name,
-      {
-        privateKeyPem: key.privateKeyPem,
-        subject: { commonName },
-        isCaCertificate: true,
-        validityPeriodHours: caHours,
-        allowedUses: ["cert_signing", "digital_signature"],
-      },
-      { parent: this },
-    );
-    return { key, certificate };
-  }
-
   private client(
     name: string,
-    ca: Authority,
+    ca: Pair,
     subject: tls.types.input.CertRequestSubject,
     minutes: number,
   ): pulumi.Output<Credentials> {
@@ -107,14 +79,14 @@ export class Pki extends Component {
       name,
       {
         certRequestPem: request.certRequestPem,
-        caCertPem: ca.certificate.certPem,
-        caPrivateKeyPem: ca.key.privateKeyPem,
+        caCertPem: ca.public,
+        caPrivateKeyPem: ca.private,
         ...validity(minutes),
         allowedUses: ["digital_signature", "client_auth"],
       },
       { parent: this },
     );
-    return pulumi.secret({ ca: ca.certificate.certPem, cert: certificate.certPem, key: privateKeyPem });
+    return pulumi.secret({ ca: ca.public, cert: certificate.certPem, key: privateKeyPem });
   }
 }
 

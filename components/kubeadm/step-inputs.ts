@@ -50,6 +50,24 @@ export interface WantedNode {
   labels: Record<string, string>;
   taints: Taint[];
   drainTimeoutSeconds: number;
+  /** Of its kubelet. */
+  kubernetesVersion: string;
+  /** The `converge` setting. */
+  converge: number;
+}
+
+export interface BackupSettings {
+  bucket: string;
+  region: string;
+  everyMinutes: number;
+}
+
+export interface Restore {
+  id: string;
+  snapshot: string;
+  region: string;
+  /** The control planes' instances that were not terminated when this `up` began. */
+  oldMembers: string[];
 }
 
 /** What every step needs in order to reach the cluster. */
@@ -72,16 +90,30 @@ export interface ControlPlaneSetup extends Access {
   /** Keys and kubeadm patches, by path. */
   files: Record<string, string>;
   keysDigest: string;
+  backups?: BackupSettings;
 }
 
 export interface BootstrapInput extends ControlPlaneSetup {
   /** Whether Kubernetes has ever run in this stack. If so, it can only be adopted. */
   existed: boolean;
+  /** Takes the place of `kubeadm init`, if no cluster existed. */
+  restore?: Restore;
+  /** The Helm releases that Pulumi is about to install. */
+  releases: { name: string; namespace: string }[];
 }
 
 export interface ControlPlaneInput extends ControlPlaneSetup {
   /** The UID of the `kube-system` namespace. */
   clusterUid: string;
+}
+
+export interface RestoreInput extends ControlPlaneInput {
+  /** Absent if the record says that it has been done. */
+  restore?: Restore;
+}
+
+export interface BackupInput extends Access {
+  backups: BackupSettings;
 }
 
 export interface NodesInput extends Access {
@@ -119,7 +151,9 @@ export interface AddressGuardInput extends Omit<GuardInput, "nodeName"> {
 
 export interface StepInputs {
   bootstrap: BootstrapInput;
+  restore: RestoreInput;
   "control-plane": ControlPlaneInput;
+  backup: BackupInput;
   workers: NodesInput;
   retire: NodesInput;
   reach: ReachInput;

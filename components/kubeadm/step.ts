@@ -18,6 +18,11 @@ function invocation(input: pulumi.Input<object>): command.local.CommandArgs {
   };
 }
 
+/** As options of a step, they let it run only when it is created. */
+export const once = {
+  ignoreChanges: ["create", "environment", "interpreter", "stdin", "logging", "addPreviousOutputInEnv"],
+};
+
 /** Runs when it is created, and again whenever its input or one of its epochs changes. */
 export function step<Kind extends Exclude<keyof StepInputs, "guard" | "address-guard">>(
   name: string,

@@ -21,7 +21,7 @@ const release = z.strictObject({
   namespace: namespace
     .optional()
     .describe("Created if it is missing. Without it, the release's name. A change reinstalls the release."),
-  values: helmValues.default({}).describe("Helm values. A release with a secret among them is not judged."),
+  values: helmValues.default({}).describe("Helm values. They may be secrets."),
   timeoutSeconds: whole(20, 7200)
     .default(defaultTimeoutSeconds)
     .describe("How long Helm waits for each hook, and for the pods to be ready."),

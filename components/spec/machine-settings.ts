@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { flag, instanceType, labels, name, taint, text, whole, zone } from "./fields";
+import { flag, instanceType, kubernetesVersion, labels, name, taint, text, whole, zone } from "./fields";
 
 export const defaultDrainSeconds = 600;
 
@@ -28,6 +28,9 @@ export const controlPlane = z.strictObject({
 const pool = z.strictObject({
   count: whole(0, 1000).default(2).describe("The number of machines. Lowering it drains the highest slots."),
   ...hardware,
+  kubernetesVersion: kubernetesVersion
+    .optional()
+    .describe("Holds the pool back, by up to three minor versions. A change replaces the machines."),
   labels: labels.default({}).describe("Node labels. Change in place."),
   taints: z
     .array(taint, { error: "Use a list of { key, value, effect }." })

@@ -16,6 +16,8 @@ export interface Slot {
   instanceType: string;
   diskGb: number;
   generation: number;
+  /** Only if its pool names one. */
+  kubernetesVersion?: string;
   labels: Record<string, string>;
   taints: Taint[];
   drainTimeoutSeconds: number;
@@ -63,7 +65,7 @@ export function listMachines(spec: Spec, zones: string[]): MachineSpec[] {
       slot.diskGb,
       slot.generation,
       own?.generation ?? 0,
-      slot.role === "worker" ? spec.kubernetesVersion : "",
+      slot.role === "worker" ? (slot.kubernetesVersion ?? spec.kubernetesVersion) : "",
     ];
     const hash = createHash("sha256").update(JSON.stringify(identity)).digest("hex").slice(0, 8);
     return { ...slot, zone, name: `${slot.slot}-${hash}` };

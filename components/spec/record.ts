@@ -11,11 +11,20 @@ const recordSchema = z.object({
   network: z.object({ version, vpcCidr: z.string(), zones: z.array(z.string()) }).optional(),
   /** Written once Kubernetes runs. */
   kubernetes: z
-    .object({ version, kubernetesVersion: z.string(), podCidr: z.string(), serviceCidr: z.string() })
+    .object({
+      version,
+      kubernetesVersion: z.string(),
+      podCidr: z.string(),
+      serviceCidr: z.string(),
+      /** The digest of the keys in `recoveryBundle`, if the cluster was made from one. */
+      recoveredKeys: z.string().optional(),
+    })
     .optional(),
   pki: z.object({ version, caExpires: z.iso.datetime() }).optional(),
   /** Written once every node has moved to its second interface, and deleted once all have left it. */
   addresses: z.object({ version, advertiseOn: z.enum(sides) }).optional(),
+  /** The ids that have been restored. */
+  restores: z.object({ version, ids: z.array(z.string()) }).optional(),
 });
 
 export type ClusterRecord = z.output<typeof recordSchema>;
@@ -24,16 +33,31 @@ export function pkiRecord(caExpires: string): Required<ClusterRecord>["pki"] {
   return { version: formatVersion, caExpires };
 }
 
+/** What the record says once `spec` has been applied. Only a preview knows the earlier record and the bundle's digest. */
 export function recordOf(
   spec: Spec,
   zones: string[],
+  earlier: ClusterRecord = {},
+  recoveredKeys = "",
 ): ClusterRecord & Required<Pick<ClusterRecord, "network" | "kubernetes">> {
   const { vpcCidr, podCidr, serviceCidr, advertiseOn } = spec.network;
+  const ids = [...new Set([...(earlier.restores?.ids ?? []), ...(spec.restore ? [spec.restore.id] : [])])];
   return {
     network: { version: formatVersion, vpcCidr, zones },
-    kubernetes: { version: formatVersion, kubernetesVersion: spec.kubernetesVersion, podCidr, serviceCidr },
+    kubernetes: {
+      version: formatVersion,
+      kubernetesVersion: spec.kubernetesVersion,
+      podCidr,
+      serviceCidr,
+      ...(spec.recoveryBundle && { recoveredKeys }),
+    },
+    ...(ids.length > 0 && { restores: { version: formatVersion, ids } }),
     ...(advertiseOn === "secondary" && { addresses: { version: formatVersion, advertiseOn } }),
   };
+}
+
+export function pendingRestore({ restore }: Spec, { restores }: ClusterRecord): Spec["restore"] {
+  return restore && !restores?.ids.includes(restore.id) ? restore : undefined;
 }
 
 /** Reads the stored parts, by name. Undefined if one is damaged or in a later format. */

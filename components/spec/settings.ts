@@ -1,6 +1,7 @@
 // Every setting, with its default and its documentation. docs/settings.md is generated from this file and its parts.
 import { z } from "zod";
 import { argocd, flannel } from "./addon-settings";
+import { backups, recoveryBundle, restore } from "./backup-settings";
 import { charts } from "./chart-settings";
 import {
   cidrs,
@@ -93,7 +94,7 @@ const checks = z.strictObject({
 
 export const settingsSchema = z.strictObject({
   kubernetesVersion: kubernetesVersion.describe(
-    "The exact Kubernetes version, 1.33.0 or newer. Fixed once the cluster exists.",
+    "The exact Kubernetes version, 1.33.0 or newer. Raising it upgrades the cluster, by at most one minor version.",
   ),
   adminCidrs: cidrs
     .min(1, { error: "Add the address that Pulumi runs from, such as [203.0.113.7/32]." })
@@ -110,6 +111,14 @@ export const settingsSchema = z.strictObject({
   flannel: flannel.prefault({}),
   argocd: argocd.prefault({}),
   charts: charts.default({}),
+  backups: backups.prefault({}),
+  restore,
+  recoveryBundle,
+  converge: whole(0, 1_000_000)
+    .default(0)
+    .describe(
+      "Raise it to undo changes made by hand to the nodes' software and configuration. Control planes restart in turn.",
+    ),
   mirrors: mirrors.prefault({}),
   checks: checks.prefault({}),
 });

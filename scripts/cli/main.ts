@@ -7,6 +7,7 @@ import { comment } from "./comment";
 import { joinCommand } from "./join-command";
 import { personalKubeconfig } from "./kubeconfig";
 import { closeOpenings } from "./openings";
+import { addOperations } from "./operations";
 import { reviewStacks } from "./review";
 import { readOutputs } from "./stack";
 import { up } from "./up";
@@ -38,6 +39,8 @@ function fromCaller(path: string): string {
 
 const program = new Command("kubeadm-aws").option("-s, --stack <name>", "the stack, if not the selected one");
 const stack = (): string | undefined => program.opts<{ stack?: string }>().stack;
+
+addOperations(program);
 
 program
   .command("join-command")

@@ -1,9 +1,10 @@
-// A live stack, as its outputs describe it.
+// A live stack, as its outputs or its resources describe it.
 import { execFileSync } from "node:child_process";
 import { readKubeconfig } from "../../components/kubeadm/kubeconfig";
 import type { OutputValues } from "../../components/outputs";
 import { dialDirectly } from "../remote/https";
 import { Kubernetes } from "../remote/kubernetes";
+import { clusterIn, type StackCluster } from "./state";
 
 export function stackArgs(stack: string | undefined): string[] {
   return stack ? [`--stack=${stack}`] : [];
@@ -29,6 +30,10 @@ export function readOutputs(stack: string | undefined): OutputValues {
   const outputs = readStack(stack, "output", "--json", "--show-secrets") as Partial<OutputValues>;
   if (!outputs.kubeconfig || !outputs.apiEndpoint) throw new Error("This stack has no cluster. Run `pulumi up` first.");
   return outputs as OutputValues;
+}
+
+export function readCluster(stack: string | undefined, name: string | undefined): StackCluster {
+  return clusterIn(readStack(stack, "export", "--show-secrets"), name);
 }
 
 export function connect({ kubeconfig }: OutputValues): Kubernetes {

@@ -1,6 +1,6 @@
 #!/bin/bash
 # Brings a control plane's certificates and static pods in line with its kubeadm documents. What is right already is
-# not touched. Input: {config, files, advertiseIp, user, readyPath, lifetimeSeconds, renewalTurns}.
+# not touched. Input: {config, files, advertiseIp, user, readyPath, lifetimeSeconds, renewalTurns, backups?}.
 # shellcheck source=scripts/node/control-plane.sh
 . "${0%/*}/control-plane.sh"
 scratch=$(mktemp -d /run/kubeadm-aws/scratch.XXXXXX)
@@ -24,6 +24,18 @@ install_renewal() {
   enable_renewal
 }
 
+install_backups() {
+  local file units=/etc/systemd/system/kubeadm-aws-backup
+  if [[ $(field 'has("backups")') == false ]]; then
+    rm -f "$state/backup/input.json"
+    return
+  fi
+  for file in {lib,snapshots,backup}.sh; do put "$state/backup/$file" <"${0%/*}/$file"; done
+  field '{backups, reason: "scheduled"}' | put "$state/backup/input.json"
+  for file in service timer; do put "$units.$file" 644 <"${0%/*}/backup.$file"; done
+  systemctl enable --quiet --now kubeadm-aws-backup.timer
+}
+
 field -j .config | put "$config"
 put_files
 kubeadm config validate --config "$config" >&2
@@ -40,4 +52,5 @@ await_api_server
 restart_programs true
 await_api_server
 share_kubeconfig
+install_backups
 sync -f /etc/kubernetes

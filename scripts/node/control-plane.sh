@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What configure.sh and renew.sh share. Needs the input's advertiseIp, user, readyPath and lifetimeSeconds.
+# What configure.sh, renew.sh and upgrade.sh share. Needs the input's advertiseIp, user, readyPath and lifetimeSeconds.
 # shellcheck source=scripts/node/certificates.sh
 . "${0%/*}/certificates.sh"
 renewal=$state/renewal

@@ -9,6 +9,7 @@ case $(field .action) in
 run)
   [[ ! -d /var/lib/etcd/member || -e $marker ]] || fail "This machine holds the etcd data of a cluster."
   put "$marker" </dev/null
+  set_up_node
   run_kubeadm init --skip-token-print
   ;;
 undo)

@@ -9,4 +9,5 @@ jq -n \
   --argjson initializing "$(holds test -e "$state/initializing")" \
   --argjson etcdData "$(holds test -d /var/lib/etcd/member)" \
   --argjson usesEventsEtcd "$(holds grep -qs etcd-servers-overrides "$manifests/kube-apiserver.yaml")" \
+  --argjson restoring "$(holds test -e "$state/restoring")" \
   '$ARGS.named'

@@ -1,9 +1,9 @@
 #!/bin/bash
 # Makes a fresh machine ready for kubeadm. cloud-init runs it, and prepare.sh runs it again if that did not finish.
-# Usage: install.sh ROLE KUBERNETES_VERSION PACKAGES_URL IMAGE_MIRROR_OR_EMPTY
+# Usage: install.sh ROLE KUBELET_VERSION PACKAGES_URL IMAGE_MIRROR_OR_EMPTY [KUBEADM_VERSION]
+# With an empty KUBELET_VERSION it fetches only kubeadm and its images, and leaves alone what runs.
 set -euo pipefail
-role=$1 version=$2 packages=$3 images=$4
-repository="$packages/core:/stable:/v${version%.*}/deb/"
+role=$1 kubelet=$2 packages=$3 images=$4 version=${5:-$2}
 marker=/var/lib/kubeadm-aws/installed
 export DEBIAN_FRONTEND=noninteractive NEEDRESTART_SUSPEND=1
 
@@ -57,17 +57,23 @@ END
 }
 
 software() {
-  local key=/etc/apt/keyrings/kubernetes.asc
-  mkdir -p "${key%/*}"
-  retry curl -fsSL --max-time 60 -o "$key" "${repository}Release.key"
-  chmod 644 "$key"
-  echo "deb [signed-by=$key] $repository /" | put /etc/apt/sources.list.d/kubernetes.list
-  retry apt_install containerd conntrack iptables jq {kubelet,kubeadm,kubectl}="$version-*"
+  local minor key repository sources=() wanted=("kubeadm=$version-*")
+  [[ ! $kubelet ]] || wanted+=(containerd conntrack iptables jq {kubelet,kubectl}"=$kubelet-*")
+  mkdir -p /etc/apt/keyrings
+  for minor in $(printf '%s\n' "${version%.*}" "${kubelet%.*}" | sort -u); do
+    key=/etc/apt/keyrings/kubernetes-$minor.asc repository="$packages/core:/stable:/v$minor/deb/"
+    retry curl -fsSL --max-time 60 -o "$key" "${repository}Release.key"
+    chmod 644 "$key"
+    sources+=("deb [signed-by=$key] $repository /")
+  done
+  printf '%s\n' "${sources[@]}" | put /etc/apt/sources.list.d/kubernetes.list
+  retry apt_install "${wanted[@]}"
   retry apt-mark hold kubelet kubeadm kubectl
 }
 
 runtime() {
-  local pause
+  local pause before
+  before=$(cat /etc/containerd/config.toml 2>/dev/null || true)
   pause=$(kubeadm config images list --kubernetes-version "$version" | grep /pause:)
   # Version 2 is the one format that containerd 1.7 and 2 both read.
   put /etc/containerd/config.toml <<END
@@ -89,13 +95,19 @@ END
       put /etc/containerd/certs.d/_default/hosts.toml
   fi
   systemctl enable --quiet containerd
-  systemctl restart containerd
+  # Not needlessly, since pods may be running.
+  if [[ $before != "$(cat /etc/containerd/config.toml)" || ! -e /etc/kubernetes/kubelet.conf ]]; then
+    systemctl restart containerd
+  fi
+  systemctl start containerd
 }
 
+# Half of an installation matches no arguments. The file stays, or cloud-init would install its own version again.
+[[ ! -e $marker ]] || { : >"$marker" && sync "$marker"; }
 kernel
 updates
 software
-runtime
+[[ ! $kubelet ]] || runtime
 if [[ $role == control-plane ]]; then
   retry timeout 600 kubeadm config images pull --kubernetes-version "$version"
 fi

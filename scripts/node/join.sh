@@ -1,7 +1,8 @@
 #!/bin/bash
 # Joins the cluster, after clearing whatever an earlier attempt left.
-# Input: {name, config, files, eventsPod?}, and interface.sh's.
+# Input: {name, config, files, software, eventsPod?}, and interface.sh's.
 # shellcheck source=scripts/node/kubeadm.sh
 . "${0%/*}/kubeadm.sh"
 
+set_up_node
 run_kubeadm join

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What init.sh and join.sh share.
+# What init.sh, join.sh and restore.sh share.
 # shellcheck source=scripts/node/certificates.sh
 . "${0%/*}/certificates.sh"
 
@@ -18,7 +18,7 @@ reset_node() {
   ip link delete cni0 2>/dev/null || true
   ip link delete flannel.1 2>/dev/null || true
   rm -rf /var/lib/etcd/member /var/lib/etcd-events /var/lib/cni/networks /run/flannel/subnet.env
-  rm -rf "$config" "$state/renewal"
+  rm -rf "$config" "$state/renewal" "$before_upgrade"
 }
 
 # kubeadm would name only the advertised address, but a member that has not moved is dialled from the other one.
@@ -29,9 +29,11 @@ issue_peer_certificate() {
   issue etcd/peer "$name" "$(printf '%s\n' "DNS:$name" DNS:localhost IP:127.0.0.1 IP:::1 | with_addresses)"
 }
 
-# Runs `kubeadm init` or `kubeadm join` on a clean machine.
-run_kubeadm() {
+# Wipes the machine, and gives it what `kubeadm init` or `kubeadm join` needs.
+set_up_node() {
   reset_node
+  # It may have held another version.
+  install_software software
   bash "${0%/*}/interface.sh" <<<"$input"
   field -j .config | put "$config"
   put_files
@@ -39,11 +41,13 @@ run_kubeadm() {
   if [[ -e $addresses && -e $pki/etcd/ca.key ]]; then issue_peer_certificate; fi
   put_events_manifest
   systemctl enable --quiet kubelet
-  # kubeadm flushes nothing, and makes the member a voter long before it ends. A power cut must not leave empty files.
-  while sleep 1 && kill -0 $$; do sync -f /etc/kubernetes; done >/dev/null 2>&1 &
+}
+
+run_kubeadm() {
+  keep_flushing
   kubeadm "$@" --config "$config" >&2 || {
     journalctl --unit kubelet --priority info --lines 8 --no-pager --output cat >&2
-    fail "kubeadm $1 failed: $(grep -E '^(error|\s+\[ERROR)' "/var/log/kubeadm-aws/$1.log" | tail -n 5)"
+    fail "kubeadm $1 failed: $(grep -E '^(error|\s+\[ERROR)' "/var/log/kubeadm-aws/$(basename "$0" .sh).log" | tail -n 5)"
   }
   sync -f /etc/kubernetes
 }

@@ -23,10 +23,5 @@ for file in "${files[@]}"; do
   put "$file" <<<"$text"
 done
 sync -f /etc/kubernetes
-if [[ -e $manifests/etcd.yaml ]]; then
-  stop_programs 'kube-(contr|sched).*'
-  # It leaves the load balancers before it ends, and etcd hands over its leadership.
-  stop_programs kube-apiserver
-  stop_programs etcd
-fi
+if [[ -e $manifests/etcd.yaml ]]; then stop_control_plane; fi
 rm "$marker"

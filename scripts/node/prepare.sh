@@ -3,7 +3,7 @@
 # Takes install.sh's arguments.
 set -euo pipefail
 
-# Software is never changed under a node that has joined.
+# Only an upgrade changes the software under a node that has joined.
 [[ ! -e /etc/kubernetes/kubelet.conf || -e /var/lib/kubeadm-aws/initializing ]] || exit 0
 
 status=0

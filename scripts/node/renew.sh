@@ -5,6 +5,11 @@
 . "${0%/*}/control-plane.sh"
 when=$(field .when)
 
+# A power cut while kubeadm swaps a manifest leaves none. This runs at boot, and before a step needs the API.
+for file in "$before_upgrade"/{etcd,kube-*}.yaml; do
+  [[ ! -e $file || -s $manifests/${file##*/} ]] || put "$manifests/${file##*/}" <"$file"
+done
+
 # It has not joined, or it is leaving.
 [[ -e $renewal/input.json && -e $manifests/kube-apiserver.yaml ]] || exit 0
 input=$(cat "$renewal/input.json")

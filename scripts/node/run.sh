@@ -9,11 +9,14 @@ kubeadm_pid=/run/kubeadm-aws.kubeadm
 input=$(cat)
 
 install -d -m 700 "${log%/*}" /var/lib/kubeadm-aws
-exec 9>/run/kubeadm-aws.lock
+lock=/run/kubeadm-aws.lock
+# A person may ask for a backup while `up` works here. It changes nothing, and must end no join.
+[[ $script != backup ]] || lock=/run/kubeadm-aws.backup kubeadm_pid=/run/kubeadm-aws.backup.none
+exec 9>"$lock"
 # An init or join that an earlier `up` left behind may be waiting for a token that is gone. The steps mend half of one.
 flock --nonblock 9 || kill "$(cat "$kubeadm_pid" 2>/dev/null)" 2>/dev/null || true
 flock --timeout 1900 9 || {
-  echo "Another script has held /run/kubeadm-aws.lock for half an hour. Reboot the machine." >&2
+  echo "Another script has held $lock for half an hour. Reboot the machine." >&2
   exit 1
 }
 

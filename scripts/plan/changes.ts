@@ -43,6 +43,8 @@ export function changesOf(before: Layout | undefined, after: Layout): MachineCha
       return entry(machine, "replace", reasons);
     }
     const reasons = differing(inPlace(was, before), inPlace(machine, after));
+    const { restore } = after.spec;
+    if (machine.role === "control-plane" && restore && restore.id !== before.spec.restore?.id) reasons.push(restored);
     const restart = machine.role === "control-plane" && reasons.some((reason) => restarting.includes(reason));
     return { ...entry(machine, reasons.length > 0 ? "update" : "keep", reasons), restart };
   });
@@ -68,13 +70,15 @@ function hardware(machine: MachineSpec, { spec }: Layout): Record<string, string
     disk: `${machine.diskGb} GB`,
     generation: machine.generation,
     "slot generation": spec.slots[machine.slot]?.generation ?? 0,
-    Kubernetes: machine.role === "worker" ? spec.kubernetesVersion : "",
+    Kubernetes: machine.role === "worker" ? (machine.kubernetesVersion ?? spec.kubernetesVersion) : "",
   };
 }
 
 export const events = "where Events are stored";
 export const address = "the advertised address";
-const restarting = [events, address];
+const version = "the Kubernetes version";
+const restored = "the restored snapshot";
+const restarting = [events, address, version, restored];
 
 function inPlace({ role, labels, taints }: MachineSpec, { spec, zones }: Layout): Record<string, unknown> {
   const node = {
@@ -82,13 +86,14 @@ function inPlace({ role, labels, taints }: MachineSpec, { spec, zones }: Layout)
     taints: new Set(taints.map(({ key, value = "", effect }) => `${key}=${value}:${effect}`)),
     "the second interface": spec.network.secondaryInterface,
     [address]: spec.network.advertiseOn,
+    "changes made by hand": spec.converge,
   };
   if (role === "worker") return node;
   return {
     ...node,
     // Each zone's Elastic IP is in it too.
-    "the API certificate": new Set([...spec.api.extraSans, zones.length]),
-    "the Kubernetes version": spec.kubernetesVersion,
+    "the API certificate": new Set([...spec.api.extraSans, spec.api.dnsName, zones.length]),
+    [version]: spec.kubernetesVersion,
     [events]: spec.controlPlane.eventsEtcd,
   };
 }

@@ -1,4 +1,4 @@
-// What a cluster costs while it does nothing. Traffic, load balancer capacity, CPU credits and tax come on top.
+// What a cluster costs while it does nothing. Whatever depends on its use comes on top.
 import type { Slot } from "../../components/spec/machines";
 import { instanceTypes, priceList } from "./instance-types";
 

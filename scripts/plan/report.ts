@@ -112,7 +112,7 @@ function costRows(after: Cost, before: Cost | undefined): string[][] {
 function costNotes(after: Cost, before: Cost | undefined): string[] {
   const { region, date } = priceList;
   const basis =
-    `On-demand list prices for ${region} as of ${date}, at 730 hours a month. Traffic, load balancer capacity, CPU ` +
+    `On-demand list prices for ${region} as of ${date}, at 730 hours a month. Backups, traffic, load balancer capacity, CPU ` +
     "credits and tax come on top.";
   const [now, then] = [after, before].map((cost) => (after.reference ? cost?.reference : cost)?.monthlyUsd ?? null);
   if (typeof now !== "number") return [basis];

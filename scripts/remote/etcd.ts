@@ -53,6 +53,16 @@ export class Etcd {
     return members;
   }
 
+  /** What a member says of itself. It needs no quorum. */
+  async status({ id, listens }: EtcdMember): Promise<{ leader: boolean; bytes: number; errors: string[] }> {
+    const said = await this.post<{ leader?: string; dbSize: string; errors?: string[] }>(
+      listens,
+      "maintenance/status",
+      {},
+    );
+    return { leader: said.leader === id, bytes: Number(said.dbSize), errors: said.errors ?? [] };
+  }
+
   /** Needs a quorum. */
   members(): Promise<Omit<EtcdMember, "healthy">[]> {
     return retry(silenceSeconds, () => this.list(true));

@@ -24,6 +24,8 @@ export interface Reply {
   body: unknown;
   /** The SANs of the server that answered. */
   sans: string[];
+  /** Of its certificate. */
+  validity: { from: string; to: string };
 }
 
 export type Method = "GET" | "POST" | "PATCH" | "DELETE";
@@ -58,7 +60,8 @@ export async function call(endpoint: Endpoint, method: Method, path: string, bod
 
 async function exchange(socket: TLSSocket, host: string, method: Method, path: string, body?: object): Promise<Reply> {
   await once(socket, "secureConnect");
-  const sans = (socket.getPeerCertificate().subjectaltname ?? "").split(", ").map((san) => san.replace(/^[^:]*:/, ""));
+  const certificate = socket.getPeerCertificate();
+  const sans = (certificate.subjectaltname ?? "").split(", ").map((san) => san.replace(/^[^:]*:/, ""));
   const payload = body ? JSON.stringify(body) : "";
   const headers = {
     host,
@@ -71,7 +74,12 @@ async function exchange(socket: TLSSocket, host: string, method: Method, path: s
       .end(payload);
   });
   const content = await text(response);
-  return { status: response.statusCode ?? 0, body: parse(content), sans };
+  return {
+    status: response.statusCode ?? 0,
+    body: parse(content),
+    sans,
+    validity: { from: certificate.valid_from, to: certificate.valid_to },
+  };
 }
 
 function parse(content: string): unknown {

@@ -12,6 +12,7 @@ export interface Metadata {
   labels?: Record<string, string>;
   annotations?: Record<string, string>;
   ownerReferences?: { kind: string }[];
+  creationTimestamp?: string;
   deletionTimestamp?: string;
 }
 
@@ -51,7 +52,9 @@ export class Kubernetes {
   request(method: Method, path: string, body?: object): Promise<Reply> {
     return retry(patienceSeconds, async () => {
       try {
-        const reply = await this.callAt(await (this.current ??= this.choose()), method, path, body);
+        let reply = await this.callAt(await (this.current ??= this.choose()), method, path, body);
+        // A server that has just restarted forbids everything, until it has read the roles.
+        if (reply.status === 403) reply = await this.callAt(await (this.current = this.choose()), method, path, body);
         const busy = reply.status === 429 && !path.endsWith("/eviction");
         if (busy || reply.status > 500 || (reply.status === 500 && !path.endsWith("/eviction"))) {
           throw new Error(complaint(reply));

@@ -25,7 +25,12 @@ export type Script =
   | "kubelet"
   | "interface"
   | "move"
-  | "callers";
+  | "callers"
+  | "upgrade"
+  | "mend"
+  | "backup"
+  | "restore"
+  | "pod-range";
 
 /** The machine could not be reached, or went silent. What a script on it had done by then is not known. */
 export class Unreachable extends Error {}

@@ -8,12 +8,14 @@ import { say } from "../remote/log";
 import { reason, Refusal, retry } from "../remote/retry";
 import { type Link, patience } from "./link";
 
+type Named = Pick<WantedNode, "name">;
+
 const seconds = 600;
 
 // With no healthy target a load balancer tries them all, so one good answer proves little.
 const answersInARow = 10;
 
-async function awaitBalancer(api: Kubernetes, host: string, nodes: WantedNode[], advice: string): Promise<void> {
+async function awaitBalancer(api: Kubernetes, host: string, nodes: Named[], advice: string): Promise<void> {
   const unseen = new Set(nodes.map(({ name }) => name));
   await retry(seconds, async () => {
     for (let count = 0; count < answersInARow; count++) {
@@ -30,13 +32,13 @@ async function awaitBalancer(api: Kubernetes, host: string, nodes: WantedNode[],
 const targetAdvice = "Look at its targets' health; `pulumi refresh` and `pulumi up` put back a missing one.";
 
 /** Until the internal one leads to this cluster alone, and to each of `nodes`. */
-export async function awaitInternal(link: Link, nodes: WantedNode[] = []): Promise<void> {
+export async function awaitInternal(link: Link, nodes: Named[] = []): Promise<void> {
   say("waiting for the internal load balancer");
   await awaitBalancer(link.api, link.access.hosts.internal, nodes, targetAdvice);
 }
 
 /** The same for the public one, from where Pulumi runs. */
-export async function awaitPublic(access: Access, clusterUid: string, nodes: WantedNode[] = []): Promise<void> {
+export async function awaitPublic(access: Access, clusterUid: string, nodes: Named[] = []): Promise<void> {
   say("waiting for the public load balancer");
   const api = new Kubernetes(dialDirectly, [access.hosts.public], access.admin, clusterUid);
   await awaitBalancer(api, access.hosts.public, nodes, targetAdvice);

@@ -1,13 +1,12 @@
-// Runs `kubeadm init`, unless there is a cluster already. Prints the cluster's UID.
-import { randomUUID } from "node:crypto";
-import { initConfiguration } from "../../components/kubeadm/node-configuration";
+// Runs `kubeadm init` or restores a snapshot, unless there is a cluster already. Prints the cluster's UID.
 import type { BootstrapInput, WantedNode } from "../../components/kubeadm/step-inputs";
 import { type Metadata, systemPath } from "../remote/kubernetes";
 import { say } from "../remote/log";
 import { all, reason, Refusal } from "../remote/retry";
-import { eventsPod } from "./events-pod";
-import { Ledger, ledgerPath, newEntry } from "./ledger";
+import { founding } from "./founding";
+import { Ledger, ledgerPath } from "./ledger";
 import { inspect, Link, patience } from "./link";
+import { refuseUnfinishedRestore, restoreOnce } from "./restore";
 import { clearTokens } from "./tokens";
 
 export async function bootstrap(input: BootstrapInput): Promise<string> {
@@ -22,7 +21,11 @@ export async function bootstrap(input: BootstrapInput): Promise<string> {
     all(nodes.map((node) => link.on(node, patience.running, (shell) => shell.run("init", { action }))));
 
   const inUse = input.existed || machines.some(({ etcdData, initializing }) => etcdData && !initializing);
-  if (!inUse && !(await answers(link)).includes(200)) {
+  if (input.restore && !input.existed) {
+    await restoreOnce(input, input.restore, { releases: input.releases });
+  } else if (machines.some(({ restoring }) => restoring) && !input.restore) {
+    await refuseUnfinishedRestore(link);
+  } else if (!inUse && !(await answers(link)).includes(200)) {
     await order(
       "undo",
       machines.filter(({ initializing }) => initializing).map(({ node }) => node),
@@ -51,22 +54,9 @@ async function init(link: Link, input: BootstrapInput): Promise<void> {
         "old control-plane instances, then run `pulumi up` again.",
     );
   }
-  const [node] = input.controlPlanes;
-  if (!node) throw new RangeError("A cluster needs a control plane.");
+  const { node, settings, entry } = founding(link, input);
   say(`${node.name}: kubeadm init`);
-  const peer = { name: node.name, address: node.advertiseIp };
-  await link.on(node, patience.running, (shell) =>
-    shell.run("init", {
-      ...link.identity(node),
-      action: "run",
-      config: `${initConfiguration(node)}---\n${input.clusterConfiguration}`,
-      files: input.files,
-      eventsPod: input.eventsEtcd ? eventsPod(peer, [], randomUUID()) : undefined,
-    }),
-  );
+  await link.on(node, patience.running, (shell) => shell.run("init", { ...settings, action: "run" }));
   await clearTokens(link.api);
-  await Ledger.create(link.api, input.keysDigest, node.name, {
-    ...newEntry(node, "joined"),
-    eventsEtcd: input.eventsEtcd || undefined,
-  });
+  await Ledger.create(link.api, input.keysDigest, node.name, entry);
 }

@@ -1,4 +1,4 @@
-// Makes every wanted control plane a working member with the wanted settings, one at a time. Retires none that works.
+// Makes every wanted control plane a working member with the wanted version and settings, one at a time. Retires none that works.
 import { createHash } from "node:crypto";
 import { initConfiguration } from "../../components/kubeadm/node-configuration";
 import { renewalTurns } from "../../components/kubeadm/renewal";
@@ -14,11 +14,14 @@ import { checkFixedSettings, publishConfiguration } from "./kubeadm-config";
 import { type Ledger, newEntry, peekAtLedger } from "./ledger";
 import { Link, patience } from "./link";
 import { MemberMove } from "./member-move";
+import { mend, needsMending } from "./mend";
 import { alignNode, awaitRegistration } from "./nodes";
 import { openLedger } from "./recovery";
 import { renewDue, renewExpired } from "./renewal";
+import { refuseUnfinishedRestore } from "./restore";
 import { Roster, type Survey } from "./roster";
 import { clearTokens } from "./tokens";
+import { Upgrade } from "./upgrade";
 
 export async function convergeControlPlane(input: ControlPlaneInput): Promise<void> {
   const listed = await peekAtLedger(input.hosts.public, input.admin).catch(() => undefined);
@@ -26,7 +29,7 @@ export async function convergeControlPlane(input: ControlPlaneInput): Promise<vo
   // Only a machine that may still be booting is worth minutes of waiting.
   const booting = !listed || joined.length < input.controlPlanes.length;
   const link = await Link.open(input, booting ? patience.booting : patience.running, input.clusterUid);
-  const due = await renewExpired(link, joined);
+  const [due] = await Promise.all([renewExpired(link, joined), refuseUnfinishedRestore(link)]);
   await new Convergence(input, link, await openLedger(link), due).run();
   await awaitPublic(input, input.clusterUid);
 }
@@ -71,24 +74,29 @@ class Convergence {
     if (joiners.length > 0) survey = await roster.survey();
     survey = await this.removeUseless(survey);
     await roster.mirrorEvents(survey.members, true);
+    // With the settings that run, so that it is the only change under way.
+    const upgrade = new Upgrade(input, link, ledger, roster);
+    await upgrade.run(survey);
     await publishConfiguration(link.api, input.clusterConfiguration);
     const members = input.controlPlanes.filter((node) => survey.members.some(({ name }) => name === node.name));
     // On all of them first: as soon as one has moved, the others dial it from their own second address.
     for (const node of members) await addresses.addInterface(node);
     for (const node of members.toSorted((a, b) => Number(this.halfway(b)) - Number(this.halfway(a)))) {
+      if (needsMending(ledger, node)) await roster.spare(node.name).then(() => mend(link, ledger, node));
       await moves.move(node, () => this.configure(node, survey));
       await this.configure(node, survey);
     }
     for (const node of members) await addresses.removeInterface(node);
     if (joiners.length > 0) await this.joinAll();
+    await upgrade.catchUpAddons();
   }
 
   /** A dead control plane would come back with the old settings, and nothing would tell anyone. */
   private refuseUnlessAllCanFollow({ members }: Survey): void {
     const stuck = this.input.controlPlanes
       .filter((node) => this.outdated(node) || interfaceDiffers(this.ledger.entries.get(node.name), node))
-      // The move itself may be what silences it.
-      .filter((node) => !this.halfway(node))
+      // The move or the upgrade itself may be what silences it.
+      .filter((node) => !this.halfway(node) && !this.ledger.entries.get(node.name)?.upgrading)
       .find((node) => members.some(({ name, wanted, healthy }) => name === node.name && wanted && !healthy));
     if (!stuck) return;
     const fix = `Start it, or replace it by raising slots.${stuck.slot}.generation in the same edit.`;
@@ -161,6 +169,7 @@ class Convergence {
       readyPath: healthPath("readyz"),
       lifetimeSeconds: this.input.lifetimeMinutes * 60,
       renewalTurns: renewalTurns(node.slot, this.input.lifetimeMinutes),
+      backups: this.input.backups,
     };
   }
 

@@ -19,10 +19,16 @@ export async function deletePods(
   return pods.length > 0;
 }
 
+/** A patch of the Node. */
+export function flannelAddress({ advertiseIp, privateIp }: WantedNode): object {
+  return {
+    metadata: { annotations: { [`${prefix}/node-public-ip`]: advertiseIp === privateIp ? null : advertiseIp } },
+  };
+}
+
 export async function pointFlannel(api: Kubernetes, node: WantedNode): Promise<void> {
-  const { name, advertiseIp, privateIp } = node;
-  const annotations = { [`${prefix}/node-public-ip`]: advertiseIp === privateIp ? null : advertiseIp };
-  await api.patch(nodePath(name), { metadata: { annotations } });
+  const { name, advertiseIp } = node;
+  await api.patch(nodePath(name), flannelAddress(node));
   // It reads that only when it starts.
   const ran = await deletePods(api, "/api/v1/namespaces/kube-flannel/pods", "app=flannel", node);
   await retry(300, async () => {

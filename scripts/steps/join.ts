@@ -29,6 +29,7 @@ export async function kubeadmJoin(
     withToken(link.api, (token) =>
       shell.run("join", {
         ...link.identity(node),
+        software: link.software(node),
         config: joinConfiguration(node, token),
         files: { ...files, [discoveryFile]: discovery },
         eventsPod,

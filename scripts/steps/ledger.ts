@@ -34,6 +34,12 @@ const entrySchema = z.looseObject({
   /** A digest of the settings that a control plane runs. Absent while they are changing. */
   applied: z.string().optional(),
   eventsEtcd: z.boolean().optional(),
+  /** A control plane whose upgrade has begun and not ended. */
+  upgrading: z.boolean().optional(),
+  /** A worker whose Node came from a snapshot, and has not been compared with its machine. */
+  restored: z.boolean().optional(),
+  /** The `converge` setting that it has followed, unless that is 0. */
+  converged: z.number().optional(),
 });
 
 export type Entry = z.output<typeof entrySchema>;
@@ -49,6 +55,7 @@ export function newEntry(node: WantedNode, state: Entry["state"]): Entry {
     hostKey,
     drainTimeoutSeconds,
     state,
+    converged: node.converge || undefined,
     labels: [],
     taints: [],
   };

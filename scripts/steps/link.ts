@@ -92,9 +92,12 @@ export class Link {
   /** Returns once the machine has its software, and no script of an earlier `up` runs on it. */
   async prepare(node: WantedNode, seconds: number): Promise<void> {
     say(`${node.name}: waiting for SSH and cloud-init`);
-    await this.on(node, seconds, (shell) =>
-      shell.run("prepare", {}, installArguments(this.access.software, node.role)),
-    );
+    await this.on(node, seconds, (shell) => shell.run("prepare", {}, this.software(node)));
+  }
+
+  /** install.sh's arguments. */
+  software({ role, kubernetesVersion }: WantedNode): string[] {
+    return installArguments(this.access.software, role, kubernetesVersion);
   }
 
   /** What the scripts need in order to set up a machine's interfaces and name them in its certificates. */
@@ -134,6 +137,7 @@ export interface Inspection {
   initializing: boolean;
   etcdData: boolean;
   usesEventsEtcd: boolean;
+  restoring: boolean;
 }
 
 export async function inspect(shell: Shell): Promise<Inspection> {

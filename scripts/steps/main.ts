@@ -3,15 +3,19 @@ import { json } from "node:stream/consumers";
 import type { StepInputs } from "../../components/kubeadm/step-inputs";
 import { redact } from "../remote/log";
 import { reason } from "../remote/retry";
+import { firstBackup } from "./backup";
 import { bootstrap } from "./bootstrap";
 import { convergeControlPlane } from "./control-plane";
 import { addressGuard, guard } from "./guard";
 import { reach } from "./reach";
+import { restore } from "./restore";
 import { retire } from "./retire";
 import { convergeWorkers } from "./workers";
 
 const steps: { [Kind in keyof StepInputs]: (input: StepInputs[Kind]) => Promise<unknown> } = {
   bootstrap,
+  restore,
+  backup: firstBackup,
   "control-plane": convergeControlPlane,
   workers: convergeWorkers,
   retire,

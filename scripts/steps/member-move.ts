@@ -2,13 +2,12 @@
 import type { WantedNode } from "../../components/kubeadm/step-inputs";
 import type { Etcd } from "../remote/etcd";
 import { systemPath } from "../remote/kubernetes";
-import { Refusal, retry } from "../remote/retry";
+import { retry } from "../remote/retry";
 import { type Addresses, addressToLeave } from "./addresses";
 import { awaitNewTargets } from "./balancers";
 import type { Pod } from "./drain";
 import type { Ledger } from "./ledger";
 import type { Link } from "./link";
-import { refuseMove } from "./membership";
 import type { Roster } from "./roster";
 
 export class MemberMove {
@@ -37,8 +36,7 @@ export class MemberMove {
     if (!addressToLeave(entry, node)) return;
     // One that is halfway was reached at both addresses when it set out.
     if (!entry?.movingFrom) await awaitNewTargets(this.link, node);
-    const refusal = refuseMove((await this.roster.survey()).members, node.name);
-    if (refusal) throw new Refusal(refusal);
+    await this.roster.spare(node.name);
     const etcds = await this.etcdsOf(node.name);
     await this.addresses.move(node, async () => {
       for (const etcd of etcds) await etcd.follow(node.name, node.advertiseIp);

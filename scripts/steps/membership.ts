@@ -64,16 +64,16 @@ export function planMembership(members: Member[], joiners: string[]): Verdict {
   };
 }
 
-/** A move restarts a member. Fewer than three cannot be spared that; more must keep their quorum through it. */
-export function refuseMove(members: Member[], name: string): string | undefined {
+/** A move or an upgrade restarts a member. Fewer than three cannot be spared that; more must keep their quorum through it. */
+export function refuseRestart(members: Member[], name: string): string | undefined {
   const others = members.filter((member) => member.name !== name);
   const dead = others.filter(({ learner, healthy }) => !learner && !healthy).map((member) => member.name);
   if (dead.length === 0 || hasQuorum([...others, { name, learner: false, healthy: false, wanted: true }]))
     return undefined;
-  return `Moving ${name} would cost etcd its quorum: ${dead.join(" and ")} does not answer. ${wayOut(dead)}`;
+  return `Restarting ${name} would cost etcd its quorum: ${dead.join(" and ")} does not answer. ${wayOut(dead)}`;
 }
 
 export function noQuorum(members: Pick<Member, "name">[]): string {
   const who = members.length > 0 ? `Its members are ${members.map(({ name }) => name).join(", ")}.` : "None answers.";
-  return `etcd has no quorum. ${who} Start the machines that are down; a majority must run before anything can change.`;
+  return `etcd has no quorum. ${who} Start the machines that are down; a majority must run before anything can change. If they are lost, see docs/backups.md.`;
 }

@@ -1,14 +1,19 @@
 // Node objects: reading them, and keeping the stack's labels, taints and cordons on them.
+import { coerce } from "semver";
 import type { WantedNode } from "../../components/kubeadm/step-inputs";
 import type { Taint } from "../../components/spec/fields";
-import type { Kubernetes, Metadata } from "../remote/kubernetes";
+import { type Kubernetes, type Metadata, systemPath } from "../remote/kubernetes";
 import { retry } from "../remote/retry";
 import { type Ledger, newEntry } from "./ledger";
 
 export interface KubeNode {
   metadata: Metadata;
-  spec: { unschedulable?: boolean; taints?: Taint[] };
-  status: { addresses?: { address: string }[]; conditions?: { type: string; status: string; message?: string }[] };
+  spec: { podCIDR?: string; unschedulable?: boolean; taints?: Taint[] };
+  status: {
+    nodeInfo?: { kubeletVersion: string };
+    addresses?: { type: string; address: string }[];
+    conditions?: { type: string; status: string; message?: string }[];
+  };
 }
 
 export function nodePath(name: string): string {
@@ -24,11 +29,22 @@ export function readiness(node: KubeNode | undefined): { status: string; message
   return node?.status.conditions?.find(({ type }) => type === "Ready") ?? { status: "Unknown", message: "no Node" };
 }
 
+export function versionOf(node: KubeNode | undefined): string | undefined {
+  return coerce(node?.status.nodeInfo?.kubeletVersion)?.version;
+}
+
 /** `kubeadm join` returns as soon as the kubelet has its certificate, which is before the Node exists. */
 export async function awaitRegistration(api: Kubernetes, name: string): Promise<void> {
   await retry(300, async () => {
     if (!(await api.get(nodePath(name)))) throw new Error(`${name}: its kubelet registers no Node. Read its journal.`);
   });
+}
+
+/** kubeadm finds etcd's members and the API servers' versions by these pods, and a dead machine cannot withdraw its own. */
+export async function withdrawPods(api: Kubernetes, name: string): Promise<void> {
+  for (const program of ["etcd", "kube-apiserver"]) {
+    await api.delete(`${systemPath}/pods/${program}-${name}?gracePeriodSeconds=0`);
+  }
 }
 
 const taintId = ({ key, effect }: Taint): string => `${key}:${effect}`;

@@ -1,13 +1,13 @@
 // Puts etcd's members, the ledger and the wanted machines side by side, and asks membership.ts what to do.
 import type { WantedNode } from "../../components/kubeadm/step-inputs";
 import type { Etcd, EtcdMember } from "../remote/etcd";
-import { systemPath } from "../remote/kubernetes";
 import { say } from "../remote/log";
 import { all, Refusal } from "../remote/retry";
 import { Events } from "./events";
 import type { Entry, Ledger } from "./ledger";
 import { inspect, type Link, unlessDead } from "./link";
-import { type Action, type Member, planMembership } from "./membership";
+import { type Action, type Member, planMembership, refuseRestart } from "./membership";
+import { withdrawPods } from "./nodes";
 
 export type RosterMember = EtcdMember & Member;
 
@@ -66,6 +66,12 @@ export class Roster {
     return { members, actions: verdict.actions };
   }
 
+  /** Refuses unless etcd can do without this member while it restarts. */
+  async spare(name: string): Promise<void> {
+    const refusal = refuseRestart((await this.survey()).members, name);
+    if (refusal) throw new Refusal(refusal);
+  }
+
   async remove(name: string, { members }: Survey): Promise<void> {
     const member = members.find((candidate) => candidate.name === name && !candidate.wanted);
     if (!member) throw new RangeError(`${name} is not a member that may be removed.`);
@@ -74,8 +80,7 @@ export class Roster {
       member,
       members.find(({ healthy, wanted }) => healthy && wanted),
     );
-    // kubeadm finds etcd's members by these pods, and a dead machine cannot withdraw its own.
-    await this.link.api.delete(`${systemPath}/pods/etcd-${name}?gracePeriodSeconds=0`);
+    await withdrawPods(this.link.api, name);
     await this.mirrorEvents(
       members.filter((other) => other !== member),
       false,

@@ -1,5 +1,6 @@
 // Joins the new workers, keeps labels, taints and addresses right, and waits for every new Node. Of the other workers,
-// it connects only to the silent ones and to those whose addresses change.
+// it connects only to the silent ones and to those whose addresses change, unless `converge` has changed
+// or a snapshot was restored.
 import pLimit from "p-limit";
 import type { NodesInput, WantedNode } from "../../components/kubeadm/step-inputs";
 import { systemPath } from "../remote/kubernetes";
@@ -12,9 +13,11 @@ import { pointFlannel } from "./flannel";
 import { announce, JoinAttempts, kubeadmJoin } from "./join";
 import type { Ledger } from "./ledger";
 import { Link, patience, unlessDead } from "./link";
+import { mend, needsMending } from "./mend";
 import { alignNode, awaitRegistration, type KubeNode, listNodes, nodePath, readiness } from "./nodes";
 import { openLedger } from "./recovery";
 import { renewKubelet, silentNodes } from "./renewal";
+import { checkRestoredWorker } from "./restored-data";
 import { clearTokens } from "./tokens";
 
 const atOnce = 25;
@@ -23,8 +26,9 @@ const readySeconds = 300;
 export async function convergeWorkers(input: NodesInput): Promise<void> {
   const link = await Link.open(input, patience.running, input.clusterUid);
   const ledger = await openLedger(link);
-  const nodes = await listNodes(link.api);
   const limit = pLimit(atOnce);
+  await all(input.workers.map((node) => limit(() => unlessDead(checkRestoredWorker(link, ledger, node)))));
+  const nodes = await listNodes(link.api);
   const absent = ({ name }: WantedNode): boolean => !nodes.has(name) || ledger.entries.get(name)?.state === "joining";
 
   // First, so that a revert gives the old workers back even if a new one cannot join.
@@ -38,6 +42,8 @@ export async function convergeWorkers(input: NodesInput): Promise<void> {
     ...present.filter(({ name }) => silent.has(name)).map((node) => limit(() => renewKubelet(link, node))),
   ]);
   await clearTokens(link.api);
+  // One at a time, so that a failure costs one node.
+  for (const node of present.filter((each) => needsMending(ledger, each))) await unlessDead(mend(link, ledger, node));
 
   const addresses = new Addresses(link, ledger);
   await all(input.workers.map((node) => limit(() => addresses.addInterface(node))));

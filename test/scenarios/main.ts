@@ -10,6 +10,8 @@ const long = [
   "interruptions",
   "addresses-one",
   "addresses-three",
+  "upgrade",
+  "restore",
   "certificates",
   "hub",
   "consul",
@@ -21,6 +23,8 @@ const long = [
 const conditions: Record<string, object> = {
   three: { LAB_NLB_DELAY: "20" },
   "addresses-one": { LAB_NLB_DELAY: "45" },
+  upgrade: { LAB_KUBERNETES: "1.33.4" },
+  soak: { LAB_KUBERNETES: "1.33.4" },
   consul: { LAB_CONSUL: "1" },
 };
 

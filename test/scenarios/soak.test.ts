@@ -22,6 +22,7 @@ import {
 
 const seed = Number(process.env.LAB_SOAK_SEED ?? 1);
 const steps = Number(process.env.LAB_SOAK_STEPS ?? 40);
+const [older, newer] = ["1.33.4", "1.34.3"];
 const chosen = new RegExp(process.env.LAB_SOAK_EDITS ?? "");
 
 /** No machine can be struck yet, so this one always kills Pulumi. */
@@ -62,6 +63,10 @@ const edits: Record<string, (n: number) => [Record<string, unknown>, RegExp[]]> 
     const moments = slots.flatMap((slot) => [when("moving to", slot), when("has moved", slot)]);
     return [{ "network.secondaryInterface": true, "network.advertiseOn": side }, moments];
   },
+  upgrade: (n) => [
+    { kubernetesVersion: newer },
+    ["upgrading to", "upgrading to", "upgrading its kubelet", "runs"].map((doing) => when(doing, anyOf(0, size(), n))),
+  ],
   "scale the pool": () =>
     setting("workers.general.count") === 1
       ? [{ "workers.general.count": 2 }, joins()]
@@ -105,19 +110,24 @@ async function recoverFromKill(): Promise<void> {
 
 test(`${steps} faulted steps from seed ${seed}`, async (walk) => {
   edit({ "workers.general.count": 1, "argocd.enabled": false });
+  if (chosen.test("upgrade")) edit({ kubernetesVersion: older });
   await create();
   let faulted = 0;
   for (const [index, roll] of fc.sample(fc.noBias(dice), { seed, numRuns: steps * 2 }).entries()) {
     if (faulted === steps) break;
+    if (roll.name === "upgrade" && setting("kubernetesVersion") === newer) continue;
+    // An upgrade cannot go back.
+    const goBack = roll.revert && roll.name !== "upgrade";
     const [changes, moments] = edits[roll.name](roll.n);
     const moment = moments[roll.moment % moments.length];
     const fault = moment === creates ? "kill Pulumi" : roll.fault;
     // The others are over in a moment.
-    const seconds = roll.delayMs / (/waiting|joining|stopping|starting|moving/.test(moment.source) ? 1000 : 20_000);
+    const seconds =
+      roll.delayMs / (/waiting|joining|stopping|starting|moving|upgrading/.test(moment.source) ? 1000 : 20_000);
     const title = `${roll.name} ${JSON.stringify(changes)}: ${fault} ${seconds} s after ${moment}`;
     let passed = false;
     await walk.test(
-      `${index + 1}. ${title}, then ${roll.revert ? "revert" : "retry"}`,
+      `${index + 1}. ${title}, then ${goBack ? "revert" : "retry"}`,
       { timeout: 20 * 60_000 },
       async (t) => {
         await change(t, {}, async () => {
@@ -128,8 +138,8 @@ test(`${steps} faulted steps from seed ${seed}`, async (walk) => {
             struck ? `fault ${++faulted}; up ${status === 0 ? "got through" : "stopped"}` : "up ended first",
           );
           if (status === null) await recoverFromKill();
-          if (roll.revert) revert();
-          if (roll.revert || status !== 0) await up();
+          if (goBack) revert();
+          if (goBack || status !== 0) await up();
         });
         passed = true;
       },

@@ -4,7 +4,7 @@ import { overlap, routerOf } from "../../components/spec/cidr";
 import { maxZones, sideRange, sides, subnetCidr } from "../../components/spec/zones";
 import { addressToLeave } from "../../scripts/steps/addresses";
 import type { Entry } from "../../scripts/steps/ledger";
-import { refuseMove } from "../../scripts/steps/membership";
+import { refuseRestart } from "../../scripts/steps/membership";
 import { deploy, type Deployment } from "./support/deployment";
 import { planOf } from "./support/plan";
 import { findingsOf, summary } from "./support/settings";
@@ -67,7 +67,7 @@ describe("a node's move", () => {
 
   it("is refused when the others could not keep a quorum that they have now", () => {
     const refused = (health: string) =>
-      refuseMove(
+      refuseRestart(
         [...health].map((state, i) => ({ name: `m${i}`, learner: false, healthy: state === "+", wanted: true })),
         "m0",
       ) !== undefined;

@@ -134,7 +134,6 @@ describe("checks on a change", () => {
     ["network.vpcCidr", { network: { vpcCidr: "10.1.0.0/16" } }, "10.0.0.0/16"],
     ["network.podCidr", { network: { podCidr: "10.1.0.0/16" } }, "10.244.0.0/16"],
     ["network.serviceCidr", { network: { serviceCidr: "10.1.0.0/16" } }, "10.96.0.0/12"],
-    ["kubernetesVersion", { kubernetesVersion: "1.37.0" }, "1.36.4"],
   ] as const) {
     it(`refuse another ${path} once there is a cluster, and give the old value`, () => {
       assert.deepEqual(changing(settings), [`error fixed-setting ${path}`]);
@@ -143,13 +142,13 @@ describe("checks on a change", () => {
     });
   }
 
-  it("name a downgrade and a skipped minor version as such", () => {
-    const fixed = "error fixed-setting kubernetesVersion";
+  it("allow an upgrade, and refuse a downgrade and a skipped minor version", () => {
     for (const kubernetesVersion of ["1.36.3", "1.35.9"]) {
-      assert.deepEqual(changing({ kubernetesVersion }), [fixed, "error version-downgrade kubernetesVersion"]);
+      assert.deepEqual(changing({ kubernetesVersion }), ["error version-downgrade kubernetesVersion"]);
     }
-    assert.deepEqual(changing({ kubernetesVersion: "1.38.0" }), [fixed, "error version-skipped kubernetesVersion"]);
-    assert.deepEqual(changing({ kubernetesVersion: "1.36.10" }), [fixed]);
+    assert.deepEqual(changing({ kubernetesVersion: "1.38.0" }), ["error version-skipped kubernetesVersion"]);
+    assert.deepEqual(changing({ kubernetesVersion: "1.36.10" }), []);
+    assert.deepEqual(changing({ kubernetesVersion: "1.37.4" }), ["warning etcd-upgrade kubernetesVersion"]);
   });
 
   it("allow another pod range while only the network exists", () => {

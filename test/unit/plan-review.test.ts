@@ -64,7 +64,7 @@ describe("a plan's findings", () => {
     [{ ...moved("us-east-1d"), ...inZones("a") }, undefined, ["error slot-zone slots.general-0.zone"]],
     [{ "aws:region": "US-EAST-1" }, undefined, ["error invalid-setting aws:region"]],
     [pods, {}, ["error fixed-setting network.podCidr"]],
-    [{ kubernetesVersion: "1.36.5" }, {}, ["error fixed-setting kubernetesVersion"]],
+    [{ kubernetesVersion: "1.36.3" }, {}, ["error version-downgrade kubernetesVersion"]],
     [{ network: { zones: 2 } }, {}, ["error zone-removed network.zones"]],
     [inZones("a", "b"), {}, ["error zone-removed network.zones"]],
     [inZones("a", "c"), inZones("a", "b"), ["error zone-removed network.zones"]],

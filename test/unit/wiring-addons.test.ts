@@ -18,7 +18,11 @@ describe("add-ons", () => {
     const argocd = cluster.one("Release", "cluster-argocd");
     cluster.assertOrder(cluster.one("Release", "cluster-flannel"), cluster.step("workers"), argocd);
     const waiting = cluster.resources.filter((resource) => cluster.waitsFor(resource, argocd));
-    assert.deepEqual(waiting.map(({ kind }) => kind).sort(), ["Application", "Secret"]);
+    assert.deepEqual(waiting.map(({ name }) => name).sort(), [
+      "cluster-first-backup",
+      "cluster-root",
+      "cluster-root-repository",
+    ]);
   });
 
   it("give Argo CD a private repository's credentials before the root Application", () => {

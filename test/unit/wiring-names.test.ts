@@ -32,7 +32,23 @@ it("every resource keeps its type, name and parent, since Pulumi replaces one th
   const first = tree(cluster);
   assert.equal(first.length, cluster.resources.length);
   const moved = tree(await deploy({ ...typical, network })).filter((line) => !first.includes(line));
-  const lines = [...first, "Only on second interfaces:", ...moved];
+  const snapshot = "s3://old/snapshots/a.db";
+  const restoring = {
+    ...typical,
+    restore: { snapshot, id: "once" },
+    recoveryBundle: other.outputs.recoveryBundle,
+    network: {},
+  };
+  const restored = tree(await deploy(restoring, { snapshots: { [snapshot]: "1.36.4" } })).filter(
+    (line) => !first.includes(line),
+  );
+  const lines = [
+    ...first,
+    "Only on second interfaces:",
+    ...moved,
+    "Only after a restore into a new stack:",
+    ...restored,
+  ];
   if (process.env.UPDATE_NAMES) writeFileSync(pinned, `${lines.join("\n")}\n`);
   assert.deepEqual(lines, readFileSync(pinned, "utf8").trimEnd().split("\n"));
 });

@@ -4,10 +4,12 @@ import * as pulumi from "@pulumi/pulumi";
 import { deploy, type Deployment, typical } from "./support/deployment";
 import { privateKeyMark } from "./support/providers";
 
-/** The secrets in a value, also where they are in base64, as in a kubeconfig. */
+/** The secrets in a value, also where they are in base64, as in a kubeconfig or the recovery bundle. */
 function secretsIn(value: unknown): string[] {
   const text = JSON.stringify(value);
-  const decoded = text.replace(/[A-Za-z0-9+/]{16,}/g, (word) => Buffer.from(word, "base64").toString());
+  const decoded = text.replace(/[A-Za-z0-9+/]{16,}|(?<=kubeadm-aws-1\.)[\w-]+/g, (word) =>
+    Buffer.from(word, "base64").toString(),
+  );
   return [...new Set(`${text} ${decoded}`.match(new RegExp(`${privateKeyMark}[^;]*|hunter2`, "g")))];
 }
 
@@ -18,9 +20,9 @@ describe("secrets", () => {
     cluster = await deploy({ ...typical, argocd: { ...typical.argocd, values } });
   });
 
-  it("are in two outputs, and exactly those are marked secret", () => {
+  it("are in three outputs, and exactly those are marked secret", () => {
     const holders = Object.entries(cluster.outputs).filter(([, value]) => secretsIn(value ?? "").length > 0);
-    assert.deepEqual(cluster.secretOutputs, ["kubeconfig", "sshPrivateKey"]);
+    assert.deepEqual(cluster.secretOutputs, ["kubeconfig", "sshPrivateKey", "recoveryBundle"]);
     assert.deepEqual(cluster.secretOutputs, Object.keys(Object.fromEntries(holders)));
   });
 

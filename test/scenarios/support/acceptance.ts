@@ -1,9 +1,10 @@
 // What every new cluster must do, whatever its size.
 import assert from "node:assert/strict";
 import { X509Certificate } from "node:crypto";
+import { assertHealthy, snapshots } from "./cli";
 import { assertSettled, etcd, isReady, nodes } from "./invariants";
 import { apply, attempt, eventually, get, kubectl, lab, onNode, run } from "./run";
-import { inventory, outputs, scratchFile, succeeds, transcript, up } from "./stack";
+import { inventory, outputs, scratchFile, setting, succeeds, transcript, up } from "./stack";
 import { step } from "./story";
 import { everywhere, service } from "./workloads";
 
@@ -124,6 +125,11 @@ export function acceptance(): void {
     assert.match(swapped.output, /Host key verification failed/);
   });
 
+  step("status finds nothing wrong, and there is a first backup", async () => {
+    await assertHealthy();
+    assert.equal((await snapshots()).filter((address) => address.endsWith("-first.db")).length, 1);
+  });
+
   step("Secrets are encrypted in etcd", async () => {
     await kubectl("create", "secret", "generic", "canary", "--from-literal=text=plain-canary");
     const key = Buffer.from("/registry/secrets/default/canary").toString("base64");
@@ -164,11 +170,12 @@ export async function assertNoSecretShown(passwords: string[]): Promise<void> {
   const lines = bodies.flatMap(([, body]) => body.split(/\\+n/).slice(2));
   const keys = new Set(lines.filter((line) => line.length >= 60 && !publicKeys.includes(line)));
   assert.ok(keys.size >= 10, "the search did not find the stack's keys");
-  const { controlPlanes, kubeconfig } = await outputs();
+  const { controlPlanes, kubeconfig, recoveryBundle } = await outputs();
   const encryption = await onNode(controlPlanes[0].nodeName, "cat /etc/kubernetes/encryption/config.yaml");
   const argocd = await get("secret", "argocd-initial-admin-secret", "--namespace=argocd");
   const secrets = [
     ...keys,
+    recoveryBundle.slice(400, 500),
     ...passwords.flatMap((password) => [password, Buffer.from(password).toString("base64")]),
     /client-key-data: (\S+)/.exec(kubeconfig)[1],
     /secret: "?([\w+/=]+)/.exec(encryption)[1],
@@ -187,9 +194,15 @@ export async function assertNoSecretShown(passwords: string[]): Promise<void> {
   }
 }
 
+/** But for the backups, which stay unless the stack file says otherwise. */
 export async function assertDestroyLeavesNothing(): Promise<void> {
-  assert.ok(Object.values((await inventory()).counts).some((count) => count > 0));
-  await succeeds("destroy", "--yes", "--skip-preview");
+  const before = (await inventory()).counts;
+  assert.ok(before.vpcs > 0 && before.buckets > 0);
+  const said = await succeeds("destroy", "--yes", "--skip-preview");
+  const deleted = Number(setting("backups.deleteOnDestroy") === true);
+  assert.equal(/The bucket s3:\S+ stays/.test(said), !deleted);
   const { instances, loadBalancers, counts } = await inventory();
-  assert.deepEqual([instances, loadBalancers, Object.entries(counts).filter(([, count]) => count > 0)], [[], [], []]);
+  const { buckets, secrets, ...others } = counts;
+  assert.deepEqual([buckets, secrets], [before.buckets - deleted, before.secrets - deleted]);
+  assert.deepEqual([instances, loadBalancers, Object.entries(others).filter(([, count]) => count > 0)], [[], [], []]);
 }

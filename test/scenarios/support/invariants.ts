@@ -96,7 +96,8 @@ export async function assertSettled({ dead = [], foreign = [], renewing }: Excep
   assert.equal(uid, (clusterUid ??= uid), "this is another cluster");
 }
 
-export async function create(): Promise<void> {
+export async function create({ another = false } = {}): Promise<void> {
+  if (another) clusterUid = undefined;
   await up();
   await saveKubeconfig();
   await assertSettled();

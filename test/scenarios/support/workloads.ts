@@ -26,6 +26,16 @@ export function deployment(app: string, replicas: number, podSpec: object = {}) 
   };
 }
 
+/** As a production workload is written: it takes requests only while it can answer them. */
+export function graceful(app: string, replicas: number) {
+  const made = deployment(app, replicas);
+  Object.assign(made.spec.template.spec.containers[0], {
+    readinessProbe: { httpGet: { port: 8080 }, periodSeconds: 2 },
+    lifecycle: { preStop: { sleep: { seconds: 8 } } },
+  });
+  return made;
+}
+
 export function service(app: string, nodePort: number) {
   const spec = { type: "NodePort", selector: { app }, ports: [{ port: 80, targetPort: 8080, nodePort }] };
   return { apiVersion: "v1", kind: "Service", metadata: { name: app }, spec };

@@ -69,7 +69,10 @@ export function isUrnOf(urn: string, { request }: Resource): boolean {
 function recorded(request: RegisterResourceRequest): Resource {
   const json = JSON.stringify(request.getObject()?.toJavaScript());
   return {
-    kind: request.getType().replace(/.*:/, ""),
+    kind: request
+      .getType()
+      .replace(/^aws:.*:Secret$/, "AwsSecret")
+      .replace(/.*:/, ""),
     name: request.getName(),
     inputs: JSON.parse(json, (_, value) => unwrapRpcSecret(value)),
     plainText: JSON.stringify(JSON.parse(json, (_, value) => (isRpcSecret(value) ? undefined : value))),

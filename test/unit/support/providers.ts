@@ -13,6 +13,8 @@ export interface Account {
   running?: Record<string, string>;
   /** Outputs that the state keeps whatever the inputs are, by the resource's name. */
   stored?: Record<string, Properties>;
+  /** The Kubernetes version of each snapshot, by its address. */
+  snapshots?: Record<string, string>;
   hostedZone?: { name: string; privateZone?: boolean };
   /** Other stacks' outputs, by the stack's name. */
   stacks?: Record<string, Properties>;
@@ -46,6 +48,7 @@ export function computed(type: string, name: string, inputs: Properties, { stack
     "aws:ec2/instance:Instance": { privateIp: address(10, name), publicIp: address(240, name) },
     "aws:ec2/networkInterface:NetworkInterface": { privateIp: address(10, name), macAddress: `mac-${name}` },
     "aws:ec2/eip:Eip": { allocationId: `allocation-${name}`, publicIp: address(241, name) },
+    "aws:s3/bucket:Bucket": { bucket: `${inputs.bucketPrefix}1`, arn: `arn:aws:s3:::${inputs.bucketPrefix}1` },
     "aws:iam/role:Role": { name },
     "aws:iam/instanceProfile:InstanceProfile": { name },
     "aws:lb/loadBalancer:LoadBalancer": { arn: `balancer-${name}`, dnsName: `${name}.ELB.example` },
@@ -60,7 +63,7 @@ export function computed(type: string, name: string, inputs: Properties, { stack
 export function answer(
   token: string,
   inputs: Properties,
-  { record = {}, running = {}, hostedZone }: Account,
+  { record = {}, running = {}, hostedZone, snapshots = {} }: Account,
 ): Properties {
   switch (token.split(":").at(-1)) {
     case "getRegion":
@@ -81,6 +84,9 @@ export function answer(
       return { ids: Object.keys(running), publicIps: Object.values(running) };
     case "getParametersByPath":
       return { names: Object.keys(record).map((part) => inputs.path + part), values: Object.values(record) };
+    case "getObject":
+      if (!snapshots[`s3://${inputs.bucket}/${inputs.key}`]) throw new Error("couldn't find resource");
+      return { metadata: { "kubernetes-version": snapshots[`s3://${inputs.bucket}/${inputs.key}`] } };
     case "getZone":
       return hostedZone;
     default:

@@ -1,0 +1,109 @@
+import * as aws from "@pulumi/aws";
+import * as command from "@pulumi/command";
+import * as pulumi from "@pulumi/pulumi";
+import { Component } from "../component";
+import type { Spec } from "../spec/settings";
+import { tags } from "./tags";
+
+export interface BackupsArgs {
+  clusterId: string;
+  settings: Spec["backups"];
+}
+
+/** Where snapshots go, and the keys without which they are no use. Both outlive the stack unless told otherwise. */
+export class Backups extends Component {
+  readonly bucket: pulumi.Output<string>;
+  readonly bucketArn: pulumi.Output<string>;
+  /** What must be in place before the first snapshot. */
+  readonly ready: pulumi.Resource[];
+  private readonly kept: pulumi.CustomResourceOptions;
+
+  constructor(
+    private readonly name: string,
+    private readonly args: BackupsArgs,
+    opts?: pulumi.ComponentResourceOptions,
+  ) {
+    super("Backups", name, opts);
+    const { keepDays, deleteOnDestroy } = args.settings;
+    const own = `${name}-backups`;
+    const kept = (this.kept = { parent: this, retainOnDelete: !deleteOnDestroy });
+    const { bucket, arn } = new aws.s3.Bucket(
+      own,
+      {
+        bucketPrefix: bucketPrefix(args.clusterId),
+        forceDestroy: deleteOnDestroy,
+        tags: tags(args.clusterId, "backups"),
+      },
+      // A renamed stack keeps its bucket.
+      { ...kept, ignoreChanges: ["bucketPrefix"] },
+    );
+    const closed = {
+      blockPublicAcls: true,
+      blockPublicPolicy: true,
+      ignorePublicAcls: true,
+      restrictPublicBuckets: true,
+    };
+    const rules = [{ applyServerSideEncryptionByDefault: { sseAlgorithm: "AES256" } }];
+    this.ready = [
+      new aws.s3.BucketVersioning(own, { bucket, versioningConfiguration: { status: "Enabled" } }, kept),
+      new aws.s3.BucketPublicAccessBlock(own, { bucket, ...closed }, kept),
+      new aws.s3.BucketServerSideEncryptionConfiguration(own, { bucket, rules }, kept),
+    ];
+    const snapshots = { status: "Enabled", filter: { prefix: "snapshots/" } };
+    // Not kept, so that the last snapshots of a destroyed cluster do not expire.
+    new aws.s3.BucketLifecycleConfiguration(
+      own,
+      {
+        bucket,
+        rules: [
+          // A node can overwrite a snapshot, so an old version lasts as long as the snapshot would have.
+          {
+            id: "expire",
+            ...snapshots,
+            expiration: { days: keepDays },
+            noncurrentVersionExpiration: { noncurrentDays: keepDays },
+          },
+          { id: "tidy", ...snapshots, expiration: { expiredObjectDeleteMarker: true } },
+        ],
+      },
+      { parent: this, dependsOn: this.ready },
+    );
+    this.bucket = bucket;
+    this.bucketArn = arn;
+    if (!deleteOnDestroy) this.announce();
+    this.registerOutputs();
+  }
+
+  /** Apart from the bucket, so that whoever may read snapshots cannot read the Secrets in them. */
+  keep(recoveryBundle: pulumi.Input<string>, after: pulumi.Resource): void {
+    const own = `${this.name}-recovery-bundle`;
+    const { clusterId } = this.args;
+    const description = `The recoveryBundle of ${clusterId}`;
+    const args = { name: this.bucket, description, tags: tags(clusterId, "recovery-bundle") };
+    const { id: secretId } = new aws.secretsmanager.Secret(own, args, this.kept);
+    const secretString = pulumi.secret(recoveryBundle);
+    new aws.secretsmanager.SecretVersion(own, { secretId, secretString }, { ...this.kept, dependsOn: [after] });
+  }
+
+  /** Pulumi lists a retained resource among the deleted ones. A terminal keeps only this one's name on show. */
+  private announce(): void {
+    const text = pulumi.interpolate`The bucket s3://${this.bucket} stays, and so does the Secrets Manager secret of that name, unless backups.deleteOnDestroy is set.`;
+    new command.local.Command(
+      `${this.name}-backups-and-keys-stay-after-destroy`,
+      {
+        interpreter: ["node", "--eval"],
+        delete: "process.stdin.pipe(process.stderr)",
+        stdin: pulumi.concat(text, "\n"),
+        logging: "stderr",
+        addPreviousOutputInEnv: false,
+      },
+      { parent: this },
+    );
+  }
+}
+
+/** AWS adds 26 characters, and allows 63. */
+function bucketPrefix(clusterId: string): string {
+  const [, ...names] = clusterId.toLowerCase().split("/");
+  return `${`kubeadm-aws-${names.join("-")}`.replace(/[^a-z0-9]+/g, "-").slice(0, 36)}-`;
+}

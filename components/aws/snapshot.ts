@@ -1,0 +1,27 @@
+// The snapshot that `restore` names.
+import * as aws from "@pulumi/aws";
+import type * as pulumi from "@pulumi/pulumi";
+import type { SnapshotFacts } from "../checks/restore";
+import { printable } from "../spec/findings";
+import type { Spec } from "../spec/settings";
+
+export function snapshotArn(snapshot: string, region: string): string {
+  const partition = region.startsWith("cn-") ? "aws-cn" : region.startsWith("us-gov-") ? "aws-us-gov" : "aws";
+  return snapshot.replace("s3://", `arn:${partition}:s3:::`);
+}
+
+/** The provider reads only the headers of a binary object. */
+export async function describeSnapshot(
+  restore: Spec["restore"],
+  opts: pulumi.InvokeOptions,
+): Promise<SnapshotFacts | undefined> {
+  if (!restore) return undefined;
+  const { host: bucket, pathname } = new URL(restore.snapshot);
+  try {
+    const { metadata } = await aws.s3.getObject({ bucket, key: pathname.slice(1), region: restore.region }, opts);
+    const found = Object.entries(metadata).find(([key]) => key.toLowerCase() === "kubernetes-version");
+    return { kubernetesVersion: found?.[1] };
+  } catch (error) {
+    return { problem: `${printable((error as Error).message.trim().replace(/\s+/g, " ").replace(/\.$/, ""))}.` };
+  }
+}

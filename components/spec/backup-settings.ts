@@ -1,0 +1,37 @@
+import { z } from "zod";
+import { credential, flag, name, text, whole } from "./fields";
+
+export const backups = z.strictObject({
+  enabled: flag
+    .default(true)
+    .describe("Keeps snapshots of etcd in a bucket, and the cluster's keys in Secrets Manager."),
+  everyMinutes: whole(1, 1440)
+    .default(60)
+    .describe("The time between snapshots, and so the most that a restore loses."),
+  keepDays: whole(1, 3650)
+    .default(14)
+    .describe("When a snapshot expires. S3 keeps it as an old version for as long again."),
+  deleteOnDestroy: flag
+    .default(false)
+    .describe("Lets `pulumi destroy`, or `enabled: false`, delete the bucket and the keys. Apply it by `up` first."),
+});
+
+export const restore = z
+  .strictObject({
+    snapshot: text(
+      /^s3:\/\/[a-z0-9][a-z0-9.-]{1,61}[a-z0-9](\/\w[\w.-]{0,200}){1,10}$/,
+      "Use an s3:// address that `npm run cluster -- backup list` prints. A copy's name may have letters, digits, '_', '.' and '-'.",
+    ).describe("The snapshot's `s3://` address."),
+    id: name(/^[a-z0-9][-a-z0-9]{0,39}$/, "Use up to 40 letters, digits and hyphens, such as first-try.").describe(
+      "Any name for this restore. Each id restores once.",
+    ),
+    region: name(/^[a-z]{2,}(-[a-z]+)+-\d+$/, "Use an AWS region, such as us-east-1.")
+      .optional()
+      .describe("The bucket's region, if it is not the stack's."),
+  })
+  .optional()
+  .describe("Replaces all of the cluster's data by a snapshot's. Every later write is lost.");
+
+export const recoveryBundle = credential
+  .optional()
+  .describe("Another cluster's CAs and keys, for a new stack that restores it. Set it as a secret, and leave it set.");

@@ -1,0 +1,50 @@
+// The commands that need only the stack's resources, and so work after an `up` that failed.
+import type { Command } from "commander";
+import { describeStatus, statusOf } from "../status/report";
+import { backupsOf, createBackup, listBackups } from "./backup";
+import { ssh } from "./ssh";
+import { readCluster } from "./stack";
+import type { StackCluster } from "./state";
+
+/** Exits outright, because attempts to reach a dead machine may still be under way. */
+function finish(text: string, status = 0): void {
+  process.stdout.write(text && `${text}\n`, () => process.exit(status));
+}
+
+export function addOperations(program: Command): void {
+  program.option("--cluster <name>", "for status, ssh and backup: the Cluster, if the stack has several");
+  const cluster = (): StackCluster => {
+    const { stack, cluster: name } = program.opts<{ stack?: string; cluster?: string }>();
+    return readCluster(stack, name);
+  };
+
+  program
+    .command("status")
+    .description("say how the cluster is, and exit with 1 if something is wrong")
+    .option("--json", "print one JSON object")
+    .action(async ({ json }: { json?: boolean }) => {
+      const status = await statusOf(cluster());
+      finish(json ? JSON.stringify(status, null, 2) : describeStatus(status), status.problems.length > 0 ? 1 : 0);
+    });
+
+  program
+    .command("ssh")
+    .description("log in to a machine, or run a command on it")
+    .argument("<slot>", "such as control-plane-0; or a Node's name, or an instance id")
+    .argument("[command...]", "after `--`, if it has options")
+    .action(async (slot: string, command: string[]) => finish("", await ssh(cluster(), slot, command)));
+
+  const backup = program.command("backup").description("snapshots of etcd");
+  backup
+    .command("create")
+    .description("take one now, and print its address")
+    .action(async () => finish(await createBackup(cluster())));
+  backup
+    .command("list")
+    .description("print their addresses, the newest last")
+    .option("--bucket <name>", "a bucket to list in place of the stack's; no stack is needed")
+    .action(async ({ bucket }: { bucket?: string }) => {
+      const snapshots = await listBackups(bucket ? { bucket } : backupsOf(cluster()));
+      finish(snapshots.map(({ address }) => address).join("\n"));
+    });
+}

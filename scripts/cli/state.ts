@@ -1,0 +1,113 @@
+// A cluster as the stack's resources describe it. Unlike the outputs, they are there after an `up` that failed.
+import { z } from "zod";
+import { clusterTag, userTag } from "../../components/aws/tags";
+import type { Credentials } from "../../components/kubeadm/step-inputs";
+import type { OutputValues } from "../../components/outputs";
+
+const resource = z.object({
+  urn: z.string(),
+  type: z.string(),
+  id: z.string().default(""),
+  parent: z.string().optional(),
+  /** It has been replaced, and waits to be deleted. */
+  delete: z.boolean().default(false),
+  outputs: z.record(z.string(), z.unknown()).default({}),
+});
+type Resource = z.output<typeof resource>;
+
+const exported = z.object({ deployment: z.object({ resources: z.array(resource).default([]) }).nullish() });
+
+export interface StackMachine {
+  name: string;
+  slot: string;
+  instanceId: string;
+  controlPlane: boolean;
+  /** After a stop and start, the outputs may know a newer one than the instance's resource does, or the reverse. */
+  publicIps: string[];
+  privateIp: string;
+  user: string;
+  hostKey: string;
+}
+
+export interface StackCluster {
+  machines: StackMachine[];
+  sshPrivateKey: string;
+  admin: Credentials;
+  etcdClient: Credentials;
+  backups?: { bucket: string; region: string; everyMinutes: number };
+  /** As of the last `up` that succeeded. */
+  outputs: Partial<OutputValues>;
+}
+
+/** `pulumi stack export --show-secrets` wraps each secret, as JSON text. */
+function reveal(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(reveal);
+  if (typeof value !== "object" || value === null) return value;
+  if ("plaintext" in value && typeof value.plaintext === "string") return reveal(JSON.parse(value.plaintext));
+  return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, reveal(inner)]));
+}
+
+const nameOf = ({ urn }: Resource): string => urn.slice(urn.lastIndexOf("::") + 2);
+const kindOf = ({ type }: Resource): string => type.slice(type.lastIndexOf(":") + 1);
+const text = (found: Resource | undefined, key: string): string => String(found?.outputs[key] ?? "");
+
+/** `wanted` is the Cluster's name, for a stack that has several. */
+export function clusterIn(state: unknown, wanted?: string): StackCluster {
+  const resources = exported.parse(reveal(state)).deployment?.resources ?? [];
+  const clusters = resources.filter(({ type }) => type === "kubeadm-aws:index:Cluster");
+  const [cluster, another] = clusters.filter((found) => wanted === undefined || nameOf(found) === wanted);
+  if (clusters.length === 0) throw new Error("This stack has no cluster. Run `pulumi up` first.");
+  if (!cluster || another)
+    throw new Error(`Name one of the stack's clusters with --cluster: ${clusters.map(nameOf).join(", ")}.`);
+
+  // Parents come before their children.
+  const inside = new Set([cluster.urn]);
+  const own = resources.filter(({ urn, parent = "" }) => inside.has(parent) && inside.add(urn));
+  const current = new Map(
+    own.filter((found) => !found.delete).map((found) => [`${kindOf(found)} ${nameOf(found)}`, found]),
+  );
+  const part = (kind: string, name: string): Resource | undefined => current.get(`${kind} ${nameOf(cluster)}-${name}`);
+  const client = (name: string): Credentials => ({
+    ca: text(part("LocallySignedCert", name), "caCertPem"),
+    cert: text(part("LocallySignedCert", name), "certPem"),
+    key: text(part("PrivateKey", name), "privateKeyPem"),
+  });
+  const published = (resources.find(({ type }) => type === "pulumi:pulumi:Stack")?.outputs ??
+    {}) as Partial<OutputValues>;
+  const admin = client("admin");
+  const outputs = published.caCertificate === admin.ca ? published : {};
+  const machines = own
+    .filter((found) => kindOf(found) === "Instance")
+    .map((instance) => machineOf(instance, current.get(`PrivateKey ${nameOf(instance)}-host-key`), outputs));
+  const bucket = part("Bucket", "backups");
+  const { backups } = JSON.parse(text(part("Command", "control-plane"), "stdin") || "{}") as Pick<
+    StackCluster,
+    "backups"
+  >;
+  return {
+    machines: machines.sort((a, b) => a.slot.localeCompare(b.slot, "en", { numeric: true })),
+    sshPrivateKey: text(part("PrivateKey", "ssh"), "privateKeyOpenssh"),
+    admin,
+    etcdClient: client("etcd-client"),
+    backups: bucket && { bucket: bucket.id, region: text(bucket, "region"), everyMinutes: backups?.everyMinutes ?? 60 },
+    outputs,
+  };
+}
+
+function machineOf(instance: Resource, hostKey: Resource | undefined, outputs: Partial<OutputValues>): StackMachine {
+  const tags = instance.outputs.tags as Record<string, string>;
+  const slot = tags.Name?.replace(`${tags[clusterTag]}/`, "") ?? "";
+  const listed = [...(outputs.controlPlanes ?? []), ...(outputs.workers ?? [])].find(
+    (node) => node.instanceId === instance.id,
+  );
+  return {
+    name: `${slot}-${instance.id}`,
+    slot,
+    instanceId: instance.id,
+    controlPlane: /^control-plane-\d+$/.test(slot),
+    publicIps: [...new Set([listed?.publicIp ?? "", text(instance, "publicIp")])].filter(Boolean),
+    privateIp: text(instance, "privateIp"),
+    user: tags[userTag] ?? outputs.sshUser ?? "ubuntu",
+    hostKey: text(hostKey, "publicKeyOpenssh").trim(),
+  };
+}

@@ -1,0 +1,44 @@
+#!/bin/bash
+# Takes a snapshot of etcd, checks it, and prints where it went. systemd runs a copy of it too.
+# Input: {reason, backups?: {bucket, region, everyMinutes}}. Without a bucket, the snapshot stays on the machine.
+# shellcheck source=scripts/node/snapshots.sh
+. "${0%/*}/snapshots.sh"
+reason=$(field .reason)
+folder=$state/backup
+file=$folder/unfinished.db
+umask 077
+mkdir -p "$folder"
+exec 8>"$folder/lock"
+flock 8
+
+# There is one leader while there is a quorum, so the members need no other way to take turns.
+if [[ $reason == scheduled ]]; then
+  grep -qx 'etcd_server_is_leader 1' <(curl -fs --max-time 10 http://127.0.0.1:2381/metrics) || exit 0
+  last=$(stat -c %Y "$folder/last" 2>/dev/null || echo 0)
+  # The timer's minutes are not exact.
+  ((EPOCHSECONDS - last >= $(field .backups.everyMinutes) * 60 - 30)) || exit 0
+fi
+
+trap 'rm -f "$file"* "$folder/reply"' EXIT
+use_etcd_tools "$(image_of etcd)"
+certificates=/etc/kubernetes/pki/etcd
+etcdctl=("$tools/etcdctl" --endpoints https://127.0.0.1:2379 --cacert "$certificates/ca.crt"
+  --cert "$certificates/healthcheck-client.crt" --key "$certificates/healthcheck-client.key")
+start=$EPOCHSECONDS
+# A read that needs the quorum, so that the snapshot has every write acknowledged before now.
+"${etcdctl[@]}" get health >&2 || fail "This etcd member has no quorum."
+"${etcdctl[@]}" snapshot save "$file" >&2
+is_whole "$file" || fail "etcd gave a damaged snapshot."
+
+if [[ $(field 'has("backups")') == false ]]; then
+  sync "$file"
+  mv "$file" "$folder/$reason.db"
+  echo "$folder/$reason.db"
+  exit
+fi
+address=s3://$(field .backups.bucket)/snapshots/$(date -ud "@$start" +%Y%m%dT%H%M%SZ)-$reason.db
+version=$(image_of kube-apiserver)
+s3 "$(field .backups.region)" "$address" "$file" "$folder/reply" --upload-file "$file" \
+  -H "x-amz-meta-kubernetes-version: ${version##*:v}"
+touch -d "@$start" "$folder/last"
+echo "$address"

@@ -1,0 +1,25 @@
+#!/bin/bash
+# Gives a node its packages, kernel settings and the configuration of containerd and the kubelet, whatever it has now.
+# Input: {software}.
+# shellcheck source=scripts/node/lib.sh
+. "${0%/*}/lib.sh"
+
+configure_kubelet() { kubeadm upgrade node phase kubelet-config >&2; }
+
+: >"$state/installed"
+if [[ $(field '.software[0]') == control-plane ]]; then
+  configure_kubelet
+  trap 'systemctl start kubelet' EXIT
+  # A new kubelet or containerd can end all the static pods at once, and only after the Node has shown Ready.
+  systemctl stop kubelet
+  stop_control_plane
+  install_software software
+else
+  install_software software
+  configure_kubelet
+fi
+sync -f /var/lib/kubelet
+systemctl daemon-reload
+systemctl enable --quiet kubelet
+systemctl restart kubelet
+await 120 "the kubelet to start" curl -fs -o /dev/null --max-time 5 http://127.0.0.1:10248/healthz

@@ -1,0 +1,53 @@
+#!/bin/bash
+# The parts of a restore, in their order. Input: {action, id}, and
+#   look:   nothing. Prints "done" if this id has been restored.
+#   fetch:  {snapshot, region, name, advertiseIp, kubeadm, keysDigest, clusterUid?}. Changes nothing that runs.
+#   stop:   nothing.
+#   start:  join.sh's input.
+#   finish: nothing.
+#   commit: nothing.
+# shellcheck source=scripts/node/kubeadm.sh
+. "${0%/*}/kubeadm.sh"
+folder=$state/restores/$(field .id)
+staged=$state/restores/.staged
+
+case $(field .action) in
+look)
+  [[ ! -e $folder/done ]] || echo "done"
+  ;;
+fetch)
+  bash "${0%/*}/fetch.sh" "$staged" <<<"$input"
+  ;;
+stop)
+  put "$state/restoring" </dev/null
+  systemctl disable --quiet --now kubelet
+  rm -rf "$manifests"/*.yaml "$before_upgrade"
+  # It would serve for another 20 seconds, and acknowledge writes that are about to be lost.
+  pkill -KILL --ns 1 --nslist net -x kube-apiserver || true
+  stop_control_plane
+  mkdir -p "$folder"
+  # After an interrupted restore, what is there now came from the snapshot.
+  if [[ -d /var/lib/etcd/member && ! -e $folder/member ]]; then mv /var/lib/etcd/member "$folder"; fi
+  sync -f "$folder"
+  reset_node
+  ;;
+start)
+  set_up_node
+  install -d -m 700 /var/lib/etcd
+  mv "$staged/member" /var/lib/etcd
+  rm -rf "$staged"
+  # The rest needs the Node, which the snapshot's ledger may not admit yet.
+  run_kubeadm init --ignore-preflight-errors DirAvailable--var-lib-etcd \
+    --skip-phases upload-config,mark-control-plane,bootstrap-token,kubelet-finalize,addon,show-join-command
+  ;;
+finish)
+  run_kubeadm init phase upload-config all
+  # Joining machines read the endpoint from what this publishes.
+  run_kubeadm init phase bootstrap-token --skip-token-print
+  ;;
+commit)
+  put "$folder/done" </dev/null
+  rm -f "$state"/{restoring,initializing}
+  sync -f "$state"
+  ;;
+esac

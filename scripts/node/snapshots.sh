@@ -1,0 +1,75 @@
+# shellcheck shell=bash
+# What backup.sh and restore.sh share: etcd's tools, and S3 by the instance's role.
+# shellcheck source=scripts/node/lib.sh
+. "${0%/*}/lib.sh"
+
+blob() { ctr --namespace k8s.io content get "$1"; }
+
+# Usage: use_etcd_tools IMAGE. Takes them from its layers, because containerd 2.2.1 cannot mount an image.
+use_etcd_tools() {
+  tools=$state/etcd-tools/${1##*:}
+  [[ ! -d $tools ]] || return 0
+  local digest layer draft=$state/etcd-tools/.${0##*/} bin=usr/local/bin
+  rm -rf "$draft"
+  mkdir -p "$draft/$bin"
+  digest=$(ctr --namespace k8s.io images list | awk -v image="$1" '$1 == image { print $3 }')
+  [[ $digest ]] || fail "containerd does not have $1."
+  # An index names an image for each architecture.
+  digest=$(blob "$digest" | jq -r --arg own "$digest" --arg architecture "$(dpkg --print-architecture)" \
+    'first(.manifests[]? | select(.platform.architecture == $architecture).digest) // $own')
+  for layer in $(blob "$digest" | jq -r '.layers[].digest'); do
+    blob "$layer" >"$draft/layer"
+    # Most layers have neither.
+    tar -xf "$draft/layer" -C "$draft" --wildcards "*$bin/etcd?tl" 2>/dev/null || true
+  done
+  # The images of etcd 3.5 lack etcdutl, and their etcdctl has its commands.
+  [[ -e $draft/$bin/etcdutl ]] || ln -s etcdctl "$draft/$bin/etcdutl"
+  "$draft/$bin/etcdctl" version >&2
+  "$draft/$bin/etcdutl" version >&2
+  sync -f "$draft"
+  mv -T "$draft/$bin" "$tools" || [[ -d $tools ]]
+  rm -rf "$draft"
+}
+
+# etcd ends a snapshot with the SHA-256 of the rest, and etcdutl reads every page of it.
+is_whole() {
+  [[ $(head -c -32 "$1" | sha256sum | cut -c -64) == "$(tail -c 32 "$1" | od -An -vtx1 | tr -d ' \n')" ]] &&
+    "$tools/etcdutl" snapshot status "$1" >&2
+}
+
+# One of AWS's standard variables, as the machine's /etc/environment sets it.
+aws_setting() { { grep -s "^$1=" /etc/environment || true; } | tail -n 1 | cut -d = -f 2- | tr -d "\"'"; }
+
+# As a curl configuration, which keeps them out of the list of processes.
+role_credentials() {
+  local service token role path=latest/meta-data/iam/security-credentials
+  local ask=(curl -fsS --noproxy '*' --max-time 10 --retry 3)
+  service=$(aws_setting AWS_EC2_METADATA_SERVICE_ENDPOINT)
+  service=${service:-http://169.254.169.254}
+  token=$("${ask[@]}" -X PUT -H 'X-aws-ec2-metadata-token-ttl-seconds: 60' "${service%/}/latest/api/token") || return
+  metadata() { "${ask[@]}" -H @- "${service%/}/$path/$1" <<<"X-aws-ec2-metadata-token: $token"; }
+  role=$(metadata "") || return
+  metadata "$role" |
+    jq -r '"user = \"\(.AccessKeyId):\(.SecretAccessKey)\"", "header = \"x-amz-security-token: \(.Token)\""'
+}
+
+# Usage: s3 REGION s3://BUCKET/KEY BODY_FILE REPLY_FILE [CURL_ARGUMENT...]. S3 checks the body against its hash.
+s3() {
+  local region=$1 address=$2 body=$3 reply=$4 endpoint credentials status end=$((SECONDS + 60))
+  shift 4
+  endpoint=$(aws_setting AWS_ENDPOINT_URL_S3)
+  [[ $endpoint ]] || endpoint=https://s3.$region.amazonaws.com$([[ $region != cn-* ]] || echo .cn)
+  while :; do
+    : >"$reply"
+    credentials=$(role_credentials) || fail "The instance metadata service gave no credentials."
+    status=$(curl -sS --config - --aws-sigv4 "aws:amz:$region:s3" --output "$reply" --write-out '%{http_code}' \
+      -H "x-amz-content-sha256: $(sha256sum <"$body" | cut -c -64)" --connect-timeout 10 --speed-time 60 \
+      "$@" "${endpoint%/}/${address#s3://}" <<<"$credentials") || status=000
+    [[ $status != 200 ]] || return 0
+    # A new permission takes some seconds to reach S3.
+    [[ $status =~ ^(000|403|5..)$ && $SECONDS -lt $end ]] || break
+    sleep 5
+  done
+  # The rest of an error can quote the request.
+  fail "$address: S3 answered $status $(head -c 300 "$reply" | sed -n 's|.*<Code>\(\w*\)</Code>.*|\1|p')."
+}

@@ -1,0 +1,65 @@
+#!/bin/bash
+# Upgrades a control plane's static pods. mend.sh then brings its kubelet along.
+# Input: {version, kubeadm, command: "apply" | "node" | "addons", upgradeConfig, advertiseIp, readyPath}.
+# shellcheck source=scripts/node/control-plane.sh
+. "${0%/*}/control-plane.sh"
+settings=/etc/kubernetes/upgrade.yaml
+
+# Usage: older IMAGE IMAGE, by their tags.
+older() { [[ ${1##*:} != "${2##*:}" ]] && printf '%s\n' "${1##*:}" "${2##*:}" | sort -VC; }
+
+etcd_answers() { curl -fs -o /dev/null --max-time 5 http://127.0.0.1:2381/health; }
+
+# Usage: restart_etcd COMMAND... The command changes the manifests.
+restart_etcd() {
+  systemctl stop kubelet
+  "$@"
+  stop_control_plane
+  systemctl start kubelet
+}
+
+write_etcd() {
+  local events=$manifests/etcd-events.yaml text
+  if [[ -e $events ]]; then
+    text=$(jq --arg image "$(etcd_image)" '.spec.containers[0].image = $image' "$events")
+    put "$events" <<<"$text"
+  fi
+  sed "s/^\"\?kubernetesVersion\"\?: .*/kubernetesVersion: v$(field .version)/" "$config" | put "$before_upgrade/config"
+  kubeadm init phase etcd local --config "$before_upgrade/config" >&2
+  sync -f "$manifests"
+}
+
+# `kubeadm upgrade` would restart etcd under an API server that is still in service, and knows of no Events etcd.
+upgrade_etcd() {
+  restart_etcd write_etcd
+  if ! (await 240 "the new etcd" etcd_answers); then
+    restart_etcd cp "$before_upgrade"/etcd*.yaml "$manifests"
+    (await 120 "the old etcd" etcd_answers) ||
+      fail "Neither $(etcd_image) nor the old etcd becomes healthy. If no other member runs, restore the last snapshot."
+    fail "$(etcd_image) did not become healthy, so the old etcd is back. Its log is in /var/log/pods."
+  fi
+  await_api_server
+}
+
+field -j .upgradeConfig | put "$settings"
+if [[ $(field .command) == addons ]]; then
+  kubeadm upgrade node phase addon all --config "$settings" >&2
+  exit
+fi
+
+trap 'systemctl start kubelet' EXIT
+! older ":v$(field .version)" "$(image_of kube-apiserver)" ||
+  fail "It runs $(image_of kube-apiserver) already, and cannot go back. Set kubernetesVersion to that version."
+install_software kubeadm
+rm -rf "$before_upgrade"
+for file in "$manifests"/*.yaml; do put "$before_upgrade/${file##*/}" <"$file"; done
+keep_flushing
+if older "$(image_of etcd)" "$(etcd_image)"; then upgrade_etcd; fi
+await_api_server
+case $(field .command) in
+apply) kubeadm upgrade apply --yes --config "$settings" >&2 ;;
+node) kubeadm upgrade node --config "$settings" >&2 ;;
+esac
+await_api_server
+rm -rf "$before_upgrade"
+sync -f /etc/kubernetes

@@ -1,0 +1,127 @@
+// Looks at a cluster through any control plane that answers. It changes nothing, and judges nothing.
+import { X509Certificate } from "node:crypto";
+import { type Pod, reasonOf } from "../../components/addons/pending-pods";
+import { eventsPorts } from "../../components/kubeadm/cluster-configuration";
+import { healthPath } from "../../components/spec/health";
+import { listBackups } from "../cli/backup";
+import { reach } from "../cli/ssh";
+import type { StackCluster, StackMachine } from "../cli/state";
+import { Etcd } from "../remote/etcd";
+import { complaint, type Dial, type Reply } from "../remote/https";
+import { Kubernetes } from "../remote/kubernetes";
+import { reason } from "../remote/retry";
+import { type KubeNode, readiness, versionOf } from "../steps/nodes";
+
+/** A part that is absent could not be seen, and `unseen` says why. */
+export interface Observation {
+  nodes?: { name: string; version?: string; ready: boolean; cordoned: boolean; address?: string }[];
+  etcd?: Member[];
+  eventsEtcd?: Member[];
+  apiServers?: { name: string; trouble?: string; sans: string[] }[];
+  certificates: { name: string; starts: string; expires: string }[];
+  lastBackup?: { address: string; ageMinutes: number };
+  pendingPods?: { name: string; ageMinutes: number; reason: string }[];
+  unseen: { ssh?: string; api?: string; backups?: string };
+}
+
+export interface Member {
+  name: string;
+  address: string;
+  healthy: boolean;
+  learner: boolean;
+  leader?: boolean;
+  bytes?: number;
+  errors?: string[];
+}
+
+const minutesSince = (time: Date): number => Math.floor((Date.now() - time.getTime()) / 60_000);
+
+function certificate(name: string, { from, to }: Reply["validity"]): Observation["certificates"][number] {
+  return { name, starts: new Date(from).toISOString(), expires: new Date(to).toISOString() };
+}
+
+export async function observe(cluster: StackCluster): Promise<Observation> {
+  const { admin, etcdClient, backups } = cluster;
+  const own = { "the kubeconfig": admin.cert, "the CA": admin.ca, "etcd's CA": etcdClient.ca };
+  const certificates = Object.entries(own).flatMap(([name, pem]) => {
+    const parsed = pem && new X509Certificate(pem);
+    return parsed ? certificate(name, { from: parsed.validFrom, to: parsed.validTo }) : [];
+  });
+  const seen: Observation = { certificates, unseen: {} };
+  const lookAtBucket = async (): Promise<void> => {
+    const last = backups && (await listBackups(backups)).at(-1);
+    if (last) seen.lastBackup = { address: last.address, ageMinutes: minutesSince(last.taken) };
+  };
+  await Promise.all([
+    lookAtBucket().catch((error: unknown) => (seen.unseen.backups = reason(error))),
+    lookInside(cluster, seen).catch((error: unknown) => (seen.unseen.ssh = reason(error) || "The stack has none yet.")),
+  ]);
+  return seen;
+}
+
+async function lookInside(cluster: StackCluster, seen: Observation): Promise<void> {
+  const controlPlanes = cluster.machines.filter(({ controlPlane }) => controlPlane);
+  const { shell } = await Promise.any(controlPlanes.map((machine) => reach(machine, cluster.sshPrivateKey)));
+  const dial: Dial = (address, port) => shell.forward(address, port);
+  const addresses = controlPlanes.map(({ privateIp }) => privateIp);
+  const api = new Kubernetes(dial, addresses, cluster.admin);
+  // Members listen only on their advertised address, and each names the others.
+  const second = cluster.outputs.controlPlanes?.flatMap(({ secondaryIp }) => secondaryIp ?? []) ?? [];
+  const etcd = (ports: Etcd["ports"]): Promise<Member[]> =>
+    members(new Etcd(dial, cluster.etcdClient, ports, ["127.0.0.1", ...addresses, ...second]));
+  const [main, events, servers] = await Promise.all([
+    etcd({ client: 2379, peer: 2380 }),
+    etcd(eventsPorts),
+    Promise.all(controlPlanes.map((machine) => apiServer(api, machine))),
+  ]);
+  seen.etcd = main;
+  if (events.length > 0) seen.eventsEtcd = events;
+  seen.apiServers = servers.map(({ name, trouble, sans }) => ({ name, trouble, sans }));
+  seen.certificates.push(...servers.flatMap(({ name, validity }) => (validity ? certificate(name, validity) : [])));
+  const serving = controlPlanes.find((_, index) => !servers[index]?.trouble);
+  if (serving) await objects(api, serving, seen).catch((error: unknown) => (seen.unseen.api = reason(error)));
+  else seen.unseen.api = "No API server is ready.";
+}
+
+async function members(etcd: Etcd): Promise<Member[]> {
+  const describe = (await etcd.glance()).map(async (member) => {
+    const { name, address, healthy, learner } = member;
+    return { name: name || address, address, healthy, learner, ...(await etcd.status(member).catch(() => undefined)) };
+  });
+  return (await Promise.all(describe)).sort((a, b) => a.name.localeCompare(b.name));
+}
+
+async function apiServer(
+  api: Kubernetes,
+  { name, privateIp }: StackMachine,
+): Promise<{ name: string; trouble?: string; sans: string[]; validity?: Reply["validity"] }> {
+  try {
+    const { status, sans, validity } = await api.callAt(privateIp, "GET", healthPath("readyz"));
+    return { name, sans, validity, trouble: status === 200 ? undefined : `/readyz answers ${status}` };
+  } catch (error) {
+    return { name, sans: [], trouble: reason(error) };
+  }
+}
+
+/** One attempt each, since someone is waiting. */
+async function objects(api: Kubernetes, { privateIp }: StackMachine, seen: Observation): Promise<void> {
+  const list = async <Kind>(path: string): Promise<Kind[]> => {
+    const reply = await api.callAt(privateIp, "GET", path);
+    if (reply.status !== 200) throw new Error(complaint(reply));
+    return (reply.body as { items: Kind[] }).items;
+  };
+  seen.nodes = (await list<KubeNode>("/api/v1/nodes")).map((node) => ({
+    name: node.metadata.name,
+    version: versionOf(node),
+    ready: readiness(node).status === "True",
+    cordoned: node.spec.unschedulable ?? false,
+    address: node.status.addresses?.find(({ type }) => type === "InternalIP")?.address,
+  }));
+  seen.pendingPods = (await list<Pod>("/api/v1/pods?fieldSelector=status.phase%3DPending")).map(
+    ({ metadata, status }) => ({
+      name: `${metadata.namespace}/${metadata.name}`,
+      ageMinutes: minutesSince(new Date(metadata.creationTimestamp ?? 0)),
+      reason: reasonOf(status),
+    }),
+  );
+}

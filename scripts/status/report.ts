@@ -1,0 +1,68 @@
+import { printable } from "../../components/spec/findings";
+import type { StackCluster } from "../cli/state";
+import { type Member, type Observation, observe } from "./observe";
+import { failuresTolerated, type Problem, problemsOf } from "./problems";
+
+/** What `status --json` prints. */
+export interface Status extends Omit<Observation, "unseen"> {
+  /** How many more etcd members may fail. Negative without a quorum. */
+  failuresTolerated?: number;
+  problems: Problem[];
+}
+
+export async function statusOf(cluster: StackCluster): Promise<Status> {
+  const seen = await observe(cluster);
+  const parts = Object.entries(seen).filter(([key]) => key !== "unseen");
+  return {
+    ...(Object.fromEntries(parts) as Omit<Observation, "unseen">),
+    failuresTolerated: seen.etcd && failuresTolerated(seen.etcd),
+    problems: problemsOf(cluster, seen, new Date()),
+  };
+}
+
+function section(title: string, rows: string[][] | undefined): string[] {
+  if (!rows?.length) return [];
+  const width = (column: number): number => Math.max(...rows.map((row) => row[column]?.length ?? 0));
+  const widths = rows[0]?.map((_, column) => width(column)) ?? [];
+  const line = (row: string[]): string => row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join("  ");
+  return [title, ...rows.map((row) => `  ${printable(line(row)).trimEnd()}`), ""];
+}
+
+function memberRow({ name, address, healthy, learner, leader, bytes }: Member): string[] {
+  const state = learner ? "learner" : !healthy ? "silent" : leader ? "leader" : "follower";
+  return [name, address, state, bytes === undefined ? "" : `${(bytes / 2 ** 20).toFixed(1)} MiB`];
+}
+
+export function describeStatus(status: Status): string {
+  const { nodes, etcd, eventsEtcd, apiServers, certificates, lastBackup, pendingPods, problems } = status;
+  const spare = status.failuresTolerated ?? -1;
+  return [
+    ...section(
+      "Nodes",
+      nodes?.map(({ name, version = "", address = "", ready, cordoned }) => [
+        ...[name, address, version],
+        (ready ? "Ready" : "not Ready") + (cordoned ? ", cordoned" : ""),
+      ]),
+    ),
+    ...section(
+      spare < 0 ? "etcd has no quorum" : `etcd can take ${spare} more failure${spare === 1 ? "" : "s"}`,
+      etcd?.map(memberRow),
+    ),
+    ...section("Events etcd", eventsEtcd?.map(memberRow)),
+    ...section(
+      "API servers, and the names that they serve",
+      apiServers?.map(({ name, trouble, sans }) => [name, trouble ? "not ready" : sans.join(" ")]),
+    ),
+    ...section(
+      "Certificates end",
+      certificates.map(({ name, expires }) => [name, expires]),
+    ),
+    ...section("Last backup", lastBackup && [[lastBackup.address, `${lastBackup.ageMinutes} min ago`]]),
+    ...section(
+      "Pending pods",
+      pendingPods?.map(({ name, reason }) => [name, reason]),
+    ),
+    problems.length > 0 ? "Problems" : "No problems.",
+    ...problems.map(({ what, fix }) => `  - ${printable(what)}\n    ${printable(fix)}`),
+  ].join("\n");
+}
