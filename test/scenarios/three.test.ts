@@ -5,7 +5,7 @@ import { acceptance, assertDestroyLeavesNothing, assertNoSecretShown, servedSans
 import { change, create, etcd, members, nodeIn } from "./support/invariants";
 import { eventually, lab, onNode, run } from "./support/run";
 import { edit, inventory, outputs, succeeds, up, upFails } from "./support/stack";
-import { step } from "./support/story";
+import { longStep, step } from "./support/story";
 
 const password = readFileSync(`${process.env.LAB_GIT_DIR}/private/password`, "utf8");
 
@@ -94,7 +94,7 @@ step("when its whole zone is down, its slots move to another", async (t) => {
   assert.ok((await inventory()).instances.every((instance) => instance.zone !== worker.zone));
 });
 
-step("a control plane that was terminated is replaced by refresh and up", async (t) => {
+longStep("a control plane that was terminated is replaced by refresh and up", async (t) => {
   const { nodeName, advertiseIp } = await nodeIn("control-plane-2");
   await lab("terminate", nodeName);
   await change(t, {}, async () => {

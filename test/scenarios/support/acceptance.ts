@@ -55,7 +55,8 @@ export async function assertArgoLogin(): Promise<void> {
   assert.equal(await run("argocd", ["app", "list", ...forward, "--output=name"]), "argocd/hello\nargocd/root");
 }
 
-export function acceptance(): void {
+/** `slow` runs the checks that CI has time for on one cluster only. */
+export function acceptance(slow = step): void {
   step("every Node is Ready, and pods reach a Service and each other across all nodes", async () => {
     assert.ok((await nodes()).every(isReady));
     await assertPodNetwork();
@@ -139,13 +140,13 @@ export function acceptance(): void {
     assert.doesNotMatch(stored, /plain-canary/);
   });
 
-  step("up changes nothing after a refresh and a newer AMI", async () => {
+  slow("up changes nothing after a refresh and a newer AMI", async () => {
     await lab("publish-image");
     await succeeds("refresh", "--yes", "--skip-preview");
     await succeeds("up", "--yes", "--expect-no-changes");
   });
 
-  step("the cluster comes back by itself after every machine loses power at once", async (t) => {
+  slow("the cluster comes back by itself after every machine loses power at once", async (t) => {
     const { instances } = await inventory();
     await Promise.all(instances.map(({ id }) => lab("power-off", id)));
     const start = Date.now();
