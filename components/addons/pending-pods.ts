@@ -25,8 +25,10 @@ type Watched = Pick<ReleaseSpec, "path" | "name" | "namespace" | "timeoutSeconds
 
 const maxPods = 10;
 
+export const pendingPodsPath = "/api/v1/pods?fieldSelector=status.phase%3DPending";
+
 export async function listPendingPods(endpoint: Endpoint): Promise<Pod[]> {
-  const { status, body } = await call(endpoint, "GET", "/api/v1/pods?fieldSelector=status.phase%3DPending");
+  const { status, body } = await call(endpoint, "GET", pendingPodsPath);
   return status === 200 ? (body as { items: Pod[] }).items : [];
 }
 

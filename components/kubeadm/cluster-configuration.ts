@@ -9,6 +9,7 @@ import { toYaml } from "./yaml";
 export const kubeadmApi = "kubeadm.k8s.io/v1beta4";
 export const encryptionFile = "/etc/kubernetes/encryption/config.yaml";
 export const patchesFolder = "/etc/kubernetes/patches";
+export const etcdPorts = { peer: 2380, client: 2379 };
 export const eventsPorts = { peer: 2382, client: 2383, metrics: 2384 };
 
 /** kubeadm's form for command-line flags. */

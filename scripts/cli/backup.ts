@@ -1,4 +1,3 @@
-import { paginateListObjectsV2, S3Client } from "@aws-sdk/client-s3";
 import { reason } from "../remote/retry";
 import { takeSnapshot, type Visit } from "../steps/backup";
 import { reach } from "./ssh";
@@ -25,6 +24,8 @@ export function createBackup(cluster: StackCluster): Promise<string> {
 
 /** The oldest first. It asks S3 and not the cluster, which may be gone. */
 export async function listBackups({ bucket, region }: { bucket: string; region?: string }): Promise<Snapshot[]> {
+  // Loaded here, because the other commands have no use for it.
+  const { paginateListObjectsV2, S3Client } = await import("@aws-sdk/client-s3");
   // package.json pins a release that still runs on Node 20, so its warning about later ones is noise.
   process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= "true";
   const client = new S3Client({ region: region || process.env.AWS_REGION || "us-east-1", followRegionRedirects: true });

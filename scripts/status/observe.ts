@@ -1,7 +1,7 @@
 // Looks at a cluster through any control plane that answers. It changes nothing, and judges nothing.
 import { X509Certificate } from "node:crypto";
-import { type Pod, reasonOf } from "../../components/addons/pending-pods";
-import { eventsPorts } from "../../components/kubeadm/cluster-configuration";
+import { pendingPodsPath, type Pod, reasonOf } from "../../components/addons/pending-pods";
+import { etcdPorts, eventsPorts } from "../../components/kubeadm/cluster-configuration";
 import { healthPath } from "../../components/spec/health";
 import { listBackups } from "../cli/backup";
 import { reach } from "../cli/ssh";
@@ -70,7 +70,7 @@ async function lookInside(cluster: StackCluster, seen: Observation): Promise<voi
   const etcd = (ports: Etcd["ports"]): Promise<Member[]> =>
     members(new Etcd(dial, cluster.etcdClient, ports, ["127.0.0.1", ...addresses, ...second]));
   const [main, events, servers] = await Promise.all([
-    etcd({ client: 2379, peer: 2380 }),
+    etcd(etcdPorts),
     etcd(eventsPorts),
     Promise.all(controlPlanes.map((machine) => apiServer(api, machine))),
   ]);
@@ -117,11 +117,9 @@ async function objects(api: Kubernetes, { privateIp }: StackMachine, seen: Obser
     cordoned: node.spec.unschedulable ?? false,
     address: node.status.addresses?.find(({ type }) => type === "InternalIP")?.address,
   }));
-  seen.pendingPods = (await list<Pod>("/api/v1/pods?fieldSelector=status.phase%3DPending")).map(
-    ({ metadata, status }) => ({
-      name: `${metadata.namespace}/${metadata.name}`,
-      ageMinutes: minutesSince(new Date(metadata.creationTimestamp ?? 0)),
-      reason: reasonOf(status),
-    }),
-  );
+  seen.pendingPods = (await list<Pod>(pendingPodsPath)).map(({ metadata, status }) => ({
+    name: `${metadata.namespace}/${metadata.name}`,
+    ageMinutes: minutesSince(new Date(metadata.creationTimestamp ?? 0)),
+    reason: reasonOf(status),
+  }));
 }

@@ -5,7 +5,7 @@ import { apiPort } from "../../components/spec/firewall";
 import { type Dial, dialDirectly } from "../remote/https";
 import { Kubernetes } from "../remote/kubernetes";
 import { say } from "../remote/log";
-import { reason, Refusal, retry } from "../remote/retry";
+import { all, reason, Refusal, retry } from "../remote/retry";
 import { type Link, patience } from "./link";
 
 type Named = Pick<WantedNode, "name">;
@@ -42,6 +42,11 @@ export async function awaitPublic(access: Access, clusterUid: string, nodes: Nam
   say("waiting for the public load balancer");
   const api = new Kubernetes(dialDirectly, [access.hosts.public], access.admin, clusterUid);
   await awaitBalancer(api, access.hosts.public, nodes, targetAdvice);
+}
+
+/** Until both lead to each of `nodes`. */
+export async function awaitInService(link: Link, clusterUid: string, nodes: Named[]): Promise<void> {
+  await all([awaitInternal(link, nodes), awaitPublic(link.access, clusterUid, nodes)]);
 }
 
 /**

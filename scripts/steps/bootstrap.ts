@@ -20,11 +20,10 @@ export async function bootstrap(input: BootstrapInput): Promise<string> {
   const order = (action: string, nodes: WantedNode[]): Promise<unknown> =>
     all(nodes.map((node) => link.on(node, patience.running, (shell) => shell.run("init", { action }))));
 
+  if (!input.restore) refuseUnfinishedRestore(machines);
   const inUse = input.existed || machines.some(({ etcdData, initializing }) => etcdData && !initializing);
   if (input.restore && !input.existed) {
     await restoreOnce(input, input.restore, { releases: input.releases });
-  } else if (machines.some(({ restoring }) => restoring) && !input.restore) {
-    await refuseUnfinishedRestore(link);
   } else if (!inUse && !(await answers(link)).includes(200)) {
     await order(
       "undo",

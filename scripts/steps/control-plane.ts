@@ -7,12 +7,12 @@ import { healthPath } from "../../components/spec/health";
 import { say } from "../remote/log";
 import { all, pause, Refusal } from "../remote/retry";
 import { Addresses, interfaceDiffers } from "./addresses";
-import { awaitInternal, awaitPublic } from "./balancers";
+import { awaitInService, awaitInternal, awaitPublic } from "./balancers";
 import { pointFlannel } from "./flannel";
 import { announce, JoinAttempts, kubeadmJoin } from "./join";
 import { checkFixedSettings, publishConfiguration } from "./kubeadm-config";
 import { type Ledger, newEntry, peekAtLedger } from "./ledger";
-import { Link, patience } from "./link";
+import { inspectAnswering, Link, patience } from "./link";
 import { MemberMove } from "./member-move";
 import { mend, needsMending } from "./mend";
 import { alignNode, awaitRegistration } from "./nodes";
@@ -29,7 +29,7 @@ export async function convergeControlPlane(input: ControlPlaneInput): Promise<vo
   // Only a machine that may still be booting is worth minutes of waiting.
   const booting = !listed || joined.length < input.controlPlanes.length;
   const link = await Link.open(input, booting ? patience.booting : patience.running, input.clusterUid);
-  const [due] = await Promise.all([renewExpired(link, joined), refuseUnfinishedRestore(link)]);
+  const [due] = await Promise.all([renewExpired(link, joined), inspectAnswering(link).then(refuseUnfinishedRestore)]);
   await new Convergence(input, link, await openLedger(link), due).run();
   await awaitPublic(input, input.clusterUid);
 }
@@ -189,7 +189,7 @@ class Convergence {
     const entry = ledger.entries.get(node.name) ?? { ...newEntry(node, "joined"), eventsEtcd: input.eventsEtcd };
     // It may have restarted, and the next one must not until this one is in service again.
     const inService = async (): Promise<unknown> =>
-      members.length > 1 && all([awaitInternal(link, [node]), awaitPublic(input, input.clusterUid, [node])]);
+      members.length > 1 && awaitInService(link, input.clusterUid, [node]);
     if (this.outdated(node)) {
       say(`${node.name}: applying its settings`);
       await ledger.put(node.name, { ...entry, applied: undefined });

@@ -1,5 +1,5 @@
 // A step's way into the cluster. One control plane that answers SSH, any one, carries the calls to Kubernetes and etcd.
-import { eventsPorts } from "../../components/kubeadm/cluster-configuration";
+import { etcdPorts, eventsPorts } from "../../components/kubeadm/cluster-configuration";
 import { installArguments } from "../../components/kubeadm/cloud-init";
 import type { Access, WantedNode } from "../../components/kubeadm/step-inputs";
 import { Etcd } from "../remote/etcd";
@@ -57,7 +57,7 @@ export class Link {
       ...this.access.controlPlanes.flatMap(addressesOf),
       ...[...entries].filter(({ role }) => role === "control-plane").map(({ address }) => address),
     ];
-    const ports = kind === "main" ? { client: 2379, peer: 2380 } : eventsPorts;
+    const ports = kind === "main" ? etcdPorts : eventsPorts;
     return new Etcd(this.dial, this.access.etcdClient, ports, addresses);
   }
 
@@ -142,4 +142,10 @@ export interface Inspection {
 
 export async function inspect(shell: Shell): Promise<Inspection> {
   return JSON.parse(await shell.run("inspect")) as Inspection;
+}
+
+/** The wanted control planes that answer at once. */
+export async function inspectAnswering(link: Link): Promise<Inspection[]> {
+  const machines = await Promise.allSettled(link.access.controlPlanes.map((node) => link.on(node, 0, inspect)));
+  return machines.flatMap((machine) => (machine.status === "fulfilled" ? machine.value : []));
 }

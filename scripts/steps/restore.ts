@@ -10,7 +10,7 @@ import type {
 import { say } from "../remote/log";
 import { all, reason, Refusal } from "../remote/retry";
 import { founding } from "./founding";
-import { inspect, Link, patience } from "./link";
+import { type Inspection, Link, patience } from "./link";
 import { forgetReleases, moveIn } from "./restored-data";
 import { clearTokens } from "./tokens";
 
@@ -67,9 +67,8 @@ export async function restoreOnce(
 }
 
 /** Going on would take half a restore for a cluster, and leave its id free to restore again. */
-export async function refuseUnfinishedRestore(link: Link): Promise<void> {
-  const machines = await Promise.allSettled(link.access.controlPlanes.map((node) => link.on(node, 0, inspect)));
-  if (!machines.some((machine) => machine.status === "fulfilled" && machine.value.restoring)) return;
+export function refuseUnfinishedRestore(machines: Inspection[]): void {
+  if (!machines.some(({ restoring }) => restoring)) return;
   throw new Refusal(
     "A restore has stopped the old etcd and has not finished. Set `restore` again, and run `pulumi up`.",
   );

@@ -3,7 +3,7 @@ import pLimit from "p-limit";
 import type { NodesInput } from "../../components/kubeadm/step-inputs";
 import { say } from "../remote/log";
 import { all, Refusal } from "../remote/retry";
-import { awaitInternal, awaitPublic } from "./balancers";
+import { awaitInService } from "./balancers";
 import { drain } from "./drain";
 import { Events } from "./events";
 import type { Entry, Ledger } from "./ledger";
@@ -71,7 +71,7 @@ async function leaveEtcd(input: NodesInput, link: Link, ledger: Ledger, roster: 
       const staying = input.controlPlanes.filter((node) =>
         survey.members.some((m) => m.name === node.name && m.healthy),
       );
-      await all([awaitInternal(link, staying), awaitPublic(input, input.clusterUid, staying)]);
+      await awaitInService(link, input.clusterUid, staying);
       say(`${name}: stopping its API server`);
       await ledger.update(name, { applied: undefined });
       await unlessDead(link.onMember(name, ledger.entries.get(name), (shell) => shell.run("leave", { stop: "api" })));

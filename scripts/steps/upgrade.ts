@@ -7,9 +7,9 @@ import type { ControlPlaneInput } from "../../components/kubeadm/step-inputs";
 import { healthPath } from "../../components/spec/health";
 import { type Metadata, systemPath } from "../remote/kubernetes";
 import { say } from "../remote/log";
-import { all, reason, Refusal, retry } from "../remote/retry";
+import { reason, Refusal, retry } from "../remote/retry";
 import { takeSnapshot, type Visit } from "./backup";
-import { awaitInternal, awaitPublic } from "./balancers";
+import { awaitInService } from "./balancers";
 import { drain } from "./drain";
 import { configuredVersion } from "./kubeadm-config";
 import type { Ledger } from "./ledger";
@@ -132,7 +132,7 @@ export class Upgrade {
     });
     if (ledger.entries.get(name)?.cordoned) await link.api.patch(nodePath(name), { spec: { unschedulable: null } });
     // The next one must not restart until this one is in service again.
-    if (size > 1) await all([awaitInternal(link, [{ name }]), awaitPublic(input, input.clusterUid, [{ name }])]);
+    if (size > 1) await awaitInService(link, input.clusterUid, [{ name }]);
     await ledger.update(name, { upgrading: undefined, cordoned: undefined });
     say(`${name}: runs ${version}`);
   }
