@@ -8,11 +8,12 @@ for check in "MOTO_EC2_ENABLE_INSTANCE_TYPE_VALIDATION", "MOTO_ENABLE_AMI_VALIDA
     os.environ[check] = "true"
 os.environ["MOTO_IAM_LOAD_MANAGED_POLICIES"] = "true"
 
-import addresses, balancers, buckets, images, in_use, instances, machines, reading, rules  # noqa: E401, E402, F401
+import addresses, balancers, buckets, calls, images, in_use, instances, machines, reading, rules  # noqa: E401, E402, F401
 from moto.server import DomainDispatcherApplication, create_backend_app  # noqa: E402
 from werkzeug.serving import make_server, run_simple  # noqa: E402
 
 OWN_PATHS = {
+    "/_lab/calls": calls.by_key,
     "/_lab/cloud": reading.cloud,
     "/_lab/counts": reading.counts,
     "/_lab/publish-image": lambda: images.publish(reading.regions()),
@@ -26,6 +27,7 @@ def application(environ, start_response):
     with lock:
         own = OWN_PATHS.get(environ["PATH_INFO"])
         if not own:
+            calls.record(environ)
             return moto(environ, start_response)
         body = json.dumps(own()).encode()
     start_response("200 OK", [("Content-Type", "application/json"), ("Content-Length", str(len(body)))])
