@@ -1,10 +1,11 @@
 // Every Helm release of a cluster, in the one form from which it is both judged and installed.
+import { cloudControllerValues, ebsCsiValues } from "./aws-addons-values";
 import { defaultTimeoutSeconds } from "./chart-settings";
 import { argocdValues, flannelValues, type Values } from "./chart-values";
 import type { Spec } from "./settings";
 
 export interface ReleaseSpec {
-  /** Its settings: `flannel`, `argocd` or `charts.NAME`. */
+  /** Its settings: `flannel`, `argocd`, `addons.NAMERelease` or `charts.NAME`. */
   path: string;
   name: string;
   namespace: string;
@@ -22,14 +23,16 @@ export interface ReleaseSpec {
 
 export const argocdNamespace = "argocd";
 
-function addon(spec: Spec, name: "flannel" | "argocd", chart: string, repo: string): Omit<ReleaseSpec, "namespace"> {
-  const settings = spec[name];
+export const cloudControllerPath = "addons.cloudControllerRelease";
+export const ebsCsiPath = "addons.ebsCsiRelease";
+
+type Addon = Pick<ReleaseSpec, "path" | "name" | "namespace" | "chart" | "defaults"> & { repo: string };
+
+function addon(spec: Spec, settings: Spec["flannel"], { chart, repo, ...own }: Addon): ReleaseSpec {
   return {
-    path: name,
-    name,
+    ...own,
     ...(settings.chart ? { chart: settings.chart } : { chart, repo: spec.mirrors.charts ?? repo }),
     version: settings.chartVersion,
-    defaults: name === "flannel" ? flannelValues(spec) : argocdValues(spec),
     values: settings.values,
     keepsNulls: false,
     timeoutSeconds: defaultTimeoutSeconds,
@@ -37,15 +40,56 @@ function addon(spec: Spec, name: "flannel" | "argocd", chart: string, repo: stri
 }
 
 export function flannelRelease(spec: Spec): ReleaseSpec {
-  return { ...addon(spec, "flannel", "flannel", "https://flannel-io.github.io/flannel/"), namespace: "kube-flannel" };
+  return addon(spec, spec.flannel, {
+    path: "flannel",
+    name: "flannel",
+    namespace: "kube-flannel",
+    chart: "flannel",
+    repo: "https://flannel-io.github.io/flannel/",
+    defaults: flannelValues(spec),
+  });
 }
 
 export function argocdRelease(spec: Spec): ReleaseSpec {
-  return { ...addon(spec, "argocd", "argo-cd", "https://argoproj.github.io/argo-helm"), namespace: argocdNamespace };
+  return addon(spec, spec.argocd, {
+    path: "argocd",
+    name: "argocd",
+    namespace: argocdNamespace,
+    chart: "argo-cd",
+    repo: "https://argoproj.github.io/argo-helm",
+    defaults: argocdValues(spec),
+  });
+}
+
+export function cloudControllerRelease(spec: Spec): ReleaseSpec {
+  return addon(spec, spec.addons.cloudControllerRelease, {
+    path: cloudControllerPath,
+    name: "aws-cloud-controller-manager",
+    namespace: "kube-system",
+    chart: "aws-cloud-controller-manager",
+    repo: "https://kubernetes.github.io/cloud-provider-aws",
+    defaults: cloudControllerValues(spec),
+  });
+}
+
+export function ebsCsiRelease(spec: Spec, clusterId?: string): ReleaseSpec {
+  return addon(spec, spec.addons.ebsCsiRelease, {
+    path: ebsCsiPath,
+    name: "aws-ebs-csi-driver",
+    namespace: "kube-system",
+    chart: "aws-ebs-csi-driver",
+    repo: "https://kubernetes-sigs.github.io/aws-ebs-csi-driver",
+    defaults: ebsCsiValues(spec, clusterId),
+  });
 }
 
 export function addonReleases(spec: Spec): ReleaseSpec[] {
-  return [flannelRelease(spec), ...(spec.argocd.enabled ? [argocdRelease(spec)] : [])];
+  return [
+    flannelRelease(spec),
+    ...(spec.addons.cloudController ? [cloudControllerRelease(spec)] : []),
+    ...(spec.addons.ebsCsi ? [ebsCsiRelease(spec)] : []),
+    ...(spec.argocd.enabled ? [argocdRelease(spec)] : []),
+  ];
 }
 
 /** By name, since Pulumi does not keep the stack file's order. */

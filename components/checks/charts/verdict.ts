@@ -4,7 +4,7 @@ import type { MachineSpec } from "../../spec/machines";
 import type { Spec } from "../../spec/settings";
 import { checkFit, type SizeOf } from "../fit";
 import { listed } from "../fit/explain";
-import { flannelPath } from "../fit/system-pods";
+import { modelledPaths } from "../fit/system-pods";
 import { masked, reworded } from "./masking";
 import type { Rendered } from "./render";
 import { servedApis } from "./served-apis";
@@ -20,8 +20,7 @@ function judge(spec: Spec, machines: MachineSpec[], sizeOf: SizeOf, { releases }
 }
 
 export function checkReleases(spec: Spec, machines: MachineSpec[], sizeOf: SizeOf, rendered: Rendered): Finding[] {
-  // The system pods have a model of flannel.
-  const missing = rendered.incomplete.filter((path) => path !== flannelPath);
+  const missing = rendered.incomplete.filter((path) => !modelledPaths(spec).includes(path));
   const soften = (finding: Finding): Finding => {
     if (missing.length === 0 || !curable.has(finding.code)) return finding;
     const doubt = `This is not certain while ${listed(missing)} cannot be rendered in full.`;

@@ -1,5 +1,6 @@
 // Runs every check on the releases.
 import { type Finding, unknown } from "../../spec/findings";
+import { ebsCsiPath } from "../../spec/releases";
 import { removedApis } from "./api-versions";
 import { earlyClaims } from "./arrival";
 import { blockedDrains } from "./disruption-budgets";
@@ -10,7 +11,7 @@ import { listWorkloads, type Workload } from "./input/workloads";
 import { unboundClaims, unservedBalancers } from "./providers";
 import { blockedDaemonRollouts } from "./rollouts";
 import { checkScheduling } from "./scheduling";
-import { systemPods } from "./system-pods";
+import { patched, systemPods } from "./system-pods";
 import { unknownRule } from "./unknown-rules";
 
 const maxObjects = 20_000;
@@ -51,7 +52,8 @@ function placement(plan: Plan, workloads: Workload[]): Finding[] {
 }
 
 export function judge(plan: Plan, releases: Release[]): Finding[] {
-  const { headers, objects, findings } = readObjects([systemPods(plan.spec), ...releases]);
+  const { headers, objects: read, findings } = readObjects([systemPods(plan.spec, releases), ...releases]);
+  const objects = read.map(patched);
   const excess = objects[maxObjects];
   if (excess) {
     const message = `There are ${objects.length} workloads, Services, claims and budgets, and at most ${maxObjects} can be judged.`;
@@ -64,8 +66,12 @@ export function judge(plan: Plan, releases: Release[]): Finding[] {
     ...placement(plan, workloads),
     ...partlyJudged(objects, workloads),
     ...unboundClaims(objects, workloads),
-    ...earlyClaims(objects, workloads),
-    ...unservedBalancers(objects, workloads),
+    // The EBS driver's classes are there before any hook.
+    ...earlyClaims(
+      objects.filter(({ path }) => path !== ebsCsiPath),
+      workloads,
+    ),
+    ...unservedBalancers(objects, workloads, plan.machines),
     ...blockedDaemonRollouts(workloads),
     ...blockedDrains(objects, workloads),
   ];

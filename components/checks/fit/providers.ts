@@ -1,5 +1,7 @@
 // Objects that wait for something which kubeadm does not bring: storage, and load balancers.
+import { storageClass } from "../../spec/aws-addons-values";
 import { error, type Finding, unknown } from "../../spec/findings";
+import type { MachineSpec } from "../../spec/machines";
 import type { KubeObject } from "./input/objects";
 import type { Workload } from "./input/workloads";
 
@@ -60,19 +62,36 @@ export function unboundClaims(objects: KubeObject[], workloads: Workload[]): Fin
           : name
             ? `the StorageClass ${JSON.stringify(name.slice(0, 253))}`
             : "a PersistentVolume with no class";
-      const message = `${title} claims storage from ${wanted}, and there is none, so it stays Pending. Install a storage driver with its class, or turn persistence off.`;
+      const fix = names.has(storageClass.name)
+        ? `Name the class ${storageClass.name}, add the one that it asks for`
+        : `Set addons.ebsCsi for a default class named ${storageClass.name}, install another storage driver with its class`;
+      const message = `${title} claims storage from ${wanted}, and there is none, so it stays Pending. ${fix}, or turn persistence off.`;
       return [error("no-storage-class", path, message)];
     },
   );
   return [...new Map(findings.map((finding) => [finding.path + finding.message, finding])).values()];
 }
 
-const balancerImages =
-  /cloud-controller-manager|aws-load-balancer-controller|metallb|kube-vip|purelb|loxilb|openelb|cilium/;
+const balancerImages = /aws-load-balancer-controller|metallb|kube-vip|purelb|loxilb|openelb|cilium/;
+const balancerType = "service.beta.kubernetes.io/aws-load-balancer-type";
+const excluded = "node.kubernetes.io/exclude-from-external-load-balancers";
 
-export function unservedBalancers(objects: KubeObject[], workloads: Workload[]): Finding[] {
-  if (workloads.some(({ pod }) => pod.containers.some(({ image }) => balancerImages.test(image)))) return [];
-  return objects.flatMap(({ kind, spec, path, title }) => {
+/** Why the cloud controller, which is running, is not enough for a Service. */
+function cloudControllerGap({ annotations }: KubeObject["metadata"], machines: MachineSpec[]): string | undefined {
+  const type = annotations.get(balancerType);
+  if (type === "external" || type === "nlb-ip") {
+    return `the cloud controller leaves the type ${type} to another. Set ${balancerType} to nlb, or install the AWS Load Balancer Controller.`;
+  }
+  if (machines.some(({ labels }) => (labels[excluded] ?? "false") === "false")) return undefined;
+  return `it will have no targets: every node is labelled ${excluded}, as control planes always are. Add a worker.`;
+}
+
+export function unservedBalancers(objects: KubeObject[], workloads: Workload[], machines: MachineSpec[]): Finding[] {
+  const runs = (images: RegExp): boolean =>
+    workloads.some(({ pod }) => pod.containers.some(({ image }) => images.test(image)));
+  if (runs(balancerImages)) return [];
+  const hasCloudController = runs(/cloud-controller-manager/);
+  return objects.flatMap(({ kind, metadata, spec, path, title }) => {
     if (kind !== "Service" || spec.type !== "LoadBalancer") return [];
     if (spec.loadBalancerClass) {
       return [
@@ -83,7 +102,9 @@ export function unservedBalancers(objects: KubeObject[], workloads: Workload[]):
         ),
       ];
     }
-    const message = `${title} is a LoadBalancer, and no controller will give it an address. Use NodePort or ClusterIP, or install a load balancer controller.`;
-    return [error("no-load-balancer", path, message)];
+    const gap = hasCloudController
+      ? cloudControllerGap(metadata, machines)
+      : "no controller will give it an address. Set addons.cloudController, use NodePort or ClusterIP, or install another load balancer controller.";
+    return gap ? [error("no-load-balancer", path, `${title} is a LoadBalancer, and ${gap}`)] : [];
   });
 }
