@@ -7,3 +7,15 @@ runtime:
     # Transpile only: type checking doubles the time of a preview, and `npm test` does it.
     typescript: false
     nodeargs: --require tsx/cjs
+# What `pulumi new` asks. It leaves this section out of the copy.
+template:
+  description: A kubeadm Kubernetes cluster on AWS
+  config:
+    aws:region:
+      description: The AWS region
+      default: us-east-1
+    kubernetesVersion:
+      description: The exact Kubernetes version
+      default: 1.36.4
+    adminCidrs:
+      description: The IPv4 ranges that may reach SSH and the API, with commas between them; include your own address

@@ -1,5 +1,5 @@
 import js from "@eslint/js";
-import { defineConfig } from "eslint/config";
+import { defineConfig, globalIgnores } from "eslint/config";
 import ts from "typescript-eslint";
 
 const noTests = { group: ["**/test/**"], message: "The product must not depend on its tests." };
@@ -14,11 +14,12 @@ const onlyPure = {
 const standIns = String.raw`/\b(lab|moto)\b/i`;
 
 export default defineConfig(
+  globalIgnores(["dist"]),
   js.configs.recommended,
   ts.configs.strict,
   {
     files: ["**/*.cjs"],
-    languageOptions: { sourceType: "commonjs" },
+    languageOptions: { sourceType: "commonjs", globals: { __dirname: "readonly", process: "readonly" } },
     rules: { "@typescript-eslint/no-require-imports": "off" },
   },
   {

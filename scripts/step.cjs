@@ -1,3 +1,2 @@
 // Stacks store this file's path and run it later, when a guard is deleted. It must never move.
-require("tsx/cjs");
-require("./steps/main.ts");
+require("./load.cjs").load("scripts/steps/main");

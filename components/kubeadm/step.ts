@@ -1,12 +1,11 @@
 // Steps as resources. Each runs scripts/step.cjs where Pulumi runs, and that reaches the machines by SSH.
 import { createHash } from "node:crypto";
-import { join, relative } from "node:path";
 import * as command from "@pulumi/command";
 import * as pulumi from "@pulumi/pulumi";
+import { launcherPath } from "./launcher";
 import type { StepInputs } from "./step-inputs";
 
-// Relative, so that a checkout in another folder shows no difference.
-const launcher = relative(process.cwd(), join(__dirname, "../../scripts/step.cjs")).replaceAll("\\", "/");
+const launcher = launcherPath(process.cwd(), __dirname);
 
 function invocation(input: pulumi.Input<object>): command.local.CommandArgs {
   return {

@@ -10,7 +10,14 @@ export type Config = Record<string, unknown>;
 /** The keys in the project's namespace. */
 export function ownSettings(config: Config, project: string): Record<string, unknown> {
   const own = Object.entries(config).filter(([key]) => key.startsWith(`${project}:`));
-  return Object.fromEntries(own.map(([key, value]) => [key.slice(project.length + 1), fromJson(value)]));
+  const settings = Object.fromEntries(own.map(([key, value]) => [key.slice(project.length + 1), fromJson(value)]));
+  return "adminCidrs" in settings ? { ...settings, adminCidrs: fromAnswer(settings.adminCidrs) } : settings;
+}
+
+/** `pulumi new` stores an answer as text: ranges with commas or spaces between them, and perhaps brackets around. */
+function fromAnswer(value: unknown): unknown {
+  if (typeof value !== "string" || !/^\s*(\[[\d./,\s]+\]\s*|\d[\d./,\s]*)$/.test(value)) return value;
+  return value.match(/[\d./]+/g) ?? [];
 }
 
 /** Settings that nothing reads, because their prefix is misspelt or is the name of the project that was copied. */

@@ -1,7 +1,8 @@
-// `npm run cluster`: the commands of an operator, and of the workflows in .github.
+// `kubeadm-aws`, or `npm run cluster`: the commands of an operator, and of the workflows in .github.
 import { resolve } from "node:path";
 import { Command, InvalidArgumentError } from "commander";
 import { isWithin, minutesIn, minutesOf } from "../../components/spec/duration";
+import { definePlan } from "../plan/command";
 import { reason } from "../remote/retry";
 import { comment } from "./comment";
 import { joinCommand } from "./join-command";
@@ -41,6 +42,14 @@ const program = new Command("kubeadm-aws").option("-s, --stack <name>", "the sta
 const stack = (): string | undefined => program.opts<{ stack?: string }>().stack;
 
 addOperations(program);
+
+definePlan(program.command("plan")).hook("preAction", (plan) => {
+  process.chdir(fromCaller("."));
+  // The program takes --stack for itself, wherever it stands.
+  if (stack() === undefined) return;
+  if (plan.getOptionValue("file")) plan.error("error: option '--stack' cannot be used with option '--file'");
+  plan.setOptionValue("stack", stack());
+});
 
 program
   .command("join-command")

@@ -1,10 +1,12 @@
-// Stand-in for pulumi-language-nodejs: turns the engine's Run call into `node @pulumi/pulumi/cmd/run`.
+// Stand-in for pulumi-language-nodejs: runs `node @pulumi/pulumi/cmd/run`, and `npm install` for `pulumi new`.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { resolve } from "node:path";
+import type { ServerWritableStream } from "@grpc/grpc-js";
 import { type ILanguageRuntimeServer, LanguageRuntimeService } from "@pulumi/pulumi/proto/language_grpc_pb";
 import * as pb from "@pulumi/pulumi/proto/language_pb";
 import { PluginInfo } from "@pulumi/pulumi/proto/plugin_pb";
+import { run } from "./host/run";
 import { engineAddress, serve, unary } from "./host/serve";
 
 const EXIT_ERROR_ALREADY_LOGGED = 32;
@@ -56,9 +58,22 @@ async function runProgram(request: pb.RunRequest): Promise<pb.RunResponse> {
   return code === 0 ? response : response.setError(`Program exited with non-zero exit code: ${signal ?? code}`);
 }
 
+async function installDependencies(
+  call: ServerWritableStream<pb.InstallDependenciesRequest, pb.InstallDependenciesResponse>,
+): Promise<void> {
+  const { failure } = await run(["npm", "install"], {
+    cwd: call.request.getInfo()?.getProgramDirectory(),
+    onLine: (_, line) => call.write(new pb.InstallDependenciesResponse().setStdout(Buffer.from(`${line}\n`))),
+  });
+  if (failure) call.emit("error", new Error(`npm install failed: ${failure}`));
+  else call.end();
+}
+
 export function serveLanguage(): void {
   const handlers = {
     run: unary(runProgram),
+    installDependencies,
+    runtimeOptionsPrompts: unary(() => new pb.RuntimeOptionsResponse()),
     getPluginInfo: unary(() => new PluginInfo().setVersion("0.0.0")),
     // None, so the engine downloads nothing and takes each plugin from PATH when the program first needs it.
     getRequiredPlugins: unary(() => new pb.GetRequiredPluginsResponse()),

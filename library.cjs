@@ -1,0 +1,6 @@
+// The package's `main`. Node finds the names for `import { Cluster }` by reading the last assignment's literal path.
+if (require("./scripts/load.cjs").hasSources) {
+  module.exports = require("./scripts/load.cjs").load("components/index");
+} else {
+  module.exports = require("./dist/components/index.js");
+}

@@ -1,0 +1,63 @@
+// usage: install.ts COMMAND…
+// Installs the package in empty projects, which the lab cannot do with no route out. COMMAND finds them in LAB_PROJECTS.
+import { execFileSync, spawnSync } from "node:child_process";
+import { cpSync, existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+
+const checkout = join(__dirname, "../../..");
+const projects = mkdtempSync(join(tmpdir(), "kubeadm-aws-projects-"));
+const source = join(projects, "source");
+
+// Under `npm run`, these describe the checkout.
+const env = Object.fromEntries(
+  Object.entries(process.env).filter(([name]) => !/^npm_(package|lifecycle)_|^npm_config_local_prefix$/.test(name)),
+);
+
+function run(cwd: string, program: string, ...args: string[]): string {
+  return execFileSync(program, args, { cwd, env, encoding: "utf8", stdio: ["ignore", "pipe", "inherit"] }).trim();
+}
+
+/** With the changes that the checkout has not committed. */
+function commitSource(): void {
+  const files = run(checkout, "git", "ls-files", "-z", "--cached", "--others", "--exclude-standard").split("\0");
+  for (const file of files.filter((file) => file && existsSync(join(checkout, file)))) {
+    cpSync(join(checkout, file), join(source, file));
+  }
+  run(source, "git", "init", "--quiet", "--initial-branch=main");
+  run(source, "git", "add", "--all");
+  run(
+    source,
+    "git",
+    "-c",
+    "user.name=test",
+    "-c",
+    "user.email=test@example.com",
+    "commit",
+    "--quiet",
+    "--message=Source",
+  );
+}
+
+function install(name: string, from: string): void {
+  const folder = join(projects, name);
+  mkdirSync(folder);
+  writeFileSync(join(folder, "package.json"), "{}");
+  console.log(`${name}: ${run(folder, "npm", "install", "--prefer-offline", from)}`);
+}
+
+try {
+  commitSource();
+  const tarball = run(checkout, "npm", "pack", "--silent", `--pack-destination=${projects}`);
+  install("tarball", join(projects, tarball));
+  install("git", `git+${pathToFileURL(source)}`);
+  // That has also put what the lock file names in npm's cache, where `pulumi new` will find it.
+  const setting = (name: string) => run(projects, "npm", "config", "get", name);
+  writeFileSync(join(projects, "npmrc"), `offline=true\ncache=${setting("cache")}\nregistry=${setting("registry")}\n`);
+  const [program, ...args] = process.argv.slice(2);
+  const { status } = spawnSync(program, args, { stdio: "inherit", env: { ...process.env, LAB_PROJECTS: projects } });
+  process.exitCode = status ?? 1;
+} finally {
+  rmSync(projects, { recursive: true });
+}

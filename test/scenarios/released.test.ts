@@ -1,0 +1,89 @@
+// Stacks that releases have made: the current code must replace and delete nothing in them. No machine boots.
+import assert from "node:assert/strict";
+import { copyFileSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { attempt, run } from "./support/run";
+
+interface Resource {
+  urn: string;
+  type: string;
+  inputs: { name: string; insecureValue: string };
+  outputs?: { validityEndTime?: string; __tf: { plaintext: string } };
+}
+
+interface Preview {
+  steps: { op: string; urn: string; oldState?: { urn: string }; replaceReasons?: string[] }[];
+  diagnostics?: { message: string }[];
+}
+
+const releases = join(__dirname, "released");
+const versions = readdirSync(releases).filter((name) => /^\d/.test(name));
+assert.notDeepEqual(versions, []);
+
+async function ssm(action: string, request: object): Promise<void> {
+  const response = await fetch(process.env.AWS_ENDPOINT_URL ?? "", {
+    method: "POST",
+    headers: {
+      authorization: "AWS4-HMAC-SHA256 Credential=lab/20260101/us-east-1/ssm/aws4_request",
+      "content-type": "application/x-amz-json-1.1",
+      "x-amz-target": `AmazonSSM.${action}`,
+    },
+    body: JSON.stringify(request),
+  });
+  assert.equal(response.status, 200, await response.text());
+}
+
+/** A certificate that has fallen due since the recording would be replaced, by any release. */
+function postponeEnd({ outputs }: Resource, years: number): void {
+  const end = outputs?.validityEndTime;
+  if (!end) return;
+  // The provider reads its own packed state, in which the text must keep its length.
+  const [packed, ...rest] = JSON.parse(outputs.__tf.plaintext).split(",");
+  const later = `${Number(end.slice(0, 4)) + years}${end.slice(4)}`;
+  outputs.__tf.plaintext = JSON.stringify([btoa(atob(packed).replace(end, later)), ...rest].join());
+}
+
+async function importStack(folder: string): Promise<Resource[]> {
+  copyFileSync(join(folder, "Pulumi.lab.yaml"), "Pulumi.lab.yaml");
+  const file = join(folder, "stack.json");
+  const recorded = new Date(JSON.parse(readFileSync(file, "utf8")).deployment.manifest.time);
+  await run("pulumi", ["stack", "import", "--file", file]);
+  const state = JSON.parse(await run("pulumi", ["stack", "export", "--show-secrets"]));
+  const resources: Resource[] = state.deployment.resources;
+  for (const resource of resources) postponeEnd(resource, new Date().getFullYear() - recorded.getFullYear() + 1);
+  await run("pulumi", ["stack", "import"], JSON.stringify(state));
+  return resources;
+}
+
+for (const version of versions) {
+  test(`a stack of release ${version} has nothing replaced or deleted`, async (t) => {
+    const resources = await importStack(join(releases, version));
+    // The record is all that a preview needs of the account.
+    const record = resources.filter(({ type }) => type === "aws:ssm/parameter:Parameter").map(({ inputs }) => inputs);
+    for (const { name, insecureValue } of record) {
+      await ssm("PutParameter", { Name: name, Value: insecureValue, Type: "String" });
+    }
+    t.after(() => ssm("DeleteParameters", { Names: record.map(({ name }) => name) }));
+
+    const { status, stdout, output } = await attempt("pulumi", ["preview", "--json", "--show-sames"]);
+    assert.ok(stdout.startsWith("{"), output);
+    const { steps, diagnostics = [] }: Preview = JSON.parse(stdout);
+    assert.equal(status, 0, diagnostics.map(({ message }) => message).join("\n"));
+    const harm = steps
+      .filter(({ op }) => !["same", "update", "create", "read"].includes(op))
+      .map(({ op, urn, replaceReasons = [] }) =>
+        [op, urn.split(/\$|::/).slice(-2).join(" "), ...replaceReasons].join(" "),
+      );
+    assert.deepEqual(harm, []);
+    // An empty preview would have no harm in it either.
+    const planned = new Set(steps.map(({ oldState }) => oldState?.urn));
+    const unplanned = resources.filter(({ urn, type }) => !planned.has(urn) && !type.startsWith("pulumi:providers:"));
+    assert.deepEqual(
+      unplanned.map(({ urn }) => urn),
+      [],
+    );
+    const changes = steps.filter(({ op }) => op !== "same");
+    t.diagnostic(`${changes.length} of ${steps.length} resources are created or updated`);
+  });
+}
