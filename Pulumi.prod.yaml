@@ -1,19 +1,44 @@
-# Survives the loss of any one machine or zone. Every setting is in docs/settings.md.
+# Survives the loss of any one machine or zone. Every setting is in docs/settings.md; read docs/first-run.md first.
 config:
   aws:region: us-east-1
   kubeadm-aws:kubernetesVersion: "1.36.4"
   # An example range. Put in the ones that you run Pulumi from.
   kubeadm-aws:adminCidrs: [203.0.113.0/28]
+  kubeadm-aws:deletionProtection: true
+  kubeadm-aws:tags:
+    Environment: production
+  # This takes six Elastic IPs, one more than a new account's quota.
   kubeadm-aws:network:
     zones: 3
+    topology: private
+    nat: per-zone
   kubeadm-aws:controlPlane:
     count: 3
     instanceType: m7i.large
+    audit: { enabled: true }
+    extraArgs:
+      apiServer:
+        profiling: false
+        enable-admission-plugins: NodeRestriction,DenyServiceExternalIPs
+      controllerManager: { profiling: false, terminated-pod-gc-threshold: 1000 }
+      scheduler: { profiling: false }
+    kubelet:
+      reserved: { cpuMillis: 100, memoryMib: 512 }
+      extraArgs: { pod-max-pids: 16384, seccomp-default: true }
   kubeadm-aws:workers:
     general:
       count: 3
       instanceType: m7i.large
       diskGb: 80
+      ecrPulls: true
+      kubelet:
+        reserved: { cpuMillis: 100, memoryMib: 1024 }
+        extraArgs: { pod-max-pids: 16384, seccomp-default: true }
+  kubeadm-aws:addons:
+    cloudController: true
+    cloudControllerRelease: { chartVersion: 0.0.11 }
+    ebsCsi: true
+    ebsCsiRelease: { chartVersion: 2.64.0 }
   kubeadm-aws:flannel:
     chartVersion: v0.28.9
   kubeadm-aws:argocd:

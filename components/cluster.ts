@@ -1,27 +1,24 @@
 import * as kubernetes from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import { ArgoCd } from "./addons/argocd";
+import { AwsControllers } from "./addons/aws-controllers";
 import { Charts } from "./addons/charts";
 import { Flannel } from "./addons/flannel";
 import { ManagedClusters, readManagedClusters } from "./addons/managed-clusters";
 import { RemoteManagement } from "./addons/remote-management";
-import { Backups } from "./aws/backups";
 import { createDnsRecord } from "./aws/dns";
-import { Firewall } from "./aws/firewall";
 import { keepFirstRegion, keepRegion } from "./aws/home-region";
-import { ApiLoadBalancer } from "./aws/load-balancer";
-import { Network } from "./aws/network";
 import { writeRecord } from "./aws/record";
+import { tagging } from "./aws/tagging";
 import { Component } from "./component";
+import { createFoundation, entrance } from "./foundation";
 import { ControlPlane } from "./kubeadm/control-plane";
 import { apiUrl } from "./kubeadm/kubeconfig";
-import { Pki } from "./kubeadm/pki";
-import { lifetimeMinutes } from "./kubeadm/renewal";
 import { once, step } from "./kubeadm/step";
 import { Workers } from "./kubeadm/workers";
 import { type ClusterOutputs, egressIps, outputsOf, type Parts, recoveryBundle } from "./outputs";
-import { makePlan, type Plan, validate } from "./plan";
-import { firewallRules } from "./spec/firewall";
+import { clusterIdOf, makePlan, type Plan, validate } from "./plan";
+import { Protection } from "./protection";
 import { pkiRecord, recordOf } from "./spec/record";
 import { digestOf } from "./spec/recovery-bundle";
 import type { Settings } from "./spec/settings";
@@ -32,13 +29,17 @@ export class Cluster extends Component {
 
   constructor(name: string, settings: Settings, opts?: pulumi.ComponentResourceOptions) {
     const spec = validate(name, settings);
-    super("Cluster", name, opts);
+    const protection = new Protection();
+    const transformations = [tagging(spec, clusterIdOf(name)), protection.watch, ...(opts?.transformations ?? [])];
+    super("Cluster", name, { ...opts, transformations });
     const child = { parent: this };
     const read = Promise.all([makePlan(name, spec, child), readManagedClusters(name, spec, child)]);
-    const parts = read.then(async ([plan, clusters]) => {
-      await keepRegion(name, plan, child);
-      return this.create(name, plan, clusters);
-    });
+    const parts = read.then(([plan, clusters]) =>
+      protection.cover(name, spec.deletionProtection, this, async () => {
+        await keepRegion(name, plan, child);
+        return this.create(name, plan, clusters);
+      }),
+    );
     this.outputs = outputsOf(parts);
     this.registerOutputs({ apiEndpoint: this.outputs.apiEndpoint });
   }
@@ -49,25 +50,8 @@ export class Cluster extends Component {
     const after = (resource: pulumi.Resource): pulumi.ResourceOptions => ({ ...child, dependsOn: [resource] });
     const record = recordOf(spec, zones, plan.record, recovered && digestOf(recovered));
 
-    const pki = new Pki(name, { lifetimeMinutes: lifetimeMinutes(spec), recovered }, child);
-    const zonesRecorded = writeRecord(name, clusterId, "network", record.network, child);
-    const { vpcCidr, secondaryInterface: secondary } = spec.network;
-    const network = new Network(name, { clusterId, vpcCidr, zones, secondary }, after(zonesRecorded));
-    const firewall = new Firewall(name, { clusterId, vpcId: network.vpcId, rules: firewallRules(spec) }, child);
-    const balancer = (scheme: "internal" | "public"): ApiLoadBalancer => {
-      const securityGroupId = firewall.groupIds[`${scheme}-api`];
-      return new ApiLoadBalancer(`${name}-${scheme}`, { clusterId, scheme, network, securityGroupId }, child);
-    };
-    const backups = spec.backups.enabled ? new Backups(name, { clusterId, settings: spec.backups }, child) : undefined;
-    const base = {
-      plan,
-      pki,
-      backups,
-      network,
-      firewall,
-      internalApi: balancer("internal"),
-      publicApi: balancer("public"),
-    };
+    const base = createFoundation(name, plan, writeRecord(name, clusterId, "network", record.network, child), this);
+    const { pki, backups } = base;
 
     const controlPlane = keepFirstRegion(name, plan, (watch) => new ControlPlane(name, base, { ...child, ...watch }));
     const { converged, clusterUid, clusterName } = controlPlane;
@@ -77,7 +61,7 @@ export class Cluster extends Component {
       writeRecord(name, clusterId, "restores", record.restores, after(controlPlane.restored ?? converged));
     // Only keys that the cluster has accepted replace the stored ones.
     backups?.keep(recoveryBundle(base), converged);
-    createDnsRecord(name, spec, base.publicApi, after(converged));
+    createDnsRecord(name, spec, entrance(base), after(converged));
     const provider = new kubernetes.Provider(
       name,
       {
@@ -90,23 +74,29 @@ export class Cluster extends Component {
       },
       after(converged),
     );
-    const way = { host: base.publicApi.dnsName, admin: pki.admin };
+    const way = { host: entrance(base).dnsName, admin: pki.admin };
     const addon = { spec, provider, clusterLifetime: pki.lifetime, api: pulumi.output(way) };
     const podNetwork = new Flannel(name, addon, child);
     const workers = new Workers(name, { ...base, controlPlane, podNetwork }, child);
     if (record.addresses) writeRecord(name, clusterId, "addresses", record.addresses, after(workers.settled));
     const parts = { ...base, controlPlane, workers };
-    const charts = Object.keys(spec.charts).length > 0 && new Charts(name, addon, after(workers.settled));
-    const argocd = spec.argocd.enabled && new ArgoCd(name, addon, after(workers.settled));
+    const { cloudController, ebsCsi } = spec.addons;
+    // Other releases may ask for their volumes and load balancers.
+    const ready =
+      cloudController || ebsCsi
+        ? new AwsControllers(name, { ...addon, clusterId }, after(workers.settled))
+        : workers.settled;
+    const charts = Object.keys(spec.charts).length > 0 && new Charts(name, addon, after(ready));
+    const argocd = spec.argocd.enabled && new ArgoCd(name, addon, after(ready));
     if (controlPlane.backups) {
       const input = pulumi
         .all([controlPlane.access, controlPlane.backups])
         .apply(([access, backups]) => ({ ...access, backups }));
-      const dependsOn = [workers.settled, charts, argocd].filter((part) => part !== false);
+      const dependsOn = [ready, charts, argocd].filter((part) => part !== false);
       step(`${name}-first`, "backup", input, [], { ...child, ...once, dependsOn });
     }
     if (argocd && clusters.size > 0) {
-      const hub = pulumi.output({ ...way, clusterUid, egressIps: egressIps(parts), vpcCidr });
+      const hub = pulumi.output({ ...way, clusterUid, egressIps: egressIps(parts), vpcCidr: spec.network.vpcCidr });
       new ManagedClusters(name, { ...addon, clusters, hub }, after(argocd));
     }
     if (!spec.argocd.remoteManagement) return parts;

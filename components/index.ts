@@ -1,10 +1,12 @@
 export { ArgoCd } from "./addons/argocd";
+export { AwsControllers, type AwsControllersArgs } from "./addons/aws-controllers";
 export { Charts } from "./addons/charts";
 export { Flannel } from "./addons/flannel";
 export { ManagedClusters, type ManagedClustersArgs } from "./addons/managed-clusters";
 export type { AddonArgs } from "./addons/release";
 export { type ArgoCdCluster, RemoteManagement, type RemoteManagementArgs } from "./addons/remote-management";
 export { Backups, type BackupsArgs } from "./aws/backups";
+export { Bastion, type BastionArgs } from "./aws/bastion";
 export { Firewall, type FirewallArgs } from "./aws/firewall";
 export { ApiLoadBalancer, type ApiLoadBalancerArgs } from "./aws/load-balancer";
 export { Machine, type MachineArgs } from "./aws/machine";

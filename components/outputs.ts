@@ -1,9 +1,9 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { ArgoCdCluster, RemoteManagement } from "./addons/remote-management";
 import { loginUser } from "./aws/images";
+import type { Foundation } from "./foundation";
 import type { ControlPlane } from "./kubeadm/control-plane";
 import { apiUrl } from "./kubeadm/kubeconfig";
-import type { Foundation } from "./kubeadm/machines";
 import type { WantedNode } from "./kubeadm/step-inputs";
 import type { Workers } from "./kubeadm/workers";
 import { encodeBundle } from "./spec/recovery-bundle";
@@ -17,7 +17,10 @@ export interface NodeOutput {
   privateIp: string;
   /** Only with `network.secondaryInterface`. */
   secondaryIp?: string;
+  /** Empty with `network.topology: private`. */
   publicIp: string;
+  /** Differs from the cluster's in a pool that has its own image. */
+  sshUser?: string;
 }
 
 export interface OutputValues {
@@ -38,8 +41,12 @@ export interface OutputValues {
   /** In the order of the zones. */
   subnetIds: string[];
   securityGroupIds: { controlPlane: string; worker: string; internalApi: string; publicApi: string };
-  /** Where the internet sees the nodes and their pods coming from. They change as machines do. */
+  /** Where the internet sees the nodes and their pods coming from. Unless they are NAT's, they change as machines do. */
   egressIps: string[];
+  /** The stack's own, for routes to a VPN or a peer: the public one first. */
+  routeTableIds: string[] | undefined;
+  /** Empty without a bastion. */
+  bastionIp: string | undefined;
   podCidr: string;
   serviceCidr: string;
   kubernetesVersion: string;
@@ -63,8 +70,15 @@ export interface Parts extends Foundation {
   remoteManagement?: RemoteManagement;
 }
 
-export function egressIps({ controlPlane, workers }: Parts): pulumi.Output<string[]> {
-  return pulumi.all([controlPlane.nodes, workers.nodes]).apply((lists) => lists.flat().flatMap((n) => n.sshHost || []));
+function publicIpOf({ publicIp, sshHost }: WantedNode): string {
+  return publicIp ?? sshHost;
+}
+
+export function egressIps({ plan, network, controlPlane, workers }: Parts): pulumi.Output<string[]> {
+  if (plan.spec.network.topology === "private") return pulumi.all(network.natIps);
+  return pulumi
+    .all([controlPlane.nodes, workers.nodes])
+    .apply((lists) => lists.flat().flatMap((n) => publicIpOf(n) || []));
 }
 
 export function recoveryBundle({ pki: { keys, caExpires }, plan }: Foundation): pulumi.Output<string> {
@@ -96,32 +110,29 @@ export function outputsOf(parts: Promise<Parts>): ClusterOutputs {
       publicApi: groupIds["public-api"],
     })),
     egressIps: from(egressIps),
+    routeTableIds: from(({ network }) => network.routeTableIds),
+    bastionIp: from(({ bastion }) => bastion?.publicIp ?? ""),
     podCidr: from(({ plan }) => plan.spec.network.podCidr),
     serviceCidr: from(({ plan }) => plan.spec.network.serviceCidr),
     kubernetesVersion: from(({ plan }) => plan.spec.kubernetesVersion),
     sshUser: from(({ plan }) => loginUser(plan.spec.image)),
     sshPrivateKey: pulumi.secret(from(({ pki }) => pki.sshKey.privateKeyOpenssh)),
-    knownHosts: nodes.apply((all) => all.map(knownHostsLine).join("")),
+    knownHosts: pulumi.concat(
+      nodes.apply((all) => all.map(knownHostsLine).join("")),
+      from(({ bastion }) => (bastion ? pulumi.interpolate`${bastion.publicIp} ${bastion.hostKey}\n` : "")),
+    ),
     argocdCluster: from(({ remoteManagement }) => remoteManagement?.argocdCluster),
     backupBucket: from(({ backups }) => backups?.bucket),
     recoveryBundle: pulumi.secret(from(recoveryBundle)),
   };
 }
 
-function nodeOutput({
-  slot,
-  name,
-  instanceId,
-  zone,
-  advertiseIp,
-  privateIp,
-  secondary,
-  sshHost,
-}: WantedNode): NodeOutput {
-  const addresses = { advertiseIp, privateIp, ...(secondary && { secondaryIp: secondary.address }), publicIp: sshHost };
-  return { slot, nodeName: name, instanceId, zone, ...addresses };
+function nodeOutput(node: WantedNode): NodeOutput {
+  const { slot, name, instanceId, zone, advertiseIp, privateIp, secondary, sshUser } = node;
+  const addresses = { advertiseIp, privateIp, ...(secondary && { secondaryIp: secondary.address }) };
+  return { slot, nodeName: name, instanceId, zone, ...addresses, publicIp: publicIpOf(node), sshUser };
 }
 
 function knownHostsLine(node: WantedNode): string {
-  return `${[node.sshHost, node.privateIp, node.secondary?.address].filter(Boolean).join(",")} ${node.hostKey}\n`;
+  return `${[publicIpOf(node), node.privateIp, node.secondary?.address].filter(Boolean).join(",")} ${node.hostKey}\n`;
 }

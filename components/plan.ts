@@ -2,7 +2,8 @@
 import * as pulumi from "@pulumi/pulumi";
 import { renderCharts } from "./addons/rendering";
 import { readHostedZone } from "./aws/dns";
-import { newestImage, ownImageArchitecture } from "./aws/images";
+import { describeVpc } from "./aws/existing-vpc";
+import { newestImages, ownImageArchitectures } from "./aws/images";
 import { readRecord } from "./aws/record";
 import { currentAddresses, describeRegion, existingControlPlanes } from "./aws/region";
 import { describeSnapshot } from "./aws/snapshot";
@@ -11,12 +12,13 @@ import { checkAuthority } from "./checks/authority";
 import { checkReleases } from "./checks/charts/verdict";
 import { checkCpuQuota } from "./checks/cpu-quota";
 import { checkHostedZone } from "./checks/dns";
+import { checkVpc, inVpc, type VpcFacts } from "./checks/existing-vpc";
 import { withoutIgnored } from "./checks/ignore";
 import { place } from "./checks/placement";
 import { checkBundle, checkSnapshot } from "./checks/restore";
 import { peek } from "./peek";
 import { describeFinding, error, type Finding } from "./spec/findings";
-import { listSlots, type MachineSpec } from "./spec/machines";
+import { listKinds, type MachineSpec } from "./spec/machines";
 import { type ClusterRecord, pendingRestore } from "./spec/record";
 import { decodeBundle, type RecoveryBundle } from "./spec/recovery-bundle";
 import type { Spec } from "./spec/settings";
@@ -30,9 +32,11 @@ export interface Plan {
   region: string;
   zones: string[];
   machines: MachineSpec[];
-  /** The AMI for each instance type. */
+  /** The AMI for each kind of machine, by its path. */
   images: Map<string, string>;
   currentAddresses: Map<string, string>;
+  /** Only with `network.existing`. */
+  vpc?: VpcFacts;
   /** As the last `up` left it. */
   record?: ClusterRecord;
   /** The keys to use in place of new ones. */
@@ -53,37 +57,40 @@ export function validate(name: string, settings: unknown): Spec {
   return spec;
 }
 
-export async function makePlan(name: string, spec: Spec, opts: pulumi.InvokeOptions): Promise<Plan> {
-  const clusterId = `${pulumi.getProject()}/${pulumi.getStack()}/${name}`;
-  const instanceTypes = listSlots(spec).map((slot) => slot.instanceType);
-  const [record, region, addresses, architecture, hostedZone, charts] = await Promise.all([
+export function clusterIdOf(name: string): string {
+  return `${pulumi.getProject()}/${pulumi.getStack()}/${name}`;
+}
+
+export async function makePlan(name: string, given: Spec, opts: pulumi.InvokeOptions): Promise<Plan> {
+  const [clusterId, kinds] = [clusterIdOf(name), listKinds(given)];
+  const instanceTypes = kinds.map((kind) => kind.instanceType);
+  const [record, region, addresses, architectures, hostedZone, vpc, charts] = await Promise.all([
     readRecord(clusterId, opts),
     describeRegion(instanceTypes, opts),
-    currentAddresses(clusterId, opts),
-    ownImageArchitecture(spec.image, opts),
-    readHostedZone(spec, opts),
-    renderCharts(spec),
+    currentAddresses(clusterId, given, opts),
+    ownImageArchitectures(kinds, opts),
+    readHostedZone(given, opts),
+    describeVpc(given, opts),
+    renderCharts(given),
   ]);
+  const spec = vpc ? inVpc(given, vpc) : given;
   const restore = pendingRestore(spec, record);
   const [recovered, snapshot, oldMembers] = await Promise.all([
     readBundle(spec),
     describeSnapshot(restore, opts),
     restore && existingControlPlanes(clusterId, opts),
   ]);
-  const { zones, machines, findings } = place(spec, record, region, architecture);
+  const { zones, machines, findings } = place(spec, record, region, architectures);
   const fit =
     machines.length > 0 ? checkReleases(spec, machines, (type) => region.instanceTypes.get(type), charts) : [];
   const ofAccount = [
+    ...(vpc ? checkVpc(spec, vpc, machines, record) : []),
     ...checkHostedZone(spec, hostedZone),
     ...checkCpuQuota(machines, region, record),
     ...checkBundle(spec, record, recovered),
     ...checkSnapshot(spec, snapshot),
   ];
   report([...findings, ...ofAccount, ...checkAuthority(record, new Date()), ...fit], spec);
-  const types = [...region.instanceTypes];
-  const images = await Promise.all(
-    types.map(async ([type, facts]) => [type, await newestImage(spec.image, facts.architecture, opts)] as const),
-  );
   return {
     clusterId,
     spec,
@@ -91,8 +98,9 @@ export async function makePlan(name: string, spec: Spec, opts: pulumi.InvokeOpti
     region: region.name,
     zones,
     machines,
-    images: new Map(images),
+    images: await newestImages(kinds, region, opts),
     currentAddresses: addresses,
+    vpc,
     record,
     recovered,
     oldMembers,

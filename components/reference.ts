@@ -23,6 +23,8 @@ const kinds: Record<keyof OutputValues, "plain" | "secret" | "optional" | "optio
   subnetIds: "plain",
   securityGroupIds: "plain",
   egressIps: "plain",
+  routeTableIds: "optional",
+  bastionIp: "optional",
   podCidr: "plain",
   serviceCidr: "plain",
   kubernetesVersion: "plain",

@@ -1,6 +1,6 @@
 import * as aws from "@pulumi/aws";
 import type * as pulumi from "@pulumi/pulumi";
-import { Component } from "../component";
+import { Component, known } from "../component";
 import { runnerAddress, runnerTakesOver } from "../config";
 import { type Group, groups, type Rule, runnerRules } from "../spec/firewall";
 import { tags } from "./tags";
@@ -11,9 +11,11 @@ export interface FirewallArgs {
   rules: Rule[];
 }
 
+type GroupIds = Record<(typeof groups)[number], pulumi.Output<string>> & Partial<Record<Group, pulumi.Output<string>>>;
+
 /** The security groups. Each rule is a resource, so that a new range opens before the old one closes. */
 export class Firewall extends Component {
-  readonly groupIds: Record<Group, pulumi.Output<string>>;
+  readonly groupIds: GroupIds;
 
   constructor(name: string, { clusterId, vpcId, rules }: FirewallArgs, opts?: pulumi.ComponentResourceOptions) {
     super("Firewall", name, opts);
@@ -23,41 +25,39 @@ export class Firewall extends Component {
         { vpcId, description: `kubeadm-aws ${part}`, tags: tags(clusterId, part) },
         { parent: this },
       );
-    const made = byGroup(group);
+    const wanted = new Set([...groups, ...rules.map((rule) => rule.group)]);
+    const made = new Map([...wanted].map((part) => [part, group(part)]));
     for (const rule of rules) createRule(name, rule, made, { parent: this });
 
     // `pulumi destroy --target` closes these, and refuses if anything depends on them. So they are children of their
     // group, where a dependency on this component does not reach, and the ids wait for them through a bare promise.
     const runner = runnerAddress();
     const openings = (runner ? runnerRules(runner, rules, runnerTakesOver()) : []).map((rule) =>
-      createRule(name, rule, made, { parent: made[rule.group], protect: false }),
+      createRule(name, rule, made, { parent: known(made, rule.group), protect: false }),
     );
     const opened = Promise.all(openings.map(({ urn }) => new Promise((resolve) => urn.apply(resolve))));
-    this.groupIds = byGroup((part) => made[part].id.apply((id) => opened.then(() => id)));
+    const ids = [...made].map(([part, { id }]) => [part, id.apply((value) => opened.then(() => value))]);
+    this.groupIds = Object.fromEntries(ids) as GroupIds;
     this.registerOutputs();
   }
-}
-
-function byGroup<Value>(make: (group: Group) => Value): Record<Group, Value> {
-  return Object.fromEntries(groups.map((group) => [group, make(group)])) as Record<Group, Value>;
 }
 
 function createRule(
   name: string,
   { peer, ...rule }: Rule,
-  made: Record<Group, aws.ec2.SecurityGroup>,
+  made: Map<Group, aws.ec2.SecurityGroup>,
   opts: pulumi.CustomResourceOptions,
 ): pulumi.CustomResource {
   const Kind = rule.direction === "in" ? aws.vpc.SecurityGroupIngressRule : aws.vpc.SecurityGroupEgressRule;
   return new Kind(
     `${name}-${rule.name}`,
     {
-      securityGroupId: made[rule.group].id,
+      securityGroupId: known(made, rule.group).id,
       description: rule.purpose,
       ipProtocol: rule.protocol === "all" ? "-1" : rule.protocol,
       fromPort: rule.ports?.[0],
       toPort: rule.ports?.[1],
-      ...("cidr" in peer ? { cidrIpv4: peer.cidr } : { referencedSecurityGroupId: made[peer.group].id }),
+      ...("cidr" in peer ? { cidrIpv4: peer.cidr } : { referencedSecurityGroupId: known(made, peer.group).id }),
     },
     opts,
   );

@@ -28,7 +28,8 @@ export class ApiLoadBalancer extends Component {
     const { clusterId, scheme, network } = args;
     const child = { parent: this };
     const ownTags = tags(clusterId, `${scheme}-api`);
-    const subnetMappings = [...network.subnetIds].map(([zone, subnetId]) => {
+    const subnetIds = scheme === "internal" ? network.internalSubnetIds : network.publicSubnetIds;
+    const subnetMappings = [...subnetIds].map(([zone, subnetId]) => {
       if (scheme === "internal") return { subnetId };
       const address = new aws.ec2.Eip(`${name}-${zone}`, { domain: "vpc", tags: ownTags }, child);
       this.elasticIps.push(address.publicIp);
@@ -45,7 +46,7 @@ export class ApiLoadBalancer extends Component {
         tags: ownTags,
       },
       // AWS refuses a public load balancer in a VPC that has no gateway yet.
-      { ...child, dependsOn: [network] },
+      { ...child, dependsOn: network.internet },
     );
     const targets = new aws.lb.TargetGroup(
       name,

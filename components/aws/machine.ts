@@ -1,29 +1,28 @@
 import * as aws from "@pulumi/aws";
 import * as pulumi from "@pulumi/pulumi";
-import * as tls from "@pulumi/tls";
 import { Component } from "../component";
 import { apiPort } from "../spec/firewall";
 import type { MachineSpec } from "../spec/machines";
+import { launch, type LaunchArgs } from "./instance";
 import type { ApiLoadBalancer } from "./load-balancer";
-import { tags, userTag } from "./tags";
+import { tags } from "./tags";
 
-// An instance from before this tag may be gone, and could then not be updated.
-const userOnce = [`tags["${userTag}"]`];
+// A persistent request would start an instance that Pulumi does not know.
+const spot = {
+  marketType: "spot",
+  spotOptions: { spotInstanceType: "one-time", instanceInterruptionBehavior: "terminate" },
+};
 
-export interface MachineArgs {
-  clusterId: string;
+export interface MachineArgs extends LaunchArgs {
   spec: MachineSpec;
-  ami: pulumi.Input<string>;
-  subnetId: pulumi.Input<string>;
+  /** True unless it is set. */
+  publicAddress?: boolean;
   securityGroupId: pulumi.Input<string>;
+  /** Another group, for the first interface. */
+  poolGroupId?: pulumi.Input<string>;
   instanceProfile: pulumi.Input<string>;
-  /** Becomes a tag, so that `npm run cluster -- ssh` needs no output of a finished `up`. */
-  sshUser?: string;
-  userData: (hostKey: tls.PrivateKey) => pulumi.Input<string>;
   /** Where to register it. That starts while the machine boots, because AWS takes minutes. */
   loadBalancers: ApiLoadBalancer[];
-  /** Public addresses by instance id, where they are known to be newer than Pulumi's state. */
-  currentAddresses: Map<string, string>;
   /** A second interface, and whether the load balancers and the cluster use it. */
   secondary?: { subnetId: pulumi.Input<string>; advertised: boolean };
 }
@@ -33,7 +32,7 @@ export interface Attached {
   mac: string;
 }
 
-/** One EC2 instance with its SSH host key. Only its second interface changes; any other change makes a new Machine. */
+/** One EC2 instance with its SSH host key. A change of its hardware, image or subnet makes a new Machine. */
 export class Machine extends Component {
   readonly spec: MachineSpec;
   readonly instanceId: pulumi.Output<string>;
@@ -47,28 +46,16 @@ export class Machine extends Component {
   constructor(name: string, args: MachineArgs, opts?: pulumi.ComponentResourceOptions) {
     super("Machine", name, opts);
     const { spec } = args;
-    const hostKey = new tls.PrivateKey(`${name}-host-key`, { algorithm: "ED25519" }, { parent: this });
-    const instance = new aws.ec2.Instance(
-      name,
-      {
-        ami: args.ami,
-        instanceType: spec.instanceType,
-        subnetId: args.subnetId,
-        associatePublicIpAddress: true,
-        vpcSecurityGroupIds: [args.securityGroupId],
-        iamInstanceProfile: args.instanceProfile,
-        // One hop keeps ordinary pods away from the role and from the host key in the user data.
-        metadataOptions: { httpEndpoint: "enabled", httpTokens: "required", httpPutResponseHopLimit: 1 },
-        rootBlockDevice: { volumeType: "gp3", volumeSize: spec.diskGb, encrypted: true, deleteOnTermination: true },
-        userData: pulumi.secret(args.userData(hostKey)),
-        tags: { ...tags(args.clusterId, spec.slot), ...(args.sshUser && { [userTag]: args.sshUser }) },
-      },
-      // For each of these, the provider would stop or replace the instance without the cluster being told.
-      {
-        parent: this,
-        ignoreChanges: ["ami", "userData", "instanceType", "associatePublicIpAddress", "rootBlockDevice", ...userOnce],
-      },
-    );
+    const own = {
+      slot: spec.slot,
+      diskGb: spec.diskGb,
+      instanceType: spec.instanceType,
+      associatePublicIpAddress: args.publicAddress ?? true,
+      vpcSecurityGroupIds: [args.securityGroupId, ...(args.poolGroupId ? [args.poolGroupId] : [])],
+      iamInstanceProfile: args.instanceProfile,
+      instanceMarketOptions: spec.spot ? spot : undefined,
+    };
+    const { instance, publicIp, hostKey } = launch(name, args, own, this);
     this.secondary = args.secondary && this.attach(name, instance, args.secondary.subnetId, args);
     const moved = args.secondary?.advertised ? this.secondary : undefined;
     this.advertiseIp = moved?.apply(({ address }) => address) ?? instance.privateIp;
@@ -84,10 +71,8 @@ export class Machine extends Component {
     this.instanceId = instance.id;
     this.nodeName = pulumi.interpolate`${spec.slot}-${instance.id}`;
     this.privateIp = instance.privateIp;
-    this.publicIp = pulumi
-      .all([instance.id, instance.publicIp])
-      .apply(([id, stored]) => args.currentAddresses.get(id) ?? stored);
-    this.hostKey = hostKey.publicKeyOpenssh.apply((key) => key.trim());
+    this.publicIp = publicIp;
+    this.hostKey = hostKey;
     this.registerOutputs();
   }
 

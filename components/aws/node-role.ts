@@ -9,6 +9,10 @@ export interface NodeRoleArgs {
   role: Role;
   /** What it may do: each action, with the ARN that it may be done to. */
   allowed?: Record<string, pulumi.Input<string>>;
+  /** Further statements of its policy. */
+  statements?: object[];
+  /** Managed policies. */
+  policyArns?: string[];
 }
 
 /** The machines' identity in AWS. */
@@ -24,14 +28,16 @@ export class NodeRole extends Component {
     });
     const role = new aws.iam.Role(name, { assumeRolePolicy, tags: ownTags }, { parent: this });
     this.instanceProfile = new aws.iam.InstanceProfile(name, { role: role.name, tags: ownTags }, { parent: this }).name;
-    const Statement = Object.entries(args.allowed ?? {}).map(([Action, Resource]) => ({
-      Effect: "Allow",
-      Action,
-      Resource,
-    }));
+    const Statement = [
+      ...Object.entries(args.allowed ?? {}).map(([Action, Resource]) => ({ Effect: "Allow", Action, Resource })),
+      ...(args.statements ?? []),
+    ];
     if (Statement.length > 0) {
       const policy = pulumi.jsonStringify({ Version: "2012-10-17", Statement });
       new aws.iam.RolePolicy(name, { role: role.name, policy }, { parent: this });
+    }
+    for (const policyArn of new Set(args.policyArns)) {
+      new aws.iam.RolePolicyAttachment(`${name}-${policyArn}`, { role: role.name, policyArn }, { parent: this });
     }
     this.registerOutputs();
   }

@@ -2,7 +2,13 @@
 import * as aws from "@pulumi/aws";
 import type * as pulumi from "@pulumi/pulumi";
 import type { InstanceTypeFacts, RegionFacts } from "../checks/region";
-import { clusterTag } from "./tags";
+import { bastionSlot } from "../spec/machines";
+import type { Spec } from "../spec/settings";
+import { clusterTag, tags } from "./tags";
+
+export function partitionOf(region: string): string {
+  return region.startsWith("cn-") ? "aws-cn" : region.startsWith("us-gov-") ? "aws-us-gov" : "aws";
+}
 
 export async function describeRegion(instanceTypes: string[], opts: pulumi.InvokeOptions): Promise<RegionFacts> {
   const [region, zones, types] = await Promise.all([
@@ -26,9 +32,14 @@ async function describeInstanceType(type: string, opts: pulumi.InvokeOptions): P
 }
 
 /** Public addresses by instance id, as they are now. Pulumi's state misses the new one after a stop and start. */
-export async function currentAddresses(clusterId: string, opts: pulumi.InvokeOptions): Promise<Map<string, string>> {
+export async function currentAddresses(
+  clusterId: string,
+  { network }: Spec,
+  opts: pulumi.InvokeOptions,
+): Promise<Map<string, string>> {
+  const instanceTags = network.topology === "private" ? tags(clusterId, bastionSlot) : { [clusterTag]: clusterId };
   const find = (filters: aws.types.input.ec2.GetInstancesFilter[]): Promise<aws.ec2.GetInstancesResult> =>
-    aws.ec2.getInstances({ instanceTags: { [clusterTag]: clusterId }, instanceStateNames: ["running"], filters }, opts);
+    aws.ec2.getInstances({ instanceTags, instanceStateNames: ["running"], filters }, opts);
   const all = await find([]);
   // The list of addresses skips instances that have none, and then no longer lines up with the ids.
   const results =

@@ -4,10 +4,10 @@ import type * as pulumi from "@pulumi/pulumi";
 import type { SnapshotFacts } from "../checks/restore";
 import { printable } from "../spec/findings";
 import type { Spec } from "../spec/settings";
+import { partitionOf } from "./region";
 
 export function snapshotArn(snapshot: string, region: string): string {
-  const partition = region.startsWith("cn-") ? "aws-cn" : region.startsWith("us-gov-") ? "aws-us-gov" : "aws";
-  return snapshot.replace("s3://", `arn:${partition}:s3:::`);
+  return snapshot.replace("s3://", `arn:${partitionOf(region)}:s3:::`);
 }
 
 /** The provider reads only the headers of a binary object. */

@@ -47,9 +47,10 @@ export function argocdRoom(spec: Spec): Finding[] {
   return [error("argocd-ha-nodes", "argocd.ha", `${needs} ${fix}, or turn this off.`)];
 }
 
-export function managedClusters({ argocd }: Spec): Finding[] {
+export function managedClusters({ argocd, network }: Spec): Finding[] {
   if (argocd.clusters.length === 0) return [];
   if (!argocd.enabled) return [error("no-argocd", "argocd.clusters", "Set argocd.enabled, or empty this list.")];
+  if (network.topology === "private") return [];
   const message =
     "Argo CD calls public endpoints from its node's address, which changes when the machine is replaced or stopped. " +
     "Keep egressIps in each cluster's api.allowedCidrs, or peer the VPCs as in docs/other-stacks.md.";

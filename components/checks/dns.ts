@@ -12,9 +12,9 @@ export function zoneNeedsName({ api }: Spec): Finding[] {
 }
 
 /** The provider would add the zone's name to a name outside it, and so make a record that no certificate has. */
-export function checkHostedZone({ api }: Spec, zone: HostedZone | undefined): Finding[] {
+export function checkHostedZone({ api, network }: Spec, zone: HostedZone | undefined): Finding[] {
   if (!zone || !api.dnsName) return [];
-  if (zone.isPrivate) {
+  if (zone.isPrivate && network.access === "internet") {
     const fix = "Use a public one, or remove this setting and make the record yourself.";
     return [error("dns-zone", "api.hostedZoneId", `This zone is private, and the name must resolve anywhere. ${fix}`)];
   }

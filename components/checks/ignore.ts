@@ -10,6 +10,7 @@ export const binding = new Set([
   // There is nothing to go on with.
   ...["invalid-setting", "unknown-setting", "too-many-machines", "cluster-name", "unreadable-file", "other-namespace"],
   ...["unknown-instance-type", "too-few-zones", "slot-zone", "dns-zone", "no-second-interface"],
+  ...["no-peers", "existing-vpc"],
 ]);
 
 /** The findings that stand once the user's overrides are applied. */

@@ -2,10 +2,12 @@ import type { Finding } from "../spec/findings";
 import { parseSettings, type Parsed, wasRead } from "../spec/parse";
 import type { Spec } from "../spec/settings";
 import { argocdRoom, flannelPodCidr, managedClusters, rootAppCredentials } from "./addons";
+import { reservedArguments } from "./arguments";
 import { chartSources } from "./charts/sources";
 import { zoneNeedsName } from "./dns";
 import { secondaryInterface } from "./interfaces";
 import { imageUser, repeatedTaints, reservedLabels, slotNames } from "./machines";
+import { existingSettings, openPorts, sessionManagerAgent, vpnPeers } from "./network";
 import { addressQuota, openSsh, overlaps, podRoom, ruleQuota, subnetRoom } from "./ranges";
 import { checkPoolVersions, checkRuntime, checkSupport, checkVersion } from "./version";
 
@@ -17,10 +19,15 @@ const checks: [(spec: Spec, today: Date) => Finding[], string[]][] = [
   [checkPoolVersions, ["kubernetesVersion"]],
   [checkSupport, ["kubernetesVersion"]],
   [checkRuntime, ["kubernetesVersion", "image"]],
-  [overlaps, ["network.vpcCidr", "network.podCidr", "network.serviceCidr"]],
+  [overlaps, ["network.existing", "network.vpcCidr", "network.podCidr", "network.serviceCidr"]],
   [podRoom, ["network.podCidr", ...machines]],
-  [subnetRoom, ["network.vpcCidr", "network.zones", ...machines]],
+  [subnetRoom, ["network.existing", "network.vpcCidr", "network.zones", ...machines]],
   [secondaryInterface, ["network.secondaryInterface", "network.advertiseOn"]],
+  [vpnPeers, ["network.peerCidrs"]],
+  [existingSettings, ["network.existing", "network.topology", "network.access"]],
+  [openPorts, []],
+  [sessionManagerAgent, ["sessionManager", "image"]],
+  [reservedArguments, []],
   [openSsh, []],
   [ruleQuota, []],
   [addressQuota, []],

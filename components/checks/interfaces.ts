@@ -6,6 +6,7 @@ const path = "network.secondaryInterface";
 
 export function secondaryInterface({ network }: Spec): Finding[] {
   if (network.secondaryInterface) {
+    if (network.topology === "private") return [];
     const risk =
       "AWS gives a stopped machine with two interfaces no public address back, and with it go SSH and the internet.";
     return [warning("stop-loses-address", path, `${risk} Reboot nodes instead, and replace one that was stopped.`)];

@@ -2,10 +2,14 @@ import { closest } from "fastest-levenshtein";
 import { error, type Finding } from "../spec/findings";
 import type { Spec } from "../spec/settings";
 
-export function imageUser({ image: { id, user } }: Spec): Finding[] {
-  if (id && !user) return [error("image-user", "image.user", "image.id needs it. Set the image's default user.")];
-  if (user && !id) return [error("image-user", "image.user", "It only applies to image.id. Set that, or remove this.")];
-  return [];
+export function imageUser(spec: Spec): Finding[] {
+  const pools = Object.entries(spec.workers).map(([name, { image }]) => [`workers.${name}.image`, image] as const);
+  return [["image", spec.image] as const, ...pools].flatMap(([path, { id, user } = {}]) => {
+    if (id && !user) return error("image-user", `${path}.user`, "image.id needs it. Set the image's default user.");
+    if (user && !id)
+      return error("image-user", `${path}.user`, "It only applies to image.id. Set that, or remove this.");
+    return [];
+  });
 }
 
 /** A slot beyond its pool's count is allowed, so that shrinking a pool stays one edit. */

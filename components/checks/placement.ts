@@ -1,11 +1,13 @@
 import type { Finding } from "../spec/findings";
-import { listMachines, type MachineSpec } from "../spec/machines";
+import { bastionOf, listKinds, listMachines, type MachineSpec } from "../spec/machines";
 import type { ClusterRecord } from "../spec/record";
 import type { Spec } from "../spec/settings";
 import { chooseZones } from "../spec/zones";
 import { checkChanges } from "./changes";
+import { checkVpcChange } from "./existing-vpc";
 import { removedInterface } from "./interfaces";
-import { checkImage, checkInstanceTypes, checkOfferings, checkZones, type RegionFacts } from "./region";
+import { vpnRoute } from "./network";
+import { checkImages, checkInstanceTypes, checkOfferings, checkReserved, checkZones, type RegionFacts } from "./region";
 import { checkRestore } from "./restore";
 
 export interface Placement {
@@ -15,20 +17,30 @@ export interface Placement {
 }
 
 /** Puts the machines in zones, and runs every check that needs more than the settings. */
-export function place(spec: Spec, record: ClusterRecord, region: RegionFacts, imageArchitecture?: string): Placement {
-  const types = [...region.instanceTypes.values()];
+export function place(
+  spec: Spec,
+  record: ClusterRecord,
+  region: RegionFacts,
+  imageArchitectures = new Map<string, string>(),
+): Placement {
+  const everywhere = listKinds(spec).filter(({ zones }) => !zones);
+  const types = everywhere.flatMap(({ instanceType }) => region.instanceTypes.get(instanceType) ?? []);
   const inUse = record.network?.zones ?? [];
   const suitable = region.zones.filter((zone) => types.every((facts) => facts.zones.includes(zone)));
   const zones = chooseZones(spec.network.zones, inUse, suitable);
   const machines = zones.length > 0 ? listMachines(spec, zones) : [];
+  const bastion = bastionOf(spec, zones);
   const findings = [
     ...checkChanges(spec, record),
+    ...checkVpcChange(spec, record),
+    ...vpnRoute(spec, record),
     ...checkRestore(spec, record),
     ...removedInterface(spec, record),
     ...checkInstanceTypes(spec, region),
-    ...checkImage(spec.image, imageArchitecture, region),
+    ...checkImages(spec, imageArchitectures, region),
     ...checkZones(spec, zones, inUse, region),
-    ...checkOfferings(machines, region),
+    ...checkOfferings([...machines, ...(bastion ? [{ ...bastion, path: "bastion" }] : [])], region),
+    ...checkReserved(machines, region),
   ];
   return { zones, machines, findings };
 }

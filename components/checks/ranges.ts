@@ -1,7 +1,8 @@
 import { overlap, prefixLength } from "../spec/cidr";
 import { error, type Finding, warning } from "../spec/findings";
-import { firewallRules, groups } from "../spec/firewall";
+import { firewallRules } from "../spec/firewall";
 import { listSlots } from "../spec/machines";
+import { natGateways } from "../spec/network-settings";
 import type { Spec } from "../spec/settings";
 import { subnetCidr, zoneCount } from "../spec/zones";
 
@@ -12,10 +13,9 @@ const unusable = ["0.0.0.0/8", "127.0.0.0/8", "169.254.0.0/16", "224.0.0.0/3"].m
 }));
 
 export function overlaps({ network }: Spec): Finding[] {
-  const own = (["vpcCidr", "podCidr", "serviceCidr"] as const).map((key) => ({
-    path: `network.${key}`,
-    range: network[key],
-  }));
+  // An existing VPC is judged when its ranges are known, and may hold a peer.
+  const keys = [...(network.existing ? [] : ["vpcCidr" as const]), "podCidr", "serviceCidr"] as const;
+  const own = keys.map((key) => ({ path: `network.${key}`, range: network[key] }));
   const peers = network.peerCidrs.map((range, index) => ({ path: `network.peerCidrs[${index}]`, range }));
   return [...own, ...peers].flatMap(({ path, range }, index) =>
     [...own.slice(0, index), ...(index < own.length ? unusable : [])]
@@ -41,17 +41,18 @@ export function podRoom(spec: Spec): Finding[] {
 export function openSsh(spec: Spec): Finding[] {
   // No one network is wider than a /8, and two halves are as open as the whole.
   const wide = spec.adminCidrs.find((range) => prefixLength(range) < 8);
-  if (!wide) return [];
+  if (!wide || spec.network.access === "vpn") return [];
   const who = wide === "0.0.0.0/0" ? "everyone" : "much of the internet";
   return [warning("ssh-open", "adminCidrs", `${wide} opens SSH to ${who}. Name your own ranges instead.`)];
 }
 
 export function subnetRoom(spec: Spec): Finding[] {
-  const { vpcCidr, zones } = spec.network;
+  const { vpcCidr, zones, existing } = spec.network;
+  if (existing) return [];
   // AWS keeps five addresses of a subnet, and the load balancers want eight free.
   const room = 2 ** (32 - prefixLength(subnetCidr(vpcCidr, 0))) - 5 - 8;
-  const count = zoneCount(zones);
-  const fullest = listSlots(spec).filter(({ index }) => index % count === 0).length;
+  // Any pool's first zone may be the same one.
+  const fullest = listSlots(spec).filter((slot) => slot.index % zoneCount(slot.zones ?? zones) === 0).length;
   if (fullest * 2 <= room) return [];
   const holds = `A subnet of ${vpcCidr} has room for ${room} machines`;
   const fix = "Use a wider range, more zones or fewer machines.";
@@ -62,15 +63,19 @@ export function subnetRoom(spec: Spec): Finding[] {
 
 export function ruleQuota(spec: Spec): Finding[] {
   const inbound = firewallRules(spec).filter(({ direction }) => direction === "in");
+  const groups = [...new Set(inbound.map(({ group }) => group))];
   const most = Math.max(...groups.map((group) => inbound.filter((rule) => rule.group === group).length));
   if (most <= 60) return [];
-  const needs = `With api.allowedCidrs and network.peerCidrs, a security group needs ${most} rules`;
+  const needs = `With api.allowedCidrs, network.peerCidrs and open ports, a security group needs ${most} rules`;
   return [warning("rule-quota", "adminCidrs", `${needs}; AWS allows 60. Merge ranges, or have the quota raised.`)];
 }
 
 export function addressQuota(spec: Spec): Finding[] {
-  const count = zoneCount(spec.network.zones);
+  const zones = zoneCount(spec.network.zones);
+  const gateways = natGateways(spec.network, zones);
+  const count = gateways + (spec.network.access === "internet" ? zones : 0);
   if (count <= 5) return [];
-  const needs = `${count} zones take ${count} Elastic IPs; AWS allows 5 in a region.`;
-  return [warning("address-quota", "network.zones", `${needs} Use fewer zones, or have the quota raised.`)];
+  const needs = `${zones} zones take ${count} Elastic IPs; AWS allows 5 in a region.`;
+  const fix = `Use fewer zones${gateways > 1 ? " or network.nat: single" : ""}, or have the quota raised.`;
+  return [warning("address-quota", "network.zones", `${needs} ${fix}`)];
 }

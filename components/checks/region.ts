@@ -1,5 +1,5 @@
 import { error, type Finding } from "../spec/findings";
-import type { MachineSpec } from "../spec/machines";
+import { type Kind, listKinds, type MachineSpec } from "../spec/machines";
 import type { Spec } from "../spec/settings";
 
 export interface InstanceTypeFacts {
@@ -17,11 +17,7 @@ export interface RegionFacts {
 }
 
 export function checkInstanceTypes(spec: Spec, region: RegionFacts): Finding[] {
-  const pools = Object.entries(spec.workers).filter(([, pool]) => pool.count > 0);
-  const missing = [
-    { path: "controlPlane", ...spec.controlPlane },
-    ...pools.map(([name, pool]) => ({ path: `workers.${name}`, ...pool })),
-  ]
+  const missing = listKinds(spec)
     .filter(({ instanceType }) => !region.instanceTypes.has(instanceType))
     .map(({ path, instanceType }) =>
       error("unknown-instance-type", `${path}.instanceType`, `${region.name} has no ${instanceType}. Choose another.`),
@@ -43,15 +39,28 @@ export function checkZones(spec: Spec, zones: string[], inUse: string[], region:
   const unknown = zones
     .filter((zone) => !region.zones.includes(zone) && !inUse.includes(zone))
     .map((zone) => error("unknown-zone", "network.zones", `Replace ${zone} with one of ${region.zones.join(", ")}.`));
-  const outside = Object.entries(spec.slots)
-    .filter(([, { zone }]) => zone !== undefined && !zones.includes(zone))
-    .map(([slot]) =>
-      error("slot-zone", `slots.${slot}.zone`, `Use one of ${zones.join(", ")}, or add the zone to network.zones.`),
-    );
+  const outside = [...chosenZones(spec)]
+    .filter(([, zone]) => !zones.includes(zone))
+    .map(([path]) => error("slot-zone", path, `Use one of ${zones.join(", ")}, or add the zone to network.zones.`));
   return [...unknown, ...outside];
 }
 
-export function checkOfferings(machines: MachineSpec[], region: RegionFacts): Finding[] {
+/** Each zone that a setting picks from the cluster's, by the setting's path. */
+export function chosenZones({ slots, workers, bastion }: Spec): Map<string, string> {
+  const chosen: (readonly [string, string | undefined])[] = [
+    ...Object.entries(slots).map(([slot, { zone }]) => [`slots.${slot}.zone`, zone] as const),
+    ...Object.entries(workers).flatMap(([pool, { zones = [] }]) =>
+      zones.map((zone, index) => [`workers.${pool}.zones[${index}]`, zone] as const),
+    ),
+    ["bastion.zone", bastion.zone],
+  ];
+  return new Map(chosen.flatMap(([path, zone]) => (zone ? [[path, zone]] : [])));
+}
+
+export function checkOfferings(
+  machines: Pick<MachineSpec, "path" | "instanceType" | "zone">[],
+  region: RegionFacts,
+): Finding[] {
   const findings = machines
     .filter(({ zone }) => region.zones.includes(zone))
     .filter(({ instanceType, zone }) => region.instanceTypes.get(instanceType)?.zones.includes(zone) === false)
@@ -65,15 +74,41 @@ export function checkOfferings(machines: MachineSpec[], region: RegionFacts): Fi
   return [...new Map(findings.map((finding) => [finding.path + finding.message, finding])).values()];
 }
 
-/** `architecture` is that of image.id, if AWS still lists it. */
-export function checkImage(image: Spec["image"], architecture: string | undefined, region: RegionFacts): Finding[] {
-  const needed = new Set([...region.instanceTypes.values()].map((facts) => facts.architecture));
-  if (image.id && architecture === undefined && needed.size > 1) {
+/** `architectures` has those of the user's own images that AWS still lists, by id. */
+export function checkImages(spec: Spec, architectures: Map<string, string>, region: RegionFacts): Finding[] {
+  const kinds = listKinds(spec);
+  const own = new Map(kinds.flatMap(({ imagePath, image: { id } }) => (id ? [[imagePath, id]] : [])));
+  return [...own].flatMap(([path, id]) =>
+    checkImage(
+      `${path}.id`,
+      architectures.get(id),
+      kinds.filter(({ imagePath }) => imagePath === path),
+      region,
+    ),
+  );
+}
+
+function checkImage(path: string, architecture: string | undefined, users: Kind[], region: RegionFacts): Finding[] {
+  const types = [...region.instanceTypes].filter(([type]) => users.some(({ instanceType }) => instanceType === type));
+  if (architecture === undefined) {
+    if (new Set(types.map(([, facts]) => facts.architecture)).size <= 1) return [];
     const fix = "Use instance types of one architecture, or image.os.";
-    return [error("image-architecture", "image.id", `No image runs on both amd64 and arm64. ${fix}`)];
+    return [error("image-architecture", path, `No image runs on both amd64 and arm64. ${fix}`)];
   }
-  const misfits = [...region.instanceTypes].filter(([, facts]) => facts.architecture !== architecture);
-  if (architecture === undefined || misfits.length === 0) return [];
+  const misfits = types.filter(([, facts]) => facts.architecture !== architecture);
+  if (misfits.length === 0) return [];
   const message = `The image is for ${architecture}, which ${misfits.map(([type]) => type).join(" and ")} cannot run.`;
-  return [error("image-architecture", "image.id", `${message} Change the image or the instance type.`)];
+  return [error("image-architecture", path, `${message} Change the image or the instance type.`)];
+}
+
+/** A kubelet that has nothing left to give does not start. */
+export function checkReserved(machines: MachineSpec[], region: RegionFacts): Finding[] {
+  return machines.flatMap(({ index, path, instanceType, kubelet }) => {
+    const size = region.instanceTypes.get(instanceType);
+    if (index > 0 || !size || !kubelet) return [];
+    const { cpuMillis, memoryMib } = kubelet.reserved;
+    if (cpuMillis * 2 <= size.cpus * 1000 && memoryMib * 2 <= size.memoryMib) return [];
+    const has = `${instanceType}, which has ${size.cpus} CPUs and ${size.memoryMib} MiB`;
+    return error("reserved-too-much", `${path}.kubelet.reserved`, `That is over half of a ${has}. Reserve less.`);
+  });
 }

@@ -8,10 +8,17 @@ import { toYaml } from "./yaml";
 const installScript = readFileSync(join(__dirname, "../../scripts/node/install.sh"), "utf8");
 const installPath = "/var/lib/kubeadm-aws/install.sh";
 
-export interface SshKeys {
-  hostPrivate: string;
-  hostPublic: string;
-  login: string;
+export interface SshKeys<Text = string> {
+  hostPrivate: Text;
+  hostPublic: Text;
+  login: Text;
+}
+
+export function sshKeys<Text>(
+  host: Record<"privateKeyOpenssh" | "publicKeyOpenssh", Text>,
+  login: typeof host,
+): SshKeys<Text> {
+  return { hostPrivate: host.privateKeyOpenssh, hostPublic: host.publicKeyOpenssh, login: login.publicKeyOpenssh };
 }
 
 export function softwareOf({ kubernetesVersion, mirrors }: Spec): Software {
@@ -36,17 +43,30 @@ export function kubeadmArguments(software: Software): string[] {
 }
 
 /** The machine's own host key is the only secret in here: anything on the host can read user data. */
-export function userData(software: Software, role: Role, keys: SshKeys, kubelet?: string): string {
+function cloudConfig(keys: SshKeys, finished: string, rest: object): string {
   const config = {
     // cloud-init marks a module as done before it runs it, so a reboot at that moment would leave no way to log in.
-    bootcmd: [["sh", "-c", "test -e /var/lib/kubeadm-aws/installed || rm -f /var/lib/cloud/instance/sem/config_*"]],
+    bootcmd: [["sh", "-c", `test -e ${finished} || rm -f /var/lib/cloud/instance/sem/config_*`]],
     ssh_keys: { ed25519_private: keys.hostPrivate, ed25519_public: keys.hostPublic.trim() },
     ssh_authorized_keys: [keys.login.trim()],
     ssh_pwauth: false,
+    ...rest,
+  };
+  return `#cloud-config\n${toYaml(config)}`;
+}
+
+export function userData(software: Software, role: Role, keys: SshKeys, kubelet?: string): string {
+  return cloudConfig(keys, "/var/lib/kubeadm-aws/installed", {
     // Otherwise it sets up all interfaces anew when one is attached, on every etcd member at once.
     updates: { network: { when: ["boot-new-instance"] } },
     write_files: [{ path: installPath, permissions: "0700", content: installScript }],
     runcmd: [["bash", installPath, ...installArguments(software, role, kubelet)]],
-  };
-  return `#cloud-config\n${toYaml(config)}`;
+  });
+}
+
+/** The stack's key may open connections to port 22 from there, and run nothing. */
+export function bastionUserData(keys: SshKeys): string {
+  const login = `restrict,port-forwarding,permitopen="*:22",command="false" ${keys.login}`;
+  const finished = "/var/lib/kubeadm-aws-bastion";
+  return cloudConfig({ ...keys, login }, finished, { runcmd: [["sync"], ["touch", finished]] });
 }

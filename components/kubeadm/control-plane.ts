@@ -1,11 +1,14 @@
 import * as pulumi from "@pulumi/pulumi";
+import { loginUser } from "../aws/images";
 import { Component } from "../component";
+import { entrance, type Foundation } from "../foundation";
 import type { Plan } from "../plan";
 import { listReleases } from "../spec/releases";
+import { auditOf } from "./audit";
 import { softwareOf } from "./cloud-init";
 import { clusterConfiguration, patches } from "./cluster-configuration";
 import { adminKubeconfig, apiUrl } from "./kubeconfig";
-import { createMachines, type Foundation } from "./machines";
+import { createMachines } from "./machines";
 import { lifetimeMinutes } from "./renewal";
 import { epoch, once, step } from "./step";
 import type { Access, BackupSettings, Restore, WantedNode } from "./step-inputs";
@@ -32,7 +35,8 @@ export class ControlPlane extends Component {
 
   constructor(name: string, foundation: Foundation, opts?: pulumi.ComponentResourceOptions) {
     super("ControlPlane", name, opts);
-    const { plan, pki, internalApi, publicApi } = foundation;
+    const { plan, pki, internalApi, bastion } = foundation;
+    const publicApi = entrance(foundation);
     const { spec } = plan;
     const { dnsName, hostedZoneId, extraSans } = spec.api;
     const { nodes, ready } = createMachines(name, "control-plane", foundation, this);
@@ -56,6 +60,7 @@ export class ControlPlane extends Component {
       admin: pki.admin,
       etcdClient: pki.etcdClient,
       hosts,
+      bastion: bastion && { address: bastion.publicIp, user: loginUser(spec.image), hostKey: bastion.hostKey },
       controlPlanes: nodes,
       software: softwareOf(spec),
       eventsEtcd: spec.controlPlane.eventsEtcd,
@@ -80,7 +85,7 @@ export class ControlPlane extends Component {
         certSans,
         keysDigest,
         clusterConfiguration: clusterConfiguration(spec, access.hosts.internal, certSans),
-        files: { ...keys, ...patches() },
+        files: { ...keys, ...patches(), ...auditOf(spec).files },
       }));
 
     const restore = restoreOf(plan);

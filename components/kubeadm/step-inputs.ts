@@ -29,6 +29,15 @@ export interface SecondInterface {
   podCidr: string;
 }
 
+/** What a kubelet has on top of the cluster's configuration. */
+export interface KubeletSettings {
+  args: string[];
+  /** Reserved for the system. */
+  cpuMillis: number;
+  memoryMib: number;
+  ecrPulls: boolean;
+}
+
 /** A machine that the program wants in the cluster. */
 export interface WantedNode {
   name: string;
@@ -43,8 +52,10 @@ export interface WantedNode {
   secondary?: SecondInterface;
   /** One of those two addresses. */
   advertiseIp: string;
-  /** Where Pulumi reaches it by SSH. */
+  /** Where Pulumi reaches it by SSH, through the bastion if there is one. */
   sshHost: string;
+  /** Only if that is not its public address. Empty if it has none. */
+  publicIp?: string;
   sshUser: string;
   hostKey: string;
   labels: Record<string, string>;
@@ -54,6 +65,7 @@ export interface WantedNode {
   kubernetesVersion: string;
   /** The `converge` setting. */
   converge: number;
+  kubelet?: KubeletSettings;
 }
 
 export interface BackupSettings {
@@ -75,8 +87,9 @@ export interface Access {
   sshPrivateKey: string;
   admin: Credentials;
   etcdClient: Credentials;
-  /** The load balancers' names. */
+  /** The load balancers' names. Pulumi uses `public`, which with `network.access: vpn` is the internal one too. */
   hosts: { public: string; internal: string };
+  bastion?: { address: string; user: string; hostKey: string };
   controlPlanes: WantedNode[];
   software: Software;
   eventsEtcd: boolean;
@@ -141,6 +154,8 @@ export interface ReachInput {
 export interface GuardInput {
   nodeName: string;
   host: string;
+  /** For when `host` does not answer: the edit that removes the machine may remove that load balancer too. */
+  internalHost?: string;
   credentials: Credentials;
 }
 

@@ -1,7 +1,8 @@
 import * as pulumi from "@pulumi/pulumi";
 import { Component } from "../component";
+import type { Foundation } from "../foundation";
 import type { ControlPlane } from "./control-plane";
-import { createMachines, type Foundation } from "./machines";
+import { createMachines } from "./machines";
 import { epoch, step } from "./step";
 import type { WantedNode } from "./step-inputs";
 

@@ -129,12 +129,28 @@ const labelKey = text(
 const valueFix = "Use up to 63 letters, digits, '-', '_' or '.', starting and ending with a letter or digit.";
 
 // `pulumi config set --path` turns "true" and "7" into a boolean and a number.
-const labelValue = z
-  .union([z.string(), z.int(), z.boolean()], { error: "Put the value in quotes." })
-  .transform(String)
-  .pipe(text(new RegExp(`^(${qualifiedName})?$`), valueFix));
+const asText = z.union([z.string(), z.int(), z.boolean()], { error: "Put the value in quotes." }).transform(String);
+const labelValue = asText.pipe(text(new RegExp(`^(${qualifiedName})?$`), valueFix));
 
 export const labels = z.record(labelKey, labelValue, { error: "Use a map of label keys to values." });
+
+// What IAM and S3 allow, which is less than EC2 does.
+const tagText = String.raw`[\p{L}\p{N} _.:/=+@-]`;
+const tagFix = "letters, digits, spaces and _ . : / = + @ -";
+
+export const tags = z
+  .record(
+    text(
+      new RegExp(String.raw`^(?!aws:|kubeadm-aws:|kubernetes\.io/|(Name|KubernetesCluster)$)${tagText}{1,128}$`, "iu"),
+      `Use up to 128 ${tagFix}. Name and KubernetesCluster are taken, and so are the prefixes aws:, kubeadm-aws: and kubernetes.io/.`,
+    ),
+    asText.pipe(text(new RegExp(`^${tagText}{0,256}$`, "u"), `Use up to 256 ${tagFix}.`)),
+    { error: "Use a map of tag keys to values." },
+  )
+  .refine((all) => new Set(Object.keys(all).map((key) => key.toLowerCase())).size === Object.keys(all).length, {
+    error: "Two keys differ only in case, which IAM does not allow. Remove one.",
+  })
+  .refine((all) => Object.keys(all).length <= 40, { error: "Use at most 40 tags." });
 
 export const taint = z.strictObject({
   key: labelKey.describe("The taint's key."),

@@ -1,9 +1,12 @@
 // Who may reach what. Everything else is closed.
+import { hasBastion } from "./network-settings";
 import type { Spec } from "./settings";
 
 export const apiPort = 6443;
+
+/** Every cluster has these. The others exist while they have rules. */
 export const groups = ["control-plane", "worker", "internal-api", "public-api"] as const;
-export type Group = (typeof groups)[number];
+export type Group = (typeof groups)[number] | "bastion" | `pool-${string}`;
 
 export interface Rule {
   /** Unique, and stable when other rules come and go. */
@@ -19,6 +22,8 @@ export interface Rule {
 
 type Service = Pick<Rule, "purpose" | "protocol" | "ports">;
 
+const anywhere = "0.0.0.0/0";
+
 const ssh: Service = { purpose: "ssh", protocol: "tcp", ports: [22, 22] };
 const api: Service = { purpose: "api", protocol: "tcp", ports: [apiPort, apiPort] };
 const etcd: Service = { purpose: "etcd", protocol: "tcp", ports: [2379, 2380] };
@@ -30,11 +35,15 @@ const udpNodePorts: Service = { ...tcpNodePorts, purpose: "udp-node-ports", prot
 
 export function firewallRules(spec: Spec): Rule[] {
   const nodes: Group[] = ["control-plane", "worker"];
-  const balancers: Group[] = ["internal-api", "public-api"];
+  const vpn = spec.network.access === "vpn";
+  const publicApi: Group[] = vpn ? [] : ["public-api"];
+  const balancers: Group[] = ["internal-api", ...publicApi];
   const apiUsers = [...spec.adminCidrs, ...spec.api.allowedCidrs];
   const { peerCidrs } = spec.network;
   return [
-    ...allow("in", nodes, [ssh], spec.adminCidrs),
+    ...(hasBastion(spec.network)
+      ? throughBastion(nodes, spec.adminCidrs)
+      : allow("in", nodes, [ssh], vpn ? peerCidrs : spec.adminCidrs)),
     // A control plane that has left the program is reached through one that stays.
     ...allow("in", ["control-plane"], [ssh, etcd, eventsEtcd], ["control-plane"]),
     // Pods reach the API servers directly, through the `kubernetes` Service.
@@ -42,11 +51,41 @@ export function firewallRules(spec: Spec): Rule[] {
     // Workers too, because metrics-server and its like scrape kubelets from pods.
     ...allow("in", nodes, [kubelet, vxlan], nodes),
     ...allow("in", nodes, [tcpNodePorts, udpNodePorts], peerCidrs),
-    ...allow("in", ["public-api"], [api], apiUsers),
+    ...allow("in", publicApi, [api], apiUsers),
     ...allow("in", ["internal-api"], [api], [...nodes, ...apiUsers, ...peerCidrs]),
     ...allow("out", balancers, [api], ["control-plane"]),
-    ...allow("out", nodes, [{ purpose: "any", protocol: "all" }], ["0.0.0.0/0"]),
+    ...allow("out", nodes, [{ purpose: "any", protocol: "all" }], [anywhere]),
+    ...Object.entries(spec.workers).flatMap(([pool, { openPorts }]) => poolRules(pool, openPorts)),
   ];
+}
+
+function throughBastion(nodes: Group[], adminCidrs: string[]): Rule[] {
+  const updates = [80, 443].map((port): Service => ({
+    purpose: `updates-${port}`,
+    protocol: "tcp",
+    ports: [port, port],
+  }));
+  return [
+    ...allow("in", ["bastion"], [ssh], adminCidrs),
+    ...allow("out", ["bastion"], [ssh], nodes),
+    ...allow("out", ["bastion"], updates, [anywhere]),
+    ...allow("in", nodes, [ssh], ["bastion"]),
+  ];
+}
+
+export type OpenPort = Spec["workers"][string]["openPorts"][number];
+
+export function openPortOf(open: OpenPort): { protocol: "tcp" | "udp"; ports: [number, number]; from: string[] } {
+  const { port, toPort = port, protocol = "tcp", from = [anywhere] } = typeof open === "number" ? { port: open } : open;
+  return { protocol, ports: [port, toPort], from };
+}
+
+function poolRules(pool: string, openPorts: OpenPort[]): Rule[] {
+  const rules = openPorts.map(openPortOf).flatMap(({ protocol, ports, from }) => {
+    const purpose = [protocol, ...ports].join("-");
+    return allow("in", [`pool-${pool}`], [{ purpose, protocol, ports }], from);
+  });
+  return [...new Map(rules.map((rule) => [rule.name, rule])).values()];
 }
 
 /** Set by `npm run cluster -- up` to the address that it runs from. */
@@ -64,7 +103,11 @@ export const takeOverPurpose = `${runnerPurpose} (take-over)`;
 /** What Pulumi needs when it runs from `address`, less what `standing` has: AWS refuses the same rule twice. */
 export function runnerRules(address: string, standing: Rule[], takeOver = false): Rule[] {
   const from = [`${address}/32`];
-  return [...allow("in", ["control-plane", "worker"], [ssh], from), ...allow("in", ["public-api"], [api], from)]
+  const has = (wanted: Group): boolean => standing.some(({ group }) => group === wanted);
+  // With `access: vpn`, nothing is ever opened to the internet.
+  if (!has("public-api")) return [];
+  const doors: Group[] = has("bastion") ? ["bastion"] : ["control-plane", "worker"];
+  return [...allow("in", doors, [ssh], from), ...allow("in", ["public-api"], [api], from)]
     .filter(({ name }) => !standing.some((rule) => rule.name === name))
     .map((rule) => ({ ...rule, name: `runner-${rule.name}`, purpose: takeOver ? takeOverPurpose : runnerPurpose }));
 }
@@ -84,5 +127,5 @@ function allow(direction: Rule["direction"], owners: Group[], services: Service[
 }
 
 function isGroup(peer: string): peer is Group {
-  return groups.some((group) => group === peer);
+  return !peer.includes("/");
 }

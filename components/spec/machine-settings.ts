@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { flag, instanceType, kubernetesVersion, labels, name, taint, text, whole, zone } from "./fields";
+import { cidrs, flag, instanceType, kubernetesVersion, labels, name, taint, text, whole, zone } from "./fields";
+import { audit, controlPlaneArgs, ecrPulls, kubelet } from "./program-settings";
 
 export const defaultDrainSeconds = 600;
 
@@ -10,6 +11,19 @@ const hardware = {
   diskGb: whole(20, 16384).default(40).describe("The encrypted gp3 root disk. A change replaces the machines."),
   generation: generation.default(0).describe("Raise it to replace the machines, which then take the newest image."),
 };
+
+export const image = z.strictObject({
+  os: z
+    .enum(["ubuntu-24.04", "debian-13"], { error: "Use ubuntu-24.04 or debian-13, or set image.id and image.user." })
+    .default("ubuntu-24.04")
+    .describe("New machines take the newest official image. A change replaces the machines."),
+  id: name(/^ami-[0-9a-f]{8,17}$/, "Use an AMI id, such as ami-0123456789abcdef0.")
+    .optional()
+    .describe("Your own Debian or Ubuntu image, with cloud-init, sudo and SSH forwarding. Takes the place of `os`."),
+  user: text(/^[a-z_][-a-z0-9_]{0,31}$/, "Use a login name, such as ubuntu.")
+    .optional()
+    .describe("The default user of the image in `id`."),
+});
 
 export const controlPlane = z.strictObject({
   count: z
@@ -23,7 +37,31 @@ export const controlPlane = z.strictObject({
   eventsEtcd: flag
     .default(false)
     .describe("Keeps Events in a second etcd. Switching it restarts the API servers in turn and drops stored Events."),
+  extraArgs: controlPlaneArgs.prefault({}),
+  audit: audit.prefault({}),
+  kubelet: kubelet.prefault({}),
+  ecrPulls,
 });
+
+const port = whole(1, 65535);
+
+const openPort = z.union(
+  [
+    port,
+    z.strictObject({
+      port,
+      toPort: port.optional(),
+      protocol: z.enum(["tcp", "udp"]).optional(),
+      from: cidrs.min(1).optional(),
+    }),
+  ],
+  { error: "Use a port, or { port, toPort, protocol: tcp or udp, from: [RANGE] }, in which only port is required." },
+);
+
+const policyArn = text(
+  /^arn:aws[a-z-]*:iam::(aws|\d{12}):policy\/[\w+=,.@/-]+$/,
+  "Use a managed policy's ARN, such as arn:aws:iam::aws:policy/CloudWatchAgentServerPolicy.",
+);
 
 const pool = z.strictObject({
   count: whole(0, 1000).default(2).describe("The number of machines. Lowering it drains the highest slots."),
@@ -31,6 +69,28 @@ const pool = z.strictObject({
   kubernetesVersion: kubernetesVersion
     .optional()
     .describe("Holds the pool back, by up to three minor versions. A change replaces the machines."),
+  spot: flag
+    .default(false)
+    .describe(
+      "Spot instances. AWS can end one at any time, and only `up --refresh` replaces it. A change replaces them.",
+    ),
+  zones: z
+    .array(zone, { error: "Use a list of zone names." })
+    .min(1, "Name a zone, or remove this setting.")
+    .optional()
+    .describe("Those of the cluster's zones that the slots take in turn. A change replaces the machines that move."),
+  image: image.optional().describe("Takes the place of the cluster's `image`."),
+  iamPolicies: z
+    .array(policyArn, { error: "Use a list of ARNs." })
+    .max(10, "Use at most 10, which is what AWS allows a role.")
+    .default([])
+    .describe("Managed policies for a role of the pool's own. Only the host's network can use it. Change in place."),
+  openPorts: z
+    .array(openPort, { error: "Use a list of ports, such as [80, 443]." })
+    .default([])
+    .describe("TCP ports open to every address, or `{ port, toPort, protocol, from }`. Change in place."),
+  ecrPulls,
+  kubelet: kubelet.prefault({}),
   labels: labels.default({}).describe("Node labels. Change in place."),
   taints: z
     .array(taint, { error: "Use a list of { key, value, effect }." })
@@ -50,19 +110,6 @@ const poolName = name(
 export const workers = z
   .record(poolName, pool, { error: "Use a map of pools by name, such as { general: { count: 2 } }." })
   .describe("Worker pools by name. Without this setting there is one pool, `general`; `{}` gives none.");
-
-export const image = z.strictObject({
-  os: z
-    .enum(["ubuntu-24.04", "debian-13"], { error: "Use ubuntu-24.04 or debian-13, or set image.id and image.user." })
-    .default("ubuntu-24.04")
-    .describe("New machines take the newest official image. A change replaces every machine."),
-  id: name(/^ami-[0-9a-f]{8,17}$/, "Use an AMI id, such as ami-0123456789abcdef0.")
-    .optional()
-    .describe("Your own Debian or Ubuntu image, with cloud-init, sudo and SSH forwarding. Takes the place of `os`."),
-  user: text(/^[a-z_][-a-z0-9_]{0,31}$/, "Use a login name, such as ubuntu.")
-    .optional()
-    .describe("The default user of the image in `id`."),
-});
 
 export const slots = z
   .record(

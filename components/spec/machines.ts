@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import type { Taint } from "./fields";
 import { defaultDrainSeconds } from "./machine-settings";
+import { hasBastion } from "./network-settings";
 import type { Spec } from "./settings";
 
 export type Role = "control-plane" | "worker";
@@ -21,6 +22,12 @@ export interface Slot {
   labels: Record<string, string>;
   taints: Taint[];
   drainTimeoutSeconds: number;
+  spot?: boolean;
+  kubelet?: Spec["controlPlane"]["kubelet"];
+  ecrPulls?: boolean;
+  /** These two only if its pool has its own. */
+  image?: Spec["image"];
+  zones?: string[];
 }
 
 export interface MachineSpec extends Slot {
@@ -55,19 +62,70 @@ export function listSlots(spec: Spec): Slot[] {
 export function listMachines(spec: Spec, zones: string[]): MachineSpec[] {
   return listSlots(spec).map((slot) => {
     const own = spec.slots[slot.slot];
-    const zone = own?.zone ?? zones[slot.index % zones.length];
+    const turns = slot.zones ?? zones;
+    const zone = own?.zone ?? turns[slot.index % turns.length];
     if (zone === undefined) throw new RangeError("Machines need at least one zone.");
     // Part of the stored format: any change to this list replaces every user's machines.
     const identity = [
       slot.instanceType,
-      spec.image.id ?? spec.image.os,
+      imageName(slot.image ?? spec.image),
       zone,
       slot.diskGb,
       slot.generation,
       own?.generation ?? 0,
       slot.role === "worker" ? (slot.kubernetesVersion ?? spec.kubernetesVersion) : "",
+      ...(spec.network.topology === "private" ? ["private"] : []),
+      ...(slot.spot ? ["spot"] : []),
     ];
-    const hash = createHash("sha256").update(JSON.stringify(identity)).digest("hex").slice(0, 8);
-    return { ...slot, zone, name: `${slot.slot}-${hash}` };
+    return { ...slot, zone, name: hashed(slot.slot, identity) };
   });
+}
+
+/** No pool's slot has this name, since theirs end in a number. */
+export const bastionSlot = "bastion";
+
+export interface BastionSpec {
+  name: string;
+  instanceType: string;
+  diskGb: number;
+  zone: string;
+}
+
+export function bastionOf({ network, bastion, image }: Spec, zones: string[]): BastionSpec | undefined {
+  const { instanceType, diskGb, generation, zone = zones[0] } = bastion;
+  if (!hasBastion(network) || zone === undefined) return undefined;
+  return {
+    name: hashed(bastionSlot, [instanceType, imageName(image), zone, diskGb, generation]),
+    instanceType,
+    diskGb,
+    zone,
+  };
+}
+
+/** Machines that share their settings. */
+export interface Kind {
+  /** `controlPlane`, `workers.NAME` or `bastion`. */
+  path: string;
+  instanceType: string;
+  image: Spec["image"];
+  imagePath: string;
+  zones?: string[];
+}
+
+export function listKinds(spec: Spec): Kind[] {
+  const nodes = listSlots(spec).filter(({ index }) => index === 0);
+  const bastion = hasBastion(spec.network) ? [{ path: "bastion", instanceType: spec.bastion.instanceType }] : [];
+  return [...nodes, ...bastion].map(({ path, instanceType, image, zones }: Pick<Slot, keyof Kind & keyof Slot>) => ({
+    ...{ path, instanceType, zones },
+    image: image ?? spec.image,
+    imagePath: image ? `${path}.image` : "image",
+  }));
+}
+
+export function imageName({ id, os }: Spec["image"]): string {
+  return id ?? os;
+}
+
+function hashed(prefix: string, identity: unknown[]): string {
+  return `${prefix}-${createHash("sha256").update(JSON.stringify(identity)).digest("hex").slice(0, 8)}`;
 }

@@ -1,7 +1,7 @@
 import { closest } from "fastest-levenshtein";
 import { z } from "zod";
 import { sealed } from "./fields";
-import { error, type Finding, unknown } from "./findings";
+import { error, type Finding, unknown, warning } from "./findings";
 import { type Path, pathText, related } from "./paths";
 import { settingsSchema, type Spec } from "./settings";
 import { fromJson, tidy, unwrap } from "./tidy";
@@ -28,6 +28,13 @@ export function parseSettings(written: unknown): Parsed {
   const spec = result.data ?? (issues.length > maxIssues ? undefined : salvage(settings, issues));
   const explained = issues.slice(0, maxIssues).flatMap((issue) => explain(issue, settings));
   const findings = [...refused, ...explained.filter(({ path }) => !refused.some((other) => other.path === path))];
+  if (spec?.network.existing) {
+    const unused = ["vpcCidr", "zones", "nat"].filter((key) => child(child(settings, "network"), key) !== undefined);
+    const message = "network.existing decides this. Remove it.";
+    findings.push(...unused.map((key) => warning("unused-setting", `network.${key}`, message)));
+    // Only AWS can name them.
+    spec.network.zones = spec.network.existing.subnetIds.length;
+  }
   const groups = spec ? [spec.controlPlane, ...Object.values(spec.workers)] : [];
   const machines = groups.reduce((sum, { count }) => sum + count, 0);
   if (machines <= maxMachines) return { spec, findings };
@@ -74,6 +81,10 @@ function keysAt(schema: z.core.$ZodType, [first, ...rest]: Path): string[] {
   const inner = unwrap(schema);
   if (inner instanceof z.ZodRecord) return keysAt(inner.valueType, rest);
   if (inner instanceof z.ZodArray) return keysAt(inner.element, rest);
+  if (inner instanceof z.ZodUnion) {
+    const maps = inner.options.filter((option) => option instanceof z.ZodObject);
+    return maps.flatMap((map) => keysAt(map, first === undefined ? [] : [first, ...rest]));
+  }
   const { shape } = inner as z.ZodObject;
   return first === undefined ? Object.keys(shape) : keysAt(shape[String(first)] as z.core.$ZodType, rest);
 }
@@ -87,9 +98,13 @@ function salvage(settings: unknown, issues: z.core.$ZodIssue[]): Spec | undefine
     issue.code === "unrecognized_keys" ? issue.keys.map((key) => [...issue.path, key]) : [issue.path],
   );
   const placeholders = { kubernetesVersion: "1.99.0", adminCidrs: ["192.0.2.1/32"] };
-  // A release and the root Application have required settings of their own, so they may have to go as a whole.
+  // A release, the root Application and an existing VPC have required settings of their own, so they may have to go as a whole.
   const releases = bad.filter(([top, , key]) => top === "charts" && key === "chart").map((path) => path.slice(0, 2));
-  const attempts = [[], [["argocd", "rootApp"]]].map((more) => [...bad, ...releases, ...more]);
+  const [rootApp, existing] = [
+    ["argocd", "rootApp"],
+    ["network", "existing"],
+  ] as const;
+  const attempts = [[], [rootApp], [existing], [rootApp, existing]].map((more) => [...bad, ...releases, ...more]);
   const specs = attempts.map((paths) =>
     settingsSchema.safeParse({ ...placeholders, ...Object(without(settings, paths)) }),
   );

@@ -8,7 +8,16 @@ const version = z.literal(formatVersion);
 
 const recordSchema = z.object({
   /** Written before the network, so that it holds after a first `up` that fails. */
-  network: z.object({ version, vpcCidr: z.string(), zones: z.array(z.string()) }).optional(),
+  network: z
+    .object({
+      version,
+      vpcCidr: z.string(),
+      zones: z.array(z.string()),
+      existing: z
+        .object({ vpcId: z.string(), subnetIds: z.array(z.string()), publicSubnetIds: z.array(z.string()).optional() })
+        .optional(),
+    })
+    .optional(),
   /** Written once Kubernetes runs. */
   kubernetes: z
     .object({
@@ -40,10 +49,10 @@ export function recordOf(
   earlier: ClusterRecord = {},
   recoveredKeys = "",
 ): ClusterRecord & Required<Pick<ClusterRecord, "network" | "kubernetes">> {
-  const { vpcCidr, podCidr, serviceCidr, advertiseOn } = spec.network;
+  const { vpcCidr, podCidr, serviceCidr, advertiseOn, existing } = spec.network;
   const ids = [...new Set([...(earlier.restores?.ids ?? []), ...(spec.restore ? [spec.restore.id] : [])])];
   return {
-    network: { version: formatVersion, vpcCidr, zones },
+    network: { version: formatVersion, vpcCidr, zones, ...(existing && { existing }) },
     kubernetes: {
       version: formatVersion,
       kubernetesVersion: spec.kubernetesVersion,

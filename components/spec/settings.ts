@@ -1,55 +1,12 @@
 // Every setting, with its default and its documentation. docs/settings.md is generated from this file and its parts.
 import { z } from "zod";
 import { argocd, flannel } from "./addon-settings";
+import { addons } from "./aws-addons";
 import { backups, recoveryBundle, restore } from "./backup-settings";
 import { charts } from "./chart-settings";
-import {
-  cidrs,
-  duration,
-  flag,
-  hostName,
-  kubernetesVersion,
-  mirror,
-  name,
-  san,
-  sizedCidr,
-  text,
-  whole,
-  zone,
-} from "./fields";
+import { cidrs, duration, flag, hostName, kubernetesVersion, mirror, name, san, tags, text, whole } from "./fields";
 import { controlPlane, image, slots, workers } from "./machine-settings";
-import { maxZones, sides } from "./zones";
-
-const zonesFix = `Use a count from 1 to ${maxZones}, or a list of that many zone names, such as [us-east-1a, us-east-1b].`;
-
-const network = z.strictObject({
-  vpcCidr: sizedCidr(16, 22)
-    .default("10.0.0.0/16")
-    .describe("The VPC's range. Each zone's subnet is a 32nd of it. Fixed once the cluster exists."),
-  podCidr: sizedCidr(8, 22)
-    .default("10.244.0.0/16")
-    .describe("Pod addresses; each node takes a /24. Fixed once the cluster exists."),
-  serviceCidr: sizedCidr(12, 27).default("10.96.0.0/12").describe("Service addresses. Fixed once the cluster exists."),
-  zones: z
-    .union([whole(1, maxZones), z.array(zone).min(1, zonesFix).max(maxZones, zonesFix)], { error: zonesFix })
-    .default(3)
-    .describe(
-      "How many availability zones to use, or their names. Each takes one Elastic IP. Zones can be added but not " +
-        "removed; adding one spreads the slots again, which replaces the machines that move.",
-    ),
-  peerCidrs: cidrs
-    .default([])
-    .describe("VPN or peered ranges that may reach the internal API endpoint and NodePorts. Routing is up to you."),
-  secondaryInterface: flag
-    .default(false)
-    .describe("Gives every node a second network interface, in subnets of its own. Changes in place."),
-  advertiseOn: z
-    .enum(sides, { error: "Use primary or secondary." })
-    .default("primary")
-    .describe(
-      "The interface that carries the cluster's own traffic. A change moves the nodes in place, one at a time.",
-    ),
-});
+import { bastion, network } from "./network-settings";
 
 const api = z.strictObject({
   extraSans: z
@@ -59,10 +16,10 @@ const api = z.strictObject({
   allowedCidrs: cidrs.default([]).describe("Ranges that may reach the API but not SSH."),
   dnsName: hostName
     .optional()
-    .describe("A name for the public endpoint. It becomes a SAN and the `apiEndpoint` output."),
+    .describe("A name for the endpoint that users reach. It becomes a SAN and the `apiEndpoint` output."),
   hostedZoneId: text(/^[A-Z0-9]{1,32}$/, "Use the id of a Route 53 hosted zone, such as Z0123456789ABCDEFGHIJ.")
     .optional()
-    .describe("A public Route 53 zone in which the stack makes the record for `dnsName`."),
+    .describe("The Route 53 zone in which the stack makes the record for `dnsName`. Public, unless access is `vpn`."),
 });
 
 const certificates = z.strictObject({
@@ -77,7 +34,7 @@ const certificates = z.strictObject({
 const mirrors = z.strictObject({
   packages: mirror.optional().describe("Stands in for `https://pkgs.k8s.io` on new machines."),
   images: mirror.optional().describe("A registry that new machines try first for every image."),
-  charts: mirror.optional().describe("A Helm repository that holds the `flannel` and `argo-cd` charts."),
+  charts: mirror.optional().describe("A Helm repository that holds `flannel`, `argo-cd` and the charts of `addons`."),
 });
 
 const override = z.strictObject({
@@ -99,9 +56,14 @@ export const settingsSchema = z.strictObject({
   adminCidrs: cidrs
     .min(1, { error: "Add the address that Pulumi runs from, such as [203.0.113.7/32]." })
     .describe(
-      "Ranges that may reach SSH and the API. Pulumi must run from one of them, or through `npm run cluster -- up`.",
+      "Ranges that may reach SSH and the API. Pulumi must run from one of them, or through `npm run cluster -- up`. " +
+        "With `network.access: vpn`, `network.peerCidrs` take their place.",
     ),
   network: network.prefault({}),
+  bastion: bastion.prefault({}),
+  sessionManager: flag
+    .optional()
+    .describe("Lets AWS Session Manager open a shell on the nodes. Without it, on if they have no public SSH."),
   api: api.prefault({}),
   certificates: certificates.prefault({}),
   controlPlane: controlPlane.prefault({}),
@@ -111,6 +73,7 @@ export const settingsSchema = z.strictObject({
   flannel: flannel.prefault({}),
   argocd: argocd.prefault({}),
   charts: charts.default({}),
+  addons: addons.prefault({}),
   backups: backups.prefault({}),
   restore,
   recoveryBundle,
@@ -120,6 +83,12 @@ export const settingsSchema = z.strictObject({
       "Raise it to undo changes made by hand to the nodes' software and configuration. Control planes restart in turn.",
     ),
   mirrors: mirrors.prefault({}),
+  tags: tags
+    .default({})
+    .describe("Added to every AWS resource of the stack that takes tags, and to disks and volumes."),
+  deletionProtection: flag
+    .default(false)
+    .describe("Makes `pulumi destroy` fail before it removes anything. Apply a change of it by `pulumi up`."),
   checks: checks.prefault({}),
 });
 

@@ -15,14 +15,18 @@ export function chooseZones(wanted: number | string[], inUse: string[], offered:
   return [...new Set([...inUse, ...offered.toSorted()])].slice(0, Math.max(wanted, inUse.length));
 }
 
-/** A node's interfaces. The subnets of each take a quarter of the VPC, in this order, and half of it stays free. */
+/** A node's interfaces. */
 export const sides = ["primary", "secondary"] as const;
 export type Side = (typeof sides)[number];
 
-export function sideRange(vpcCidr: string, side: Side): string {
-  return block(vpcCidr, 2, sides.indexOf(side));
+/** Each kind of subnet takes a quarter of the VPC, in this order. The last quarter stays free. */
+const tiers = ["public", "secondary", "private"] as const;
+export type Tier = (typeof tiers)[number];
+
+export function tierRange(vpcCidr: string, tier: Tier): string {
+  return block(vpcCidr, 2, tiers.indexOf(tier));
 }
 
-export function subnetCidr(vpcCidr: string, zoneIndex: number, side: Side = "primary"): string {
-  return block(sideRange(vpcCidr, side), 3, zoneIndex);
+export function subnetCidr(vpcCidr: string, zoneIndex: number, tier: Tier = "public"): string {
+  return block(tierRange(vpcCidr, tier), 3, zoneIndex);
 }

@@ -16,7 +16,7 @@ export function backupsOf({ backups }: StackCluster): Required<StackCluster>["ba
 export function createBackup(cluster: StackCluster): Promise<string> {
   const machines = cluster.machines.filter(({ controlPlane }) => controlPlane);
   const visits = machines.map((machine): Visit => async (work) => {
-    const { shell } = await reach(machine, cluster.sshPrivateKey);
+    const { shell } = await reach(cluster, machine);
     return work(shell).finally(() => shell.close());
   });
   return takeSnapshot(visits, "manual", backupsOf(cluster));

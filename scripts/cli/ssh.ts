@@ -3,18 +3,32 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { reason } from "../remote/retry";
-import { Shell } from "../remote/shell";
+import { quote, Shell } from "../remote/shell";
 import type { StackCluster, StackMachine } from "./state";
 
 export const reachAdvice =
-  "Check that you are in adminCidrs and that the instance runs. After a stop and start, `pulumi up` finds its new address.";
+  "Check that you are in adminCidrs, or with access: vpn in peerCidrs, and that the instance and any bastion run. " +
+  "After a stop and start, `pulumi up` finds the new address.";
+
+interface Reached {
+  machine: StackMachine;
+  address: string;
+  shell: Shell;
+  bastion?: Reached;
+}
 
 /** At whichever of its addresses answers with its host key. */
-export async function reach(machine: StackMachine, privateKey: string): Promise<{ shell: Shell; address: string }> {
-  const addresses = machine.publicIps.length > 0 ? machine.publicIps : [""];
-  return Promise.any(
-    addresses.map(async (address) => ({ shell: await Shell.connect({ ...machine, address }, privateKey, 0), address })),
-  );
+export async function reach(cluster: StackCluster, machine: StackMachine): Promise<Reached> {
+  const { bastions, sshPrivateKey } = cluster;
+  const behind = machine.behindBastion && bastions.length > 0;
+  const bastion = behind ? await Promise.any(bastions.map((each) => reach(cluster, each))) : undefined;
+  const through = bastion?.shell.forward.bind(bastion.shell);
+  const attempt = async (address: string): Promise<Reached> => {
+    const shell = await Shell.connect({ ...machine, address }, sshPrivateKey, 0, through);
+    shell.onClose(() => bastion?.shell.close());
+    return { machine, address, shell, bastion };
+  };
+  return Promise.any((machine.addresses.length > 0 ? machine.addresses : [""]).map(attempt));
 }
 
 /** By slot, Node name or instance id. A slot has two machines during a replacement. */
@@ -30,32 +44,30 @@ export function findMachine({ machines }: StackCluster, wanted: string): StackMa
   );
 }
 
+function sshArguments({ machine, address, bastion }: Reached, folder: string): string[] {
+  const jump = bastion && ["ssh", "-W", `${address}:22`, ...sshArguments(bastion, folder)];
+  const options = [
+    ...[`UserKnownHostsFile="${join(folder, "known_hosts")}"`, "GlobalKnownHostsFile=/dev/null"],
+    ...[`HostKeyAlias=${machine.name}`, "StrictHostKeyChecking=yes", "UpdateHostKeys=no"],
+    ...["IdentitiesOnly=yes", "ServerAliveInterval=15"],
+    // ProxyJump would not pass the key and the pins on.
+    ...(jump ? [`ProxyCommand=${jump.map(quote).join(" ").replaceAll("%", "%%")}`] : []),
+  ];
+  return ["-i", join(folder, "key"), "-l", machine.user, ...options.flatMap((option) => ["-o", option]), "--", address];
+}
+
 /** Gives the status of OpenSSH's client. The key is on disk only while that runs. */
 export async function ssh(cluster: StackCluster, wanted: string, command: string[]): Promise<number> {
-  const machine = findMachine(cluster, wanted);
-  const { shell, address } = await reach(machine, cluster.sshPrivateKey).catch((error: unknown) => {
+  const reached = await reach(cluster, findMachine(cluster, wanted)).catch((error: unknown) => {
     throw new Error(`${reason(error)} ${reachAdvice}`);
   });
-  shell.close();
+  reached.shell.close();
   const folder = mkdtempSync(join(tmpdir(), "kubeadm-aws-"));
   try {
-    const [key, knownHosts] = [join(folder, "key"), join(folder, "known_hosts")];
-    writeFileSync(key, cluster.sshPrivateKey, { mode: 0o600 });
-    writeFileSync(knownHosts, `${machine.name} ${machine.hostKey}\n`);
-    const options = [
-      ...[`UserKnownHostsFile="${knownHosts}"`, "GlobalKnownHostsFile=/dev/null", `HostKeyAlias=${machine.name}`],
-      ...["StrictHostKeyChecking=yes", "IdentitiesOnly=yes", "UpdateHostKeys=no", "ServerAliveInterval=15"],
-    ];
-    const args = [
-      "-i",
-      key,
-      "-l",
-      machine.user,
-      ...options.flatMap((option) => ["-o", option]),
-      "--",
-      address,
-      ...command,
-    ];
+    const machines = [reached.machine, ...cluster.bastions];
+    writeFileSync(join(folder, "key"), cluster.sshPrivateKey, { mode: 0o600 });
+    writeFileSync(join(folder, "known_hosts"), machines.map(({ name, hostKey }) => `${name} ${hostKey}\n`).join(""));
+    const args = [...sshArguments(reached, folder), ...command];
     return await new Promise((resolve, reject) => {
       const child = spawn("ssh", args, { stdio: "inherit" });
       // So that this process lives to delete the key.

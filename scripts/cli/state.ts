@@ -3,6 +3,7 @@ import { z } from "zod";
 import { clusterTag, userTag } from "../../components/aws/tags";
 import type { Credentials } from "../../components/kubeadm/step-inputs";
 import type { OutputValues } from "../../components/outputs";
+import { bastionSlot } from "../../components/spec/machines";
 
 const resource = z.object({
   urn: z.string(),
@@ -11,6 +12,7 @@ const resource = z.object({
   parent: z.string().optional(),
   /** It has been replaced, and waits to be deleted. */
   delete: z.boolean().default(false),
+  inputs: z.record(z.string(), z.unknown()).default({}),
   outputs: z.record(z.string(), z.unknown()).default({}),
 });
 type Resource = z.output<typeof resource>;
@@ -22,8 +24,10 @@ export interface StackMachine {
   slot: string;
   instanceId: string;
   controlPlane: boolean;
-  /** After a stop and start, the outputs may know a newer one than the instance's resource does, or the reverse. */
-  publicIps: string[];
+  /** For SSH. After a stop and start, the outputs may know a newer one than the instance's resource does, or the reverse. */
+  addresses: string[];
+  /** Whether those are reached through a bastion. */
+  behindBastion: boolean;
   privateIp: string;
   user: string;
   hostKey: string;
@@ -31,6 +35,8 @@ export interface StackMachine {
 
 export interface StackCluster {
   machines: StackMachine[];
+  /** There are two while one is being replaced. */
+  bastions: StackMachine[];
   sshPrivateKey: string;
   admin: Credentials;
   etcdClient: Credentials;
@@ -76,9 +82,11 @@ export function clusterIn(state: unknown, wanted?: string): StackCluster {
     {}) as Partial<OutputValues>;
   const admin = client("admin");
   const outputs = published.caCertificate === admin.ca ? published : {};
-  const machines = own
+  const vpn = !part("ApiLoadBalancer", "public");
+  const instances = own
     .filter((found) => kindOf(found) === "Instance")
-    .map((instance) => machineOf(instance, current.get(`PrivateKey ${nameOf(instance)}-host-key`), outputs));
+    .map((instance) => machineOf(instance, current.get(`PrivateKey ${nameOf(instance)}-host-key`), outputs, vpn));
+  const machines = instances.filter(({ slot }) => slot !== bastionSlot);
   const bucket = part("Bucket", "backups");
   const { backups } = JSON.parse(text(part("Command", "control-plane"), "stdin") || "{}") as Pick<
     StackCluster,
@@ -86,6 +94,7 @@ export function clusterIn(state: unknown, wanted?: string): StackCluster {
   >;
   return {
     machines: machines.sort((a, b) => a.slot.localeCompare(b.slot, "en", { numeric: true })),
+    bastions: instances.filter(({ slot }) => slot === bastionSlot),
     sshPrivateKey: text(part("PrivateKey", "ssh"), "privateKeyOpenssh"),
     admin,
     etcdClient: client("etcd-client"),
@@ -94,19 +103,28 @@ export function clusterIn(state: unknown, wanted?: string): StackCluster {
   };
 }
 
-function machineOf(instance: Resource, hostKey: Resource | undefined, outputs: Partial<OutputValues>): StackMachine {
+function machineOf(
+  instance: Resource,
+  hostKey: Resource | undefined,
+  outputs: Partial<OutputValues>,
+  vpn: boolean,
+): StackMachine {
   const tags = instance.outputs.tags as Record<string, string>;
   const slot = tags.Name?.replace(`${tags[clusterTag]}/`, "") ?? "";
   const listed = [...(outputs.controlPlanes ?? []), ...(outputs.workers ?? [])].find(
     (node) => node.instanceId === instance.id,
   );
+  const published = slot === bastionSlot ? outputs.bastionIp : listed?.publicIp;
+  const publicIps = [...new Set([published ?? "", text(instance, "publicIp")])].filter(Boolean);
+  const [privateIp, hidden] = [text(instance, "privateIp"), instance.inputs.associatePublicIpAddress === false];
   return {
     name: `${slot}-${instance.id}`,
     slot,
     instanceId: instance.id,
     controlPlane: /^control-plane-\d+$/.test(slot),
-    publicIps: [...new Set([listed?.publicIp ?? "", text(instance, "publicIp")])].filter(Boolean),
-    privateIp: text(instance, "privateIp"),
+    addresses: vpn || hidden ? [privateIp] : publicIps,
+    behindBastion: hidden && !vpn,
+    privateIp,
     user: tags[userTag] ?? outputs.sshUser ?? "ubuntu",
     hostKey: text(hostKey, "publicKeyOpenssh").trim(),
   };

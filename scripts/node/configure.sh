@@ -1,10 +1,11 @@
 #!/bin/bash
 # Brings a control plane's certificates and static pods in line with its kubeadm documents. What is right already is
-# not touched. Input: {config, files, advertiseIp, user, readyPath, lifetimeSeconds, renewalTurns, backups?}.
+# not touched, and settings that a program cannot run with are taken back.
+# Input: {config, files, advertiseIp, user, readyPath, lifetimeSeconds, renewalTurns, backups?}.
 # shellcheck source=scripts/node/control-plane.sh
 . "${0%/*}/control-plane.sh"
 scratch=$(mktemp -d /run/kubeadm-aws/scratch.XXXXXX)
-trap 'rm -rf "$scratch"' EXIT
+trap 'rm -rf "$scratch" && undo_trial' EXIT
 
 # kubeadm keeps any certificate that exists, whatever its SANs, so the new one is issued into an empty folder.
 issue_certificate() {
@@ -17,7 +18,7 @@ issue_certificate() {
 # The machine renews by itself: when its turn comes, and at boot if it was off for too long.
 install_renewal() {
   local file units=/etc/systemd/system/kubeadm-aws-renew
-  for file in {lib,certificates,control-plane,kubeconfig,renew}.sh; do put "$renewal/$file" <"${0%/*}/$file"; done
+  for file in {lib,certificates,trial,control-plane,kubeconfig,renew}.sh; do put "$renewal/$file" <"${0%/*}/$file"; done
   field '{advertiseIp, user, readyPath, lifetimeSeconds}' | put "$renewal/input.json"
   put "$units@.service" 644 <"${0%/*}/renew.service"
   sed "s|TURNS|$(field .renewalTurns)|" "${0%/*}/renew.timer" | put "$units.timer" 644
@@ -30,24 +31,60 @@ install_backups() {
     rm -f "$state/backup/input.json"
     return
   fi
-  for file in {lib,snapshots,backup}.sh; do put "$state/backup/$file" <"${0%/*}/$file"; done
+  for file in {lib,aws,snapshots,backup}.sh; do put "$state/backup/$file" <"${0%/*}/$file"; done
   field '{backups, reason: "scheduled"}' | put "$state/backup/input.json"
   for file in service timer; do put "$units.$file" 644 <"${0%/*}/backup.$file"; done
   systemctl enable --quiet --now kubeadm-aws-backup.timer
 }
 
+write_manifest() {
+  kubeadm init phase control-plane "$1" --config "$config" >&2
+  sync "$manifests"/*.yaml
+}
+
+# One file for each start of the program since its manifest was written. The kubelet deletes the older ones.
+logs_of() { find /var/log/pods -path "*/kube-system_$1-*/$1/*.log" -newer "$manifests/$1.yaml" -printf '%T@ %p\n'; }
+
+# Usage: serves_or_crashes PROGRAM FLAGS
+serves_or_crashes() {
+  logs_of "$1" | cut -d ' ' -f 2 >>"$scratch/$1"
+  (($(sort -u "$scratch/$1" | wc -l) < 5)) || fail "$1 keeps ending."
+  # Twice, because some arguments are read only after a program has begun to serve.
+  serves "$@" && sleep 3 && serves "$@"
+}
+
+# Usage: prove PROGRAM. Even if its manifest is the same, since a join that failed on it may have written it.
+prove() {
+  if ! on_trial "$manifests/$1.yaml"; then
+    await 300 "$1 to be ready. Its log is in /var/log/pods" serves "$1" "$(flags_of "$1")"
+    return
+  fi
+  (await 240 "$1 to be ready" serves_or_crashes "$1" "$(flags_of "$1")") && return
+  logs_of "$1" | sort -n | cut -d ' ' -f 2 | xargs -r tail -qn 2 | tail -n 4 | cut -d ' ' -f 4- >&2 || true
+  undo_trial
+  await_api_server
+  await 300 "$1 to run as before" serves "$1" "$(flags_of "$1")"
+  fail "$1 does not work with the new settings, so this node has the old ones back. Mend them, or revert the edit."
+}
+
+begin_trial "$config" "$manifests"/kube-*.yaml
 field -j .config | put "$config"
-put_files
+put_files files
 kubeadm config validate --config "$config" >&2
 install_renewal
 if leaves_due; then renew_leaves; fi
 issue_certificate
 if [[ -e $addresses ]]; then edit_sans with_addresses; fi
-kubeadm init phase control-plane all --config "$config" >&2
-sync "$manifests"/*.yaml
+write_manifest apiserver
 systemctl enable --quiet --now kubelet
 credential_kubelet
-await_api_server
+prove kube-apiserver
+# In turn, because these two also end while the API server is away.
+for program in controller-manager scheduler; do
+  write_manifest "$program"
+  prove "kube-$program"
+done
+end_trial
 # Only now, because a second signal would end an API server that the kubelet is stopping gently.
 restart_programs true
 await_api_server

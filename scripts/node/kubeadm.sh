@@ -2,6 +2,8 @@
 # What init.sh, join.sh and restore.sh share.
 # shellcheck source=scripts/node/certificates.sh
 . "${0%/*}/certificates.sh"
+# shellcheck source=scripts/node/kubelet-files.sh
+. "${0%/*}/kubelet-files.sh"
 
 # Takes the machine back to before kubeadm. The caller has made sure that etcd does not count on it.
 reset_node() {
@@ -18,7 +20,7 @@ reset_node() {
   ip link delete cni0 2>/dev/null || true
   ip link delete flannel.1 2>/dev/null || true
   rm -rf /var/lib/etcd/member /var/lib/etcd-events /var/lib/cni/networks /run/flannel/subnet.env
-  rm -rf "$config" "$state/renewal" "$before_upgrade"
+  rm -rf "$config" "$state/renewal" "$before_upgrade" "$trial"
 }
 
 # kubeadm would name only the advertised address, but a member that has not moved is dialled from the other one.
@@ -36,7 +38,11 @@ set_up_node() {
   install_software software
   bash "${0%/*}/interface.sh" <<<"$input"
   field -j .config | put "$config"
-  put_files
+  put_files files
+  if has_own_settings; then
+    prepare_own_settings
+    put_own_settings
+  fi
   kubeadm config validate --config "$config" >&2
   if [[ -e $addresses && -e $pki/etcd/ca.key ]]; then issue_peer_certificate; fi
   put_events_manifest

@@ -3,7 +3,7 @@
 # shellcheck source=scripts/node/lib.sh
 . "${0%/*}/lib.sh"
 
-rm -rf "$before_upgrade"
+rm -rf "$before_upgrade" "$trial"
 case $(field .stop) in
 api)
   # The two that hold leases go first, while they can still hand them over.

@@ -6,6 +6,8 @@ state=/var/lib/kubeadm-aws
 manifests=/etc/kubernetes/manifests
 # The manifests as they were, while an upgrade is under way.
 before_upgrade=$state/manifests-before-upgrade
+# The files as they were, while new settings are being tried.
+trial=$state/trial
 config=/etc/kubernetes/kubeadm.yaml
 kubelet_certificate=/var/lib/kubelet/pki/kubelet-client-current.pem
 
@@ -36,13 +38,13 @@ put() {
   mv "$draft" "$1"
 }
 
-# Writes the input's `files`, a map from path to text.
+# Usage: put_files FIELD. Writes that field of the input, a map from path to text.
 put_files() {
   local path
   while read -r path; do
     # shellcheck disable=SC2016 # jq's variable
-    field -j --arg path "$path" '.files[$path]' | put "$path"
-  done < <(field '.files // {} | keys[]')
+    field -j --arg path "$path" ".$1"'[$path]' | put "$path"
+  done < <(field ".$1 // {} | keys[]")
 }
 
 # Whether the certificate on standard input is still valid after this many seconds.

@@ -9,6 +9,7 @@ when=$(field .when)
 for file in "$before_upgrade"/{etcd,kube-*}.yaml; do
   [[ ! -e $file || -s $manifests/${file##*/} ]] || put "$manifests/${file##*/}" <"$file"
 done
+undo_trial
 
 # It has not joined, or it is leaving.
 [[ -e $renewal/input.json && -e $manifests/kube-apiserver.yaml ]] || exit 0

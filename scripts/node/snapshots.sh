@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # What backup.sh and restore.sh share: etcd's tools, and S3 by the instance's role.
-# shellcheck source=scripts/node/lib.sh
-. "${0%/*}/lib.sh"
+# shellcheck source=scripts/node/aws.sh
+. "${0%/*}/aws.sh"
 
 blob() { ctr --namespace k8s.io content get "$1"; }
 
@@ -37,34 +37,17 @@ is_whole() {
     "$tools/etcdutl" snapshot status "$1" >&2
 }
 
-# One of AWS's standard variables, as the machine's /etc/environment sets it.
-aws_setting() { { grep -s "^$1=" /etc/environment || true; } | tail -n 1 | cut -d = -f 2- | tr -d "\"'"; }
-
-# As a curl configuration, which keeps them out of the list of processes.
-role_credentials() {
-  local service token role path=latest/meta-data/iam/security-credentials
-  local ask=(curl -fsS --noproxy '*' --max-time 10 --retry 3)
-  service=$(aws_setting AWS_EC2_METADATA_SERVICE_ENDPOINT)
-  service=${service:-http://169.254.169.254}
-  token=$("${ask[@]}" -X PUT -H 'X-aws-ec2-metadata-token-ttl-seconds: 60' "${service%/}/latest/api/token") || return
-  metadata() { "${ask[@]}" -H @- "${service%/}/$path/$1" <<<"X-aws-ec2-metadata-token: $token"; }
-  role=$(metadata "") || return
-  metadata "$role" |
-    jq -r '"user = \"\(.AccessKeyId):\(.SecretAccessKey)\"", "header = \"x-amz-security-token: \(.Token)\""'
-}
-
 # Usage: s3 REGION s3://BUCKET/KEY BODY_FILE REPLY_FILE [CURL_ARGUMENT...]. S3 checks the body against its hash.
 s3() {
   local region=$1 address=$2 body=$3 reply=$4 endpoint credentials status end=$((SECONDS + 60))
   shift 4
-  endpoint=$(aws_setting AWS_ENDPOINT_URL_S3)
-  [[ $endpoint ]] || endpoint=https://s3.$region.amazonaws.com$([[ $region != cn-* ]] || echo .cn)
+  endpoint=$(endpoint_of S3 "s3.$region")
   while :; do
     : >"$reply"
     credentials=$(role_credentials) || fail "The instance metadata service gave no credentials."
     status=$(curl -sS --config - --aws-sigv4 "aws:amz:$region:s3" --output "$reply" --write-out '%{http_code}' \
       -H "x-amz-content-sha256: $(sha256sum <"$body" | cut -c -64)" --connect-timeout 10 --speed-time 60 \
-      "$@" "${endpoint%/}/${address#s3://}" <<<"$credentials") || status=000
+      "$@" "$endpoint/${address#s3://}" <<<"$credentials") || status=000
     [[ $status != 200 ]] || return 0
     # A new permission takes some seconds to reach S3.
     [[ $status =~ ^(000|403|5..)$ && $SECONDS -lt $end ]] || break

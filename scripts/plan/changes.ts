@@ -1,6 +1,6 @@
 // What `pulumi up` would do to each slot.
 import { isDeepStrictEqual } from "node:util";
-import type { MachineSpec, Role } from "../../components/spec/machines";
+import { imageName, type MachineSpec, type Role } from "../../components/spec/machines";
 import { type Parsed, wasRead } from "../../components/spec/parse";
 import type { Spec } from "../../components/spec/settings";
 
@@ -26,7 +26,8 @@ export interface MachineChange {
 
 /** Whether every setting that decides the machines was read. A misspelt key may be any of them. */
 export function decidesMachines(parsed: Parsed): boolean {
-  const deciding = ["kubernetesVersion", "network.zones", "controlPlane", "workers", "image", "slots"];
+  const deciding = ["kubernetesVersion", "controlPlane", "workers", "image", "slots"];
+  deciding.push("network.zones", "network.topology", "network.existing");
   const misspelt = parsed.findings.some(({ code }) => code === "unknown-setting");
   return parsed.spec !== undefined && !misspelt && deciding.every((path) => wasRead(parsed, path));
 }
@@ -65,7 +66,9 @@ function differing(from: Record<string, unknown>, to: Record<string, unknown>): 
 function hardware(machine: MachineSpec, { spec }: Layout): Record<string, string | number> {
   return {
     type: machine.instanceType,
-    image: spec.image.id ?? spec.image.os,
+    image: imageName(machine.image ?? spec.image),
+    topology: spec.network.topology,
+    market: machine.spot ? "spot" : "on-demand",
     zone: machine.zone,
     disk: `${machine.diskGb} GB`,
     generation: machine.generation,
@@ -78,22 +81,31 @@ export const events = "where Events are stored";
 export const address = "the advertised address";
 const version = "the Kubernetes version";
 const restored = "the restored snapshot";
-const restarting = [events, address, version, restored];
+const serverArguments = "the API server's arguments";
+const restarting = [events, address, version, restored, serverArguments];
 
-function inPlace({ role, labels, taints }: MachineSpec, { spec, zones }: Layout): Record<string, unknown> {
+function inPlace(
+  { role, pool, labels, taints, kubelet, ecrPulls }: MachineSpec,
+  { spec, zones }: Layout,
+): Record<string, unknown> {
   const node = {
     labels,
     taints: new Set(taints.map(({ key, value = "", effect }) => `${key}=${value}:${effect}`)),
     "the second interface": spec.network.secondaryInterface,
     [address]: spec.network.advertiseOn,
     "changes made by hand": spec.converge,
+    "the kubelet's settings": [kubelet, ecrPulls],
   };
-  if (role === "worker") return node;
+  const { openPorts, iamPolicies } = spec.workers[pool] ?? {};
+  if (role === "worker") return { ...node, "open ports": openPorts, "IAM policies": iamPolicies };
+  const { apiServer, ...otherArguments } = spec.controlPlane.extraArgs;
   return {
     ...node,
     // Each zone's Elastic IP is in it too.
-    "the API certificate": new Set([...spec.api.extraSans, spec.api.dnsName, zones.length]),
+    "the API certificate": new Set([...spec.api.extraSans, spec.api.dnsName, zones.length, spec.network.access]),
     [version]: spec.kubernetesVersion,
+    [serverArguments]: [apiServer, spec.controlPlane.audit],
+    "the controller manager's or scheduler's arguments": otherArguments,
     [events]: spec.controlPlane.eventsEtcd,
   };
 }

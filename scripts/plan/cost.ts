@@ -1,9 +1,16 @@
 // What a cluster costs while it does nothing. Whatever depends on its use comes on top.
-import type { Slot } from "../../components/spec/machines";
+import { bastionOf } from "../../components/spec/machines";
+import { natGateways } from "../../components/spec/network-settings";
+import type { Layout } from "./changes";
 import { instanceTypes, priceList } from "./instance-types";
 
 const hoursInMonth = 730;
-const monthly = { loadBalancer: 0.0225 * hoursInMonth, address: 0.005 * hoursInMonth, diskGb: 0.08 };
+const monthly = {
+  loadBalancer: 0.0225 * hoursInMonth,
+  nat: 0.045 * hoursInMonth,
+  address: 0.005 * hoursInMonth,
+  diskGb: 0.08,
+};
 
 export interface CostItem {
   name: string;
@@ -20,22 +27,30 @@ export interface Cost {
   reference?: { region: string; monthlyUsd: number };
 }
 
-export function costOf(machines: Slot[], zoneCount: number, region: string | undefined): Cost {
-  const pools = [...new Map(machines.map((machine) => [machine.pool, machine])).values()];
+export function costOf({ spec, zones, machines }: Layout, region: string | undefined): Cost {
+  const { network } = spec;
+  const bastion = bastionOf(spec, zones);
+  const instances = [...machines, ...(bastion ? [{ ...bastion, pool: "bastion", path: "bastion", spot: false }] : [])];
+  const kinds = [...new Map(instances.map((machine) => [machine.path, machine])).values()];
+  const gateways = natGateways(network, zones.length);
+  const balancerAddresses = network.access === "internet" ? zones.length : 0;
+  const machineAddresses = network.topology === "public" ? machines.length : Number(bastion !== undefined);
   const items = [
-    ...pools.map(({ pool, instanceType }) => {
+    ...kinds.map(({ path, pool, instanceType, spot }) => {
       const hourly = instanceTypes.get(instanceType)?.hourlyUsd;
-      const count = machines.filter((machine) => machine.pool === pool).length;
-      return item(`${pool}: ${instanceType}`, count, hourly && hourly * hoursInMonth);
+      const count = instances.filter((machine) => machine.path === path).length;
+      // Spot never costs more than on demand.
+      return item(`${pool}: ${instanceType}${spot ? " on Spot, at most" : ""}`, count, hourly && hourly * hoursInMonth);
     }),
     item(
       "gp3 disks, in GB",
-      machines.reduce((sum, { diskGb }) => sum + diskGb, 0),
+      instances.reduce((sum, { diskGb }) => sum + diskGb, 0),
       monthly.diskGb,
     ),
-    item("Network load balancers", 2, monthly.loadBalancer),
-    item("Public IPv4 addresses", machines.length + zoneCount, monthly.address),
-  ];
+    item("Network load balancers", balancerAddresses > 0 ? 2 : 1, monthly.loadBalancer),
+    item("NAT gateways", gateways, monthly.nat),
+    item("Public IPv4 addresses", machineAddresses + balancerAddresses + gateways, monthly.address),
+  ].filter(({ quantity }) => quantity > 0);
   const monthlyUsd = total(items);
   if (region === priceList.region) return { monthlyUsd, items };
   return {

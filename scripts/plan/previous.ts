@@ -23,6 +23,7 @@ const recorded = [
   "network.serviceCidr",
   "network.zones",
   "network.advertiseOn",
+  "network.existing",
 ];
 
 export function readPrevious(file: StackFile, next: Spec, region: string, nextRegion?: string): Previous {
@@ -44,6 +45,7 @@ export function readPrevious(file: StackFile, next: Spec, region: string, nextRe
     next.network.secondaryInterface,
   );
   network.advertiseOn = pick("network.advertiseOn", network.advertiseOn, next.network.advertiseOn);
+  network.existing = pick("network.existing", network.existing, next.network.existing);
   if (!moved) network.zones = nameZones(pick("network.zones", network.zones, next.network.zones), next, findings);
   const kubernetesVersion = pick("kubernetesVersion", parsed.spec.kubernetesVersion, next.kubernetesVersion);
   const spec = { ...parsed.spec, network, kubernetesVersion };

@@ -2,9 +2,9 @@
 import { closest } from "fastest-levenshtein";
 import { checkCpuQuota } from "../../components/checks/cpu-quota";
 import { place, type Placement } from "../../components/checks/placement";
-import type { RegionFacts } from "../../components/checks/region";
+import { chosenZones, type RegionFacts } from "../../components/checks/region";
 import { type Finding, unknown } from "../../components/spec/findings";
-import { listSlots } from "../../components/spec/machines";
+import { listKinds } from "../../components/spec/machines";
 import type { ClusterRecord } from "../../components/spec/record";
 import type { Spec } from "../../components/spec/settings";
 import type { Layout } from "./changes";
@@ -14,18 +14,24 @@ import { instanceTypes } from "./instance-types";
 export function placeOffline(spec: Spec, region: string, record: ClusterRecord): Placement {
   const placement = place(spec, record, assumedRegion(spec, region));
   const { zones } = spec.network;
-  const types = new Map(listSlots(spec).map(({ path, instanceType }) => [`${path}.instanceType`, instanceType]));
+  const types = new Map(listKinds(spec).map(({ path, instanceType }) => [`${path}.instanceType`, instanceType]));
   const soften = (finding: Finding): Finding => {
     const { code, path } = finding;
     if (code === "unknown-instance-type") return unlisted(path, types.get(path) ?? "");
     if (code !== "slot-zone" || typeof zones !== "number") return finding;
-    if (!inRegion(spec.slots[path.slice("slots.".length, -".zone".length)]?.zone ?? "", region)) return finding;
+    if (!inRegion(chosenZones(spec).get(path) ?? "", region)) return finding;
     const message = `\`pulumi preview\` refuses this if the cluster's zones are ${placement.zones.join(", ")}, as assumed here.`;
     return unknown("zones-assumed", path, message);
   };
   const findings = placement.findings.map(soften);
-  if (spec.image.id && !findings.some(({ path }) => path === "image.id")) {
-    findings.push(unknown("image-unchecked", "image.id", "Only `pulumi preview` can ask AWS for its architecture."));
+  for (const { image, imagePath } of listKinds(spec)) {
+    const path = `${imagePath}.id`;
+    if (!image.id || findings.some((finding) => finding.path === path)) continue;
+    findings.push(unknown("image-unchecked", path, "Only `pulumi preview` can ask AWS for its architecture."));
+  }
+  if (spec.network.existing) {
+    const message = "Only `pulumi preview` can ask AWS for its ranges, zones and routes.";
+    findings.push(unknown("vpc-unchecked", "network.existing", message));
   }
   return { ...placement, findings };
 }
@@ -43,7 +49,7 @@ function inRegion(zone: string, region: string): boolean {
 function assumedRegion(spec: Spec, name: string): RegionFacts {
   const named = Array.isArray(spec.network.zones) ? spec.network.zones.filter((zone) => inRegion(zone, name)) : [];
   const zones = [...new Set([...[..."abcdef"].map((letter) => name + letter), ...named])];
-  const used = new Set(listSlots(spec).map(({ instanceType }) => instanceType));
+  const used = new Set(listKinds(spec).map(({ instanceType }) => instanceType));
   const listed = [...instanceTypes].filter(([type]) => used.has(type));
   return { name, zones, instanceTypes: new Map(listed.map(([type, facts]) => [type, { ...facts, zones }])) };
 }

@@ -63,7 +63,7 @@ export function review({ stack, previous: given, manifests, charts, today }: Inp
   const result = onlyFindings(withoutIgnored(all, spec));
   if (!decidesMachines(parsed)) return result;
   const cost = (layout: Layout | undefined, where: string | undefined): Cost =>
-    layout ? costOf(layout.machines, layout.zones.length, where) : unknownCost;
+    layout ? costOf(layout, where) : unknownCost;
   return {
     findings: result.findings,
     machines: stack.region && (!before || before.layout) ? changesOf(before?.layout, after) : [],

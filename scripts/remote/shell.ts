@@ -1,6 +1,7 @@
 // An SSH connection to one machine.
 import type { Duplex } from "node:stream";
 import { Client } from "ssh2";
+import type { Dial } from "./https";
 import { nodeScripts } from "./node-scripts";
 import { reason, retry } from "./retry";
 
@@ -23,6 +24,7 @@ export type Script =
   | "events"
   | "renew"
   | "kubelet"
+  | "kubelet-settings"
   | "interface"
   | "move"
   | "callers"
@@ -57,8 +59,8 @@ export class Shell {
     this.closed.catch(() => undefined);
   }
 
-  /** Keeps trying for `seconds`, directly or through another machine. */
-  static async connect(host: Host, privateKey: string, seconds: number, through?: Shell): Promise<Shell> {
+  /** Keeps trying for `seconds`, directly or through another machine. Each attempt has a new connection. */
+  static async connect(host: Host, privateKey: string, seconds: number, through?: Dial): Promise<Shell> {
     try {
       return await retry(seconds, () => Shell.dial(host, privateKey, through));
     } catch (error) {
@@ -66,11 +68,11 @@ export class Shell {
     }
   }
 
-  private static async dial(host: Host, privateKey: string, through?: Shell): Promise<Shell> {
+  private static async dial(host: Host, privateKey: string, through?: Dial): Promise<Shell> {
     // The SSH library would take no address to mean this computer.
     if (!host.address) throw new Error("the instance is not running");
     const { address, port = 22 } = host;
-    const sock = await through?.forward(address, port);
+    const sock = await through?.(address, port);
     const pinned = Buffer.from(host.hostKey.split(" ")[1] ?? "", "base64");
     const client = new Client();
     const shell = new Shell(host.name, client);
@@ -104,10 +106,16 @@ export class Shell {
   /** A TCP connection that starts on this machine. */
   forward(address: string, port: number): Promise<Duplex> {
     return this.whileOpen((resolve, reject) => {
-      const timer = setTimeout(() => reject(new Error(`${address}:${port} is silent`)), connectMs / 2);
+      let late = false;
+      const timer = setTimeout(() => {
+        late = true;
+        reject(new Error(`${address}:${port} is silent`));
+      }, connectMs / 2);
       this.client.forwardOut("127.0.0.1", 0, address, port, (error, channel) => {
         clearTimeout(timer);
         if (error) reject(new Error(`${address}:${port}: ${error.message.replace(/^.*failure: /, "")}`));
+        // It would take up one of the few places that sshd has for callers who have not logged in.
+        else if (late) channel.close();
         else resolve(channel);
       });
     });

@@ -61,7 +61,7 @@ export async function observe(cluster: StackCluster): Promise<Observation> {
 
 async function lookInside(cluster: StackCluster, seen: Observation): Promise<void> {
   const controlPlanes = cluster.machines.filter(({ controlPlane }) => controlPlane);
-  const { shell } = await Promise.any(controlPlanes.map((machine) => reach(machine, cluster.sshPrivateKey)));
+  const { shell } = await Promise.any(controlPlanes.map((machine) => reach(cluster, machine)));
   const dial: Dial = (address, port) => shell.forward(address, port);
   const addresses = controlPlanes.map(({ privateIp }) => privateIp);
   const api = new Kubernetes(dial, addresses, cluster.admin);

@@ -2,7 +2,7 @@
 import type { Duplex } from "node:stream";
 import type { Access, WantedNode } from "../../components/kubeadm/step-inputs";
 import { apiPort } from "../../components/spec/firewall";
-import { type Dial, dialDirectly } from "../remote/https";
+import { type Dial, dialDirectly, type Reply } from "../remote/https";
 import { Kubernetes } from "../remote/kubernetes";
 import { say } from "../remote/log";
 import { all, reason, Refusal, retry } from "../remote/retry";
@@ -12,36 +12,41 @@ type Named = Pick<WantedNode, "name">;
 
 const seconds = 600;
 
+const targetAdvice = "Look at its targets' health; `pulumi refresh` and `pulumi up` put back a missing one.";
+
 // With no healthy target a load balancer tries them all, so one good answer proves little.
 const answersInARow = 10;
 
-async function awaitBalancer(api: Kubernetes, host: string, nodes: Named[], advice: string): Promise<void> {
+async function awaitBalancer(identify: () => Promise<Reply>, host: string, nodes: Named[]): Promise<void> {
   const unseen = new Set(nodes.map(({ name }) => name));
   await retry(seconds, async () => {
     for (let count = 0; count < answersInARow; count++) {
       // Each API server's certificate has its own Node's name.
-      for (const san of (await api.identify(host)).sans) unseen.delete(san);
+      for (const san of (await identify()).sans) unseen.delete(san);
     }
     if (unseen.size > 0) throw new Error(`nothing is forwarded to ${[...unseen].join(", ")}`);
   }).catch((error: unknown) => {
     if (error instanceof Refusal) throw error;
-    throw new Refusal(`The load balancer ${host} is not in service after ${seconds} s: ${reason(error)}. ${advice}`);
+    throw new Refusal(
+      `The load balancer ${host} is not in service after ${seconds} s: ${reason(error)}. ${targetAdvice}`,
+    );
   });
 }
-
-const targetAdvice = "Look at its targets' health; `pulumi refresh` and `pulumi up` put back a missing one.";
 
 /** Until the internal one leads to this cluster alone, and to each of `nodes`. */
 export async function awaitInternal(link: Link, nodes: Named[] = []): Promise<void> {
   say("waiting for the internal load balancer");
-  await awaitBalancer(link.api, link.access.hosts.internal, nodes, targetAdvice);
+  const { internal } = link.access.hosts;
+  await awaitBalancer(() => link.api.identify(internal), internal, nodes);
 }
 
-/** The same for the public one, from where Pulumi runs. */
-export async function awaitPublic(access: Access, clusterUid: string, nodes: Named[] = []): Promise<void> {
-  say("waiting for the public load balancer");
-  const api = new Kubernetes(dialDirectly, [access.hosts.public], access.admin, clusterUid);
-  await awaitBalancer(api, access.hosts.public, nodes, targetAdvice);
+/** The same for the one that users reach, from where Pulumi runs. */
+export async function awaitPublic({ hosts, admin }: Access, clusterUid: string, nodes: Named[] = []): Promise<void> {
+  say(`waiting for ${hosts.public === hosts.internal ? "the way to the internal" : "the public"} load balancer`);
+  // Halfway through the nodes, some certificates lack the name of a new load balancer.
+  const name = nodes.length > 0 ? hosts.internal : hosts.public;
+  const api = new Kubernetes((_, port) => dialDirectly(hosts.public, port), [name], admin, clusterUid);
+  await awaitBalancer(() => api.identify(name), hosts.public, nodes);
 }
 
 /** Until both lead to each of `nodes`. */

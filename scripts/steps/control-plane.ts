@@ -1,5 +1,4 @@
 // Makes every wanted control plane a working member with the wanted version and settings, one at a time. Retires none that works.
-import { createHash } from "node:crypto";
 import { initConfiguration } from "../../components/kubeadm/node-configuration";
 import { renewalTurns } from "../../components/kubeadm/renewal";
 import type { ControlPlaneInput, WantedNode } from "../../components/kubeadm/step-inputs";
@@ -11,7 +10,8 @@ import { awaitInService, awaitInternal, awaitPublic } from "./balancers";
 import { pointFlannel } from "./flannel";
 import { announce, JoinAttempts, kubeadmJoin } from "./join";
 import { checkFixedSettings, publishConfiguration } from "./kubeadm-config";
-import { type Ledger, newEntry, peekAtLedger } from "./ledger";
+import { alignKubelet } from "./kubelet";
+import { digestOf, kubeletDigest, type Ledger, newEntry, peekAtLedger } from "./ledger";
 import { inspectAnswering, Link, patience } from "./link";
 import { MemberMove } from "./member-move";
 import { mend, needsMending } from "./mend";
@@ -77,7 +77,6 @@ class Convergence {
     // With the settings that run, so that it is the only change under way.
     const upgrade = new Upgrade(input, link, ledger, roster);
     await upgrade.run(survey);
-    await publishConfiguration(link.api, input.clusterConfiguration);
     const members = input.controlPlanes.filter((node) => survey.members.some(({ name }) => name === node.name));
     // On all of them first: as soon as one has moved, the others dial it from their own second address.
     for (const node of members) await addresses.addInterface(node);
@@ -85,7 +84,10 @@ class Convergence {
       if (needsMending(ledger, node)) await roster.spare(node.name).then(() => mend(link, ledger, node));
       await moves.move(node, () => this.configure(node, survey));
       await this.configure(node, survey);
+      await alignKubelet(link, ledger, node);
     }
+    // Only settings that work, since a later join or upgrade starts from these.
+    await publishConfiguration(link.api, input.clusterConfiguration);
     for (const node of members) await addresses.removeInterface(node);
     if (joiners.length > 0) await this.joinAll();
     await upgrade.catchUpAddons();
@@ -94,7 +96,10 @@ class Convergence {
   /** A dead control plane would come back with the old settings, and nothing would tell anyone. */
   private refuseUnlessAllCanFollow({ members }: Survey): void {
     const stuck = this.input.controlPlanes
-      .filter((node) => this.outdated(node) || interfaceDiffers(this.ledger.entries.get(node.name), node))
+      .filter((node) => {
+        const entry = this.ledger.entries.get(node.name);
+        return this.outdated(node) || interfaceDiffers(entry, node) || entry?.kubelet !== kubeletDigest(node);
+      })
       // The move or the upgrade itself may be what silences it.
       .filter((node) => !this.halfway(node) && !this.ledger.entries.get(node.name)?.upgrading)
       .find((node) => members.some(({ name, wanted, healthy }) => name === node.name && wanted && !healthy));
@@ -174,10 +179,7 @@ class Convergence {
   }
 
   private digest(node: WantedNode): string {
-    return createHash("sha256")
-      .update(JSON.stringify(this.settings(node)))
-      .digest("hex")
-      .slice(0, 16);
+    return digestOf(this.settings(node));
   }
 
   private outdated(node: WantedNode): boolean {

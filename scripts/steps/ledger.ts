@@ -1,5 +1,6 @@
 // The list of Nodes that this stack made, kept in the cluster. An entry is written before its machine joins and
 // deleted after it has left. Nodes without one are never touched, and machines with one are never deleted.
+import { createHash } from "node:crypto";
 import { z } from "zod";
 import { type Credentials, guardUser, type WantedNode } from "../../components/kubeadm/step-inputs";
 import { apiPort } from "../../components/spec/firewall";
@@ -40,9 +41,19 @@ const entrySchema = z.looseObject({
   restored: z.boolean().optional(),
   /** The `converge` setting that it has followed, unless that is 0. */
   converged: z.number().optional(),
+  /** A digest of the kubelet's own settings, if it has any. Empty while they are changing. */
+  kubelet: z.string().optional(),
 });
 
 export type Entry = z.output<typeof entrySchema>;
+
+export function digestOf(settings: object): string {
+  return createHash("sha256").update(JSON.stringify(settings)).digest("hex").slice(0, 16);
+}
+
+export function kubeletDigest({ kubelet }: WantedNode): string | undefined {
+  return kubelet && digestOf(kubelet);
+}
 
 export function newEntry(node: WantedNode, state: Entry["state"]): Entry {
   const { role, pool, sshUser, hostKey, drainTimeoutSeconds } = node;
@@ -56,12 +67,13 @@ export function newEntry(node: WantedNode, state: Entry["state"]): Entry {
     drainTimeoutSeconds,
     state,
     converged: node.converge || undefined,
+    kubelet: kubeletDigest(node),
     labels: [],
     taints: [],
   };
 }
 
-/** The entries as they are stored, by one call to the public load balancer and with no SSH. */
+/** The entries as they are stored, by one call to a load balancer and with no SSH. */
 export async function peekAtLedger(host: string, credentials: Credentials): Promise<Map<string, string>> {
   const reply = await call({ dial: dialDirectly, address: host, port: apiPort, credentials }, "GET", ledgerPath);
   if (reply.status !== 200) throw new Error(complaint(reply));

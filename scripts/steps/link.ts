@@ -1,13 +1,15 @@
 // A step's way into the cluster. One control plane that answers SSH, any one, carries the calls to Kubernetes and etcd.
 import { etcdPorts, eventsPorts } from "../../components/kubeadm/cluster-configuration";
 import { installArguments } from "../../components/kubeadm/cloud-init";
+import { kubeletFiles } from "../../components/kubeadm/kubelet";
 import type { Access, WantedNode } from "../../components/kubeadm/step-inputs";
 import { Etcd } from "../remote/etcd";
 import type { Dial } from "../remote/https";
 import { Kubernetes } from "../remote/kubernetes";
 import { say } from "../remote/log";
+import { Relay } from "../remote/relay";
 import { reason, Refusal } from "../remote/retry";
-import { type Host, Shell, Unreachable } from "../remote/shell";
+import { Shell, Unreachable } from "../remote/shell";
 import type { Entry } from "./ledger";
 
 /** How long SSH is tried on a machine that was just created, and on one that has answered before. */
@@ -15,39 +17,48 @@ export const patience = { booting: 300, running: 30 };
 
 export class Link {
   readonly api: Kubernetes;
-  readonly dial: Dial = async (address, port) => (await this.vantage()).forward(address, port);
-  private current?: Promise<Shell>;
+  readonly dial: Dial;
+  /** One connection, however many machines are reached through it. */
+  private readonly bastion?: Relay;
+  private readonly vantage: Relay;
 
   private constructor(
     readonly access: Access,
     clusterUid?: string,
   ) {
+    const { bastion, controlPlanes, sshPrivateKey } = access;
+    this.bastion =
+      bastion && new Relay((seconds) => Shell.connect({ name: "bastion", ...bastion }, sshPrivateKey, seconds));
+    this.vantage = new Relay((seconds) => Promise.any(controlPlanes.map((node) => this.connect(node, seconds))));
+    this.dial = this.vantage.dial;
     // The load balancer leads to the old control planes while none of the wanted ones has joined.
-    const addresses = [...access.controlPlanes.flatMap(addressesOf), access.hosts.internal];
+    const addresses = [...controlPlanes.flatMap(addressesOf), access.hosts.internal];
     this.api = new Kubernetes(this.dial, addresses, access.admin, clusterUid);
   }
 
   static async open(access: Access, seconds: number, clusterUid?: string): Promise<Link> {
     const link = new Link(access, clusterUid);
-    await link.vantage(seconds).catch((error: unknown) => {
+    const check = `Check that Pulumi runs from an address in ${access.hosts.public === access.hosts.internal ? "network.peerCidrs, and that routes lead there and back" : "adminCidrs"}.`;
+    // It may be new, whatever the nodes are.
+    const slow = setTimeout(() => say("bastion: waiting for SSH"), 5000);
+    await link.bastion?.open(patience.booting).catch((error: unknown) => {
+      const fix = "If it is down, replace it by raising bastion.generation; if its zone is, set bastion.zone.";
+      throw new Refusal(`The bastion does not answer, so nothing changes. ${check} ${fix}\n${reason(error)}`);
+    });
+    clearTimeout(slow);
+    await link.vantage.open(seconds).catch((error: unknown) => {
       const slots = access.controlPlanes.map(({ slot }) => `slots.${slot}.generation`).join(", ");
       throw new Refusal(
-        "No control plane that is to stay answers, so nothing changes. Check that Pulumi runs from an address in " +
-          `adminCidrs. Start what is down or, if most of etcd's members still run, replace it by raising ${slots}.\n` +
-          reason(error),
+        `No control plane that is to stay answers, so nothing changes. ${check} Start what is down or, if most of ` +
+          `etcd's members still run, replace it by raising ${slots}.\n${reason(error)}`,
       );
     });
     return link;
   }
 
-  /** The connection that carries the calls. When it is lost, the next call opens another. */
-  private vantage(seconds = 0): Promise<Shell> {
-    if (this.current) return this.current;
-    const { controlPlanes, sshPrivateKey } = this.access;
-    const forget = (): void => (this.current = undefined);
-    this.current = Promise.any(controlPlanes.map((node) => Shell.connect(hostOf(node), sshPrivateKey, seconds)));
-    this.current.then((shell) => shell.onClose(forget), forget);
-    return this.current;
+  private connect({ name, sshHost, sshUser, hostKey }: WantedNode, seconds: number): Promise<Shell> {
+    const host = { name, address: sshHost, user: sshUser, hostKey };
+    return Shell.connect(host, this.access.sshPrivateKey, seconds, this.bastion?.dial);
   }
 
   etcd(kind: "main" | "events", entries: Iterable<Entry>): Etcd {
@@ -64,7 +75,7 @@ export class Link {
   /** Works on a wanted machine. */
   async on<Result>(node: WantedNode, seconds: number, work: (shell: Shell) => Promise<Result>): Promise<Result> {
     try {
-      return await closing(await Shell.connect(hostOf(node), this.access.sshPrivateKey, seconds), work);
+      return await closing(await this.connect(node, seconds), work);
     } catch (error) {
       if (!(error instanceof Unreachable)) throw error;
       const fix = `Start it and run \`pulumi up\` again, or replace it by raising slots.${node.slot}.generation.`;
@@ -83,10 +94,8 @@ export class Link {
     if (wanted) return this.on(wanted, seconds, work);
     if (!entry) throw new RangeError(`${name} is not a machine of this stack.`);
     const host = { name, address: entry.address, user: entry.sshUser, hostKey: entry.hostKey };
-    return closing(
-      await Shell.connect(host, this.access.sshPrivateKey, seconds, await this.vantage(patience.running)),
-      work,
-    );
+    await this.vantage.open(patience.running);
+    return closing(await Shell.connect(host, this.access.sshPrivateKey, seconds, this.dial), work);
   }
 
   /** Returns once the machine has its software, and no script of an earlier `up` runs on it. */
@@ -100,18 +109,15 @@ export class Link {
     return installArguments(this.access.software, role, kubernetesVersion);
   }
 
-  /** What the scripts need in order to set up a machine's interfaces and name them in its certificates. */
-  identity({ name, privateIp, secondary }: WantedNode): object {
-    return { name, privateIp, secondary, lifetimeSeconds: this.access.lifetimeMinutes * 60 };
+  /** What the scripts need in order to set up a machine's kubelet and interfaces, and name those in its certificates. */
+  identity({ name, privateIp, secondary, kubelet }: WantedNode): object {
+    const lifetimeSeconds = this.access.lifetimeMinutes * 60;
+    return { name, privateIp, secondary, lifetimeSeconds, kubeletFiles: kubeletFiles(kubelet) };
   }
 }
 
 function addressesOf({ privateIp, secondary }: WantedNode): string[] {
   return secondary ? [privateIp, secondary.address] : [privateIp];
-}
-
-function hostOf({ name, sshHost, sshUser, hostKey }: WantedNode): Host {
-  return { name, address: sshHost, user: sshUser, hostKey };
 }
 
 async function closing<Result>(shell: Shell, work: (shell: Shell) => Promise<Result>): Promise<Result> {

@@ -1,5 +1,6 @@
 import type { WantedNode } from "../../components/kubeadm/step-inputs";
 import { say } from "../remote/log";
+import { alignKubelet } from "./kubelet";
 import type { Ledger } from "./ledger";
 import { type Link, patience } from "./link";
 
@@ -13,5 +14,7 @@ export function needsMending(ledger: Ledger, node: WantedNode): boolean {
 export async function mend(link: Link, ledger: Ledger, node: WantedNode): Promise<void> {
   say(`${node.name}: converging`);
   await link.on(node, patience.running, (shell) => shell.run("mend", { software: link.software(node) }));
-  await ledger.update(node.name, { converged: node.converge || undefined, applied: undefined });
+  const kubelet = node.kubelet && { kubelet: "" };
+  await ledger.update(node.name, { converged: node.converge || undefined, applied: undefined, ...kubelet });
+  await alignKubelet(link, ledger, node);
 }

@@ -20,7 +20,10 @@ export async function moveIn(link: Link, founder: WantedNode, entry: Entry): Pro
     await withdrawPods(api, name);
     await ledger.remove(name);
   }
-  for (const [name] of ledger.ofRole("worker")) await ledger.update(name, { restored: true });
+  // A kubelet's settings may have changed since the snapshot.
+  for (const [name, { kubelet }] of ledger.ofRole("worker")) {
+    await ledger.update(name, { restored: true, kubelet: kubelet && "" });
+  }
   const { labels = [], taints = [], cordoned } = ledger.entries.get(founder.name) ?? {};
   await ledger.put(founder.name, { ...entry, labels, taints, cordoned });
   await retry(300, async () => {

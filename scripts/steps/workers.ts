@@ -1,6 +1,6 @@
 // Joins the new workers, keeps labels, taints and addresses right, and waits for every new Node. Of the other workers,
-// it connects only to the silent ones and to those whose addresses change, unless `converge` has changed
-// or a snapshot was restored.
+// it connects only to the silent ones and to those whose addresses or kubelet's settings change, unless
+// `converge` has changed or a snapshot was restored.
 import pLimit from "p-limit";
 import type { NodesInput, WantedNode } from "../../components/kubeadm/step-inputs";
 import { systemPath } from "../remote/kubernetes";
@@ -11,6 +11,7 @@ import { awaitInternal } from "./balancers";
 import { evict, type Pod } from "./drain";
 import { pointFlannel } from "./flannel";
 import { announce, JoinAttempts, kubeadmJoin } from "./join";
+import { alignKubelet } from "./kubelet";
 import type { Ledger } from "./ledger";
 import { Link, patience, unlessDead } from "./link";
 import { mend, needsMending } from "./mend";
@@ -37,10 +38,18 @@ export async function convergeWorkers(input: NodesInput): Promise<void> {
   await all(present.map((node) => limit(() => alignNode(link.api, ledger, node, nodes.get(node.name)))));
   if (joiners.length > 0) await awaitInternal(link);
   const silent = await silentNodes(link.api);
+  const [quiet, working] = [
+    present.filter(({ name }) => silent.has(name)),
+    present.filter(({ name }) => !silent.has(name)),
+  ];
+  // Before any join, which would take minutes to fail on a bad argument.
+  for (const node of working) await alignKubelet(link, ledger, node);
   await all([
     ...joiners.map((node) => limit(() => join(link, ledger, node))),
-    ...present.filter(({ name }) => silent.has(name)).map((node) => limit(() => renewKubelet(link, node))),
+    ...quiet.map((node) => limit(() => renewKubelet(link, node))),
   ]);
+  // Its settings may be what silences it.
+  for (const node of quiet) await unlessDead(alignKubelet(link, ledger, node));
   await clearTokens(link.api);
   // One at a time, so that a failure costs one node.
   for (const node of present.filter((each) => needsMending(ledger, each))) await unlessDead(mend(link, ledger, node));

@@ -5,8 +5,13 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 
 const { values, positionals } = parseArgs({ options: { long: { type: "boolean" } }, allowPositionals: true });
-const usual = ["one", "three", "scaling", "scheduler"];
+const usual = ["one", "three", "private", "released", "scheduler"];
 const long = [
+  "scaling",
+  "vpn",
+  "existing",
+  "pools",
+  "package",
   "interruptions",
   "addresses-one",
   "addresses-three",

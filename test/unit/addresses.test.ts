@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { before, describe, it } from "node:test";
 import { overlap, routerOf } from "../../components/spec/cidr";
-import { maxZones, sideRange, sides, subnetCidr } from "../../components/spec/zones";
+import { maxZones, subnetCidr, tierRange } from "../../components/spec/zones";
 import { addressToLeave } from "../../scripts/steps/addresses";
 import type { Entry } from "../../scripts/steps/ledger";
 import { refuseRestart } from "../../scripts/steps/membership";
@@ -11,6 +11,7 @@ import { findingsOf, summary } from "./support/settings";
 
 const attached = { network: { secondaryInterface: true } };
 const moved = { network: { secondaryInterface: true, advertiseOn: "secondary" as const } };
+const sides = ["public", "secondary", "private"] as const;
 const warned = "warning stop-loses-address network.secondaryInterface";
 
 describe("the second subnets", () => {
@@ -22,7 +23,7 @@ describe("the second subnets", () => {
       for (const { side, cidr } of all) {
         assert.equal(all.filter((other) => overlap(cidr, other.cidr)).length, 1);
         assert.deepEqual(
-          sides.filter((other) => overlap(cidr, sideRange(vpc, other))),
+          sides.filter((other) => overlap(cidr, tierRange(vpc, other))),
           [side],
         );
       }

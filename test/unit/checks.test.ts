@@ -3,10 +3,11 @@ import { describe, it } from "node:test";
 import { checkSettings } from "../../components/checks";
 import { checkChanges } from "../../components/checks/changes";
 import {
-  checkImage,
+  checkImages,
   checkInstanceTypes,
   checkOfferings,
   checkZones,
+  type InstanceTypeFacts,
   type RegionFacts,
 } from "../../components/checks/region";
 import { listMachines } from "../../components/spec/machines";
@@ -256,13 +257,29 @@ describe("limits", () => {
 
   it("an image of the wrong architecture", () => {
     const facts = { architecture: "arm64" as const, cpus: 2, memoryMib: 4096, zones };
-    const own = specOf({ image }).image;
-    const region: RegionFacts = { name: "us-east-1", zones, instanceTypes: new Map([["t4g.medium", facts]]) };
-    assert.deepEqual(summary(checkImage(own, "amd64", region)), ["error image-architecture image.id"]);
-    assert.deepEqual([checkImage(own, "arm64", region), checkImage(own, undefined, region)], [[], []]);
-    region.instanceTypes.set("t3.medium", { ...facts, architecture: "amd64" });
-    assert.deepEqual(summary(checkImage(own, undefined, region)), ["error image-architecture image.id"]);
-    assert.deepEqual(checkImage(specOf().image, undefined, region), []);
+    const types = new Map<string, InstanceTypeFacts>([
+      ["t4g.medium", facts],
+      ["t3.medium", { ...facts, architecture: "amd64" }],
+      ["t3.micro", { ...facts, architecture: "amd64" }],
+    ]);
+    const judge = (settings: object, architecture?: string) =>
+      summary(
+        checkImages(specOf(settings), new Map(architecture ? [[image.id, architecture]] : []), {
+          name: "us-east-1",
+          zones,
+          instanceTypes: types,
+        }),
+      );
+    const arm = { instanceType: "t4g.medium" };
+    const alone = { image, controlPlane: arm, workers: {} };
+    assert.deepEqual(judge(alone, "amd64"), ["error image-architecture image.id"]);
+    assert.deepEqual([judge(alone, "arm64"), judge(alone), judge(pool(arm))], [[], [], []]);
+    assert.deepEqual(judge({ image, ...pool(arm) }), ["error image-architecture image.id"]);
+    assert.deepEqual(judge({ ...alone, network: { topology: "private" } }, "arm64"), [
+      "error image-architecture image.id",
+    ]);
+    assert.deepEqual(judge(pool({ ...arm, image }), "arm64"), []);
+    assert.deepEqual(judge(pool({ ...arm, image }), "amd64"), ["error image-architecture workers.general.image.id"]);
   });
 });
 

@@ -20,14 +20,30 @@ describe("defaults", () => {
       podCidr: "10.244.0.0/16",
       serviceCidr: "10.96.0.0/12",
       zones: 3,
+      topology: "public",
+      nat: "per-zone",
+      access: "internet",
       peerCidrs: [],
       secondaryInterface: false,
       advertiseOn: "primary",
     });
     assert.deepEqual(spec.api, { extraSans: [], allowedCidrs: [] });
-    assert.deepEqual(spec.controlPlane, { count: 1, ...hardware, schedulable: false, eventsEtcd: false });
+    const node = { ...hardware, ecrPulls: false, kubelet: { extraArgs: {}, reserved: { cpuMillis: 0, memoryMib: 0 } } };
+    assert.deepEqual(spec.controlPlane, {
+      ...{ count: 1, ...node, schedulable: false, eventsEtcd: false, audit: { enabled: false, rules: [] } },
+      extraArgs: { apiServer: {}, controllerManager: {}, scheduler: {} },
+    });
     assert.deepEqual(spec.workers, {
-      general: { count: 2, ...hardware, labels: {}, taints: [], drainTimeoutSeconds: 600 },
+      general: {
+        count: 2,
+        ...node,
+        spot: false,
+        iamPolicies: [],
+        openPorts: [],
+        labels: {},
+        taints: [],
+        drainTimeoutSeconds: 600,
+      },
     });
     assert.deepEqual(spec.image, { os: "ubuntu-24.04" });
     assert.deepEqual([spec.argocd.enabled, spec.argocd.ha, spec.argocd.rootApp], [true, false, undefined]);

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { describe, it } from "node:test";
 import { nodeScripts } from "../../scripts/remote/node-scripts";
+import { Relay } from "../../scripts/remote/relay";
 import { type Host, Shell, Unreachable } from "../../scripts/remote/shell";
 import { exit, sshKeyPair, sshServer } from "./support/ssh";
 
@@ -22,6 +23,23 @@ describe("Shell", { timeout: 30_000 }, () => {
       await assert.rejects(connect({ ...host, hostKey }), unreachable(/^general-0: .*host key is not the one/));
     }
     assert.deepEqual(logins, []);
+  });
+
+  it("tries a machine behind a bastion on a new stream each time, and dials a lost bastion again", async (test) => {
+    const [bastion, node] = [await sshServer(test), await sshServer(test, exit(0, "in"))];
+    const booting = await sshServer(test);
+    const relay = new Relay(() => connect(bastion.host));
+    let attempts = 0;
+    // Until cloud-init has run, a machine answers with another host key.
+    const through = (address: string, port: number) => relay.dial(address, attempts++ === 0 ? booting.host.port : port);
+    const shell = await Shell.connect(node.host, login.private, 10, through);
+    assert.deepEqual([await shell.run("inspect"), attempts], ["in", 2]);
+    const logins = bastion.logins.length;
+
+    (await relay.open()).close();
+    await new Promise<void>((resolve) => shell.onClose(resolve));
+    assert.equal(await (await Shell.connect(node.host, login.private, 10, through)).run("inspect"), "in");
+    assert.equal(bastion.logins.length, 2 * logins);
   });
 
   it("does not take a killed script for a dead machine", async (test) => {

@@ -19,6 +19,7 @@ function resources(cluster: string, ids: string[]) {
   return [
     { urn: `urn::${cluster}`, type: "kubeadm-aws:index:Cluster" },
     make("tls:PrivateKey", `${cluster}-ssh`, { privateKeyOpenssh: secret(`key of ${cluster}`) }),
+    make("kubeadm-aws:index:ApiLoadBalancer", `${cluster}-public`),
     make("tls:LocallySignedCert", `${cluster}-admin`, { caCertPem: `CA of ${cluster}` }),
     ...ids.flatMap((id) => [
       make("tls:PrivateKey", `${id}-host-key`, { publicKeyOpenssh: `ssh-ed25519 ${id}\n` }),
@@ -51,9 +52,14 @@ const state = {
 describe("a cluster in the stack's state", () => {
   it("has its own machines and keys, and the outputs only if they are its own", () => {
     const [a, b] = [clusterIn(state, "a"), clusterIn(state, "b")];
-    const { publicIps, user, hostKey } = findMachine(a, "control-plane-0");
-    assert.deepEqual([publicIps, user, hostKey], [["192.0.2.2", "192.0.2.1"], "admin", "ssh-ed25519 i-1"]);
+    const { addresses, user, hostKey } = findMachine(a, "control-plane-0");
+    assert.deepEqual([addresses, user, hostKey], [["192.0.2.2", "192.0.2.1"], "admin", "ssh-ed25519 i-1"]);
     assert.deepEqual([b.sshPrivateKey, b.outputs], ["key of b", {}]);
+  });
+
+  it("has private addresses for SSH if it has no public load balancer", () => {
+    const resources = state.deployment.resources.filter(({ type }) => !type.endsWith("ApiLoadBalancer"));
+    assert.deepEqual(findMachine(clusterIn({ deployment: { resources } }, "a"), "i-1").addresses, ["10.0.0.1"]);
   });
 
   it("must be named where that is not clear", () => {

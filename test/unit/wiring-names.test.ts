@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { it } from "node:test";
-import { deploy, type Deployment, isUrnOf, type Resource, typical } from "./support/deployment";
+import { deploy, type Deployment, isUrnOf, production, type Resource, typical } from "./support/deployment";
 
 const pinned = join(__dirname, "support/resource-names.txt");
 
@@ -48,6 +48,8 @@ it("every resource keeps its type, name and parent, since Pulumi replaces one th
     ...moved,
     "Only after a restore into a new stack:",
     ...restored,
+    "Only with production settings:",
+    ...tree(await deploy(production)).filter((line) => !first.includes(line)),
   ];
   if (process.env.UPDATE_NAMES) writeFileSync(pinned, `${lines.join("\n")}\n`);
   assert.deepEqual(lines, readFileSync(pinned, "utf8").trimEnd().split("\n"));

@@ -2,7 +2,7 @@
 import type { Cloud, Instance } from "./model";
 
 export const ENDPOINT = "http://127.0.0.1:5000";
-/** Where machines find S3 and their credentials, on the mirror's host. */
+/** Where machines find S3, ECR and their credentials, on the mirror's host. */
 export const MACHINES_PORT = 5001;
 
 async function request(path: string, init?: RequestInit): Promise<string> {

@@ -1,4 +1,4 @@
-"""What machines see of AWS: their role's credentials, and an S3 that checks signatures and the role's policies."""
+"""What machines see of AWS: their role's credentials, and an S3 and ECR that check signatures and the role's policies."""
 import hashlib
 import io
 import json
@@ -6,7 +6,8 @@ import re
 import secrets
 
 from moto.core import DEFAULT_ACCOUNT_ID
-from moto.iam.access_control import S3IAMRequest
+from moto.core.exceptions import RESTError
+from moto.iam.access_control import IAMRequest, S3IAMRequest
 from moto.iam.models import iam_backends
 from moto.s3.exceptions import S3ClientError
 from moto.sts.models import sts_backends
@@ -61,6 +62,17 @@ def refusal(request, body):
     return None
 
 
+def ecr_refusal(request, body):
+    action = request.headers["X-Amz-Target"].rpartition(".")[2]
+    try:
+        call = IAMRequest(DEFAULT_ACCOUNT_ID, request.method, request.url, {}, body, dict(request.headers), action)
+        call.check_signature()
+        call.check_action_permitted("*")
+    except RESTError as error:
+        return error.error_type
+    return None
+
+
 def in_front_of(moto):
     def application(environ, start_response):
         request = Request(environ)
@@ -68,7 +80,7 @@ def in_front_of(moto):
         if asked:
             return metadata(request, *asked.groups())(environ, start_response)
         body = request.get_data()
-        code = refusal(request, body)
+        code = (ecr_refusal if "X-Amz-Target" in request.headers else refusal)(request, body)
         if code:
             return Response(f"<Error><Code>{code}</Code></Error>", 403)(environ, start_response)
         # moto would take the mirror's name for a bucket's.

@@ -169,6 +169,7 @@ def counts():
         "routeTables": count(lambda ec2: made(ec2, ec2.route_tables.values())),
         "internetGateways": count(lambda ec2: ec2.internet_gateways),
         "natGateways": count(lambda ec2: [nat for nat in ec2.nat_gateways.values() if nat.state != "deleted"]),
+        "vpcEndpoints": count(lambda ec2: [it for it in ec2.vpc_end_points.values() if it.state != "deleted"]),
         "securityGroups": count(lambda ec2: [group for group in groups_of(ec2) if group.name != "default"]),
         "networkInterfaces": count(lambda ec2: ec2.enis),
         "eips": count(lambda ec2: ec2.addresses),

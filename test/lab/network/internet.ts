@@ -36,9 +36,14 @@ export async function createInternet(): Promise<void> {
     const host = new Namespace(name);
     await host.create();
     await connect(host, name, address);
-    // AWS's API answers any address, and the lab's is on the operator's loopback.
-    await relay(host, Number(new URL(ENDPOINT).port));
+    await relayAws(host);
   }
   // Its private address is no use on the internet, but it needs the name server.
   await connect(peer, "vpn", PEER, INTERNET_HOST);
+  await relayAws(peer);
+}
+
+/** AWS's API answers any address, and the lab's is on the operator's loopback. */
+function relayAws(host: Namespace): Promise<void> {
+  return relay(host, Number(new URL(ENDPOINT).port));
 }

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { X509Certificate } from "node:crypto";
 import { assertHealthy, snapshots } from "./cli";
 import { assertSettled, etcd, isReady, nodes } from "./invariants";
-import { apply, attempt, eventually, get, kubectl, lab, onNode, run } from "./run";
+import { apply, attempt, connects, eventually, get, kubectl, lab, onNode, run } from "./run";
 import { inventory, outputs, scratchFile, setting, succeeds, transcript, up } from "./stack";
 import { step } from "./story";
 import { everywhere, service } from "./workloads";
@@ -31,18 +31,11 @@ export async function servedSans(node: string): Promise<string[]> {
   return (new X509Certificate(pem).subjectAltName ?? "").split(", ").map((san) => san.replace(/^[^:]*:/, ""));
 }
 
-async function ssh(address: string, knownHosts: string, command: string) {
+export async function ssh(address: string, knownHosts: string, command: string) {
   const { sshPrivateKey, sshUser } = await outputs();
   const options = [`UserKnownHostsFile=${scratchFile("known_hosts", knownHosts)}`, "StrictHostKeyChecking=yes"];
   const key = scratchFile("id", sshPrivateKey);
   return attempt("ssh", ["-i", key, ...options.flatMap((option) => ["-o", option]), `${sshUser}@${address}`, command]);
-}
-
-async function connects(from: "operator" | "outsider" | "peer", host: string, port: number): Promise<boolean> {
-  const probe = ["timeout", "2", "bash", "-c", `exec 3<>/dev/tcp/${host}/${port}`];
-  const { status, output } = await attempt("env", from === "operator" ? probe : ["lab", "from", from, "--", ...probe]);
-  assert.ok(status === 0 || status === 124, `${host}:${port} neither answered nor stayed silent: ${output}`);
-  return status === 0;
 }
 
 export const assertSynced = () => eventually(240, () => kubectl("get", "configmap", "hello"));

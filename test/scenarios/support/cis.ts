@@ -203,7 +203,9 @@ const nodeChecks: Record<string, Check> = {
   "4.2.11": ({ kubelet }) => kubelet.featureGates?.RotateKubeletServerCertificate !== false,
   "4.2.12": ({ kubelet }) => strong(kubelet.tlsCipherSuites),
   "4.2.13": ({ kubelet }) => kubelet.podPidsLimit > 0,
-  "4.2.14": ({ kubelet }) => kubelet.seccompDefault === true,
+  "4.2.14": (node) =>
+    node.kubelet.seccompDefault === true ||
+    flagsOf(node, "kubelet").some((flags) => flags["seccomp-default"] === "true"),
   "4.3.1": (node) => facts(node, "metrics").every(([, , , address]) => address === "127.0.0.1:10249"),
 };
 

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import type { TestContext } from "node:test";
 import { eventually, get, onNode } from "./run";
-import { inventory, outputs, saveKubeconfig, up } from "./stack";
+import { inventory, outputs, saveKubeconfig, setting, up } from "./stack";
 import { startWriter } from "./writer";
 
 let clusterUid: string | undefined;
@@ -41,7 +41,7 @@ interface Exceptions {
 
 /** etcd's voters, the Nodes, the targets and the instances are all the stack's machines, and `up` has no more to do. */
 export async function assertSettled({ dead = [], foreign = [], renewing }: Exceptions = {}): Promise<void> {
-  const { controlPlanes, workers } = await outputs();
+  const { controlPlanes, workers, bastionIp } = await outputs();
   const machines = [...controlPlanes, ...workers];
   const live = controlPlanes.filter(({ nodeName }) => !dead.includes(nodeName));
   const look = async () => {
@@ -63,8 +63,9 @@ export async function assertSettled({ dead = [], foreign = [], renewing }: Excep
     }
 
     const cloud = await inventory();
-    assert.deepEqual(cloud.instances.map(({ id }) => id).sort(), machines.map((m) => m.instanceId).sort());
-    assert.equal(cloud.loadBalancers.length, 2);
+    const others = cloud.instances.filter(({ publicIp }) => publicIp !== bastionIp);
+    assert.deepEqual(others.map(({ id }) => id).sort(), machines.map((m) => m.instanceId).sort());
+    assert.equal(cloud.loadBalancers.length, setting("network.access") === "vpn" ? 1 : 2);
     for (const { targets } of cloud.loadBalancers) {
       const healthy = targets.filter(({ health }) => health === "healthy");
       assert.deepEqual(targets.map((t) => t.address).sort(), controlPlanes.map((m) => m.advertiseIp).sort());

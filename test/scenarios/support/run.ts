@@ -14,9 +14,16 @@ interface Options {
   watch?: (output: string, child: ChildProcess) => void;
 }
 
+export type Place = "operator" | "outsider" | "stranger" | "peer";
+let place: Place = "operator";
+
+/** From now on, the user's own tools run there. */
+export const moveTo = (next: Place) => void (place = next);
+
 export function attempt(command: string, args: string[], { input, watch }: Options = {}): Promise<Result> {
   return new Promise((resolve, reject) => {
-    const child = spawn(command, args);
+    const away = place !== "operator" && ["pulumi", "kubectl", "npm"].includes(command);
+    const child = away ? spawn("lab", ["from", place, "--", command, ...args]) : spawn(command, args);
     const result = { stdout: "", output: "" };
     child.stdout.setEncoding("utf8").on("data", (text) => (result.stdout += text));
     for (const stream of [child.stdout, child.stderr.setEncoding("utf8")]) {
@@ -43,6 +50,13 @@ export const onNode = (node: string, script: string) => lab("exec", node, "--", 
 
 export function apply(...items: object[]) {
   return run("kubectl", ["apply", "-f", "-"], JSON.stringify({ apiVersion: "v1", kind: "List", items }));
+}
+
+export async function connects(from: Place, host: string, port: number): Promise<boolean> {
+  const probe = ["timeout", "2", "bash", "-c", `exec 3<>/dev/tcp/${host}/${port}`];
+  const { status, output } = await attempt("env", from === "operator" ? probe : ["lab", "from", from, "--", ...probe]);
+  assert.ok(status === 0 || status === 124, `${host}:${port} neither answered nor stayed silent: ${output}`);
+  return status === 0;
 }
 
 /** Repeats `check` until it stops throwing. */

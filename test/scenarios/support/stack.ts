@@ -49,6 +49,13 @@ export async function pulumi(args: string[], watch?: (output: string, child: Chi
   return result;
 }
 
+/** With the key by which the lab tells the preview role's calls from the deploying role's. */
+export async function previewAsReader(): Promise<string> {
+  const own = process.env.AWS_ACCESS_KEY_ID;
+  process.env.AWS_ACCESS_KEY_ID = "preview";
+  return succeeds("preview").finally(() => (process.env.AWS_ACCESS_KEY_ID = own));
+}
+
 export async function succeeds(...args: string[]): Promise<string> {
   const { status, output } = await pulumi(args);
   assert.equal(status, 0, `pulumi ${args.join(" ")} failed:\n${output.slice(-5000)}`);

@@ -133,3 +133,18 @@ export const typical = {
   api: { extraSans: ["api.example.com", "192.0.2.1", "api.example.com"] },
   argocd: { rootApp: { repoUrl: "https://example.com/apps.git", path: "root", username: "me", password: "hunter2" } },
 } satisfies Partial<Settings>;
+
+/** Private, protected, with both add-ons and a pool that has all that a pool can have. */
+export const production = {
+  network: { topology: "private" },
+  deletionProtection: true,
+  addons: { cloudController: true, ebsCsi: true },
+  controlPlane: {
+    audit: { enabled: true },
+    extraArgs: { apiServer: { "audit-log-maxage": 7, "service-account-issuer": ["a$(b)", "c"] } },
+  },
+  workers: {
+    general: { count: 1 },
+    web: { count: 1, spot: true, openPorts: [443], ecrPulls: true, iamPolicies: ["arn:aws:iam::aws:policy/A"] },
+  },
+} satisfies Partial<Settings>;

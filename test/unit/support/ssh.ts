@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import type { AddressInfo } from "node:net";
+import { type AddressInfo, connect } from "node:net";
 import { buffer } from "node:stream/consumers";
 import type { TestContext } from "node:test";
 import { type Connection, Server, type ServerChannel, utils } from "ssh2";
@@ -43,6 +43,11 @@ export async function sshServer(test: TestContext, answerScript: Answer = exit(0
       seen.logins.push(attempt.username);
       if (attempt.method === "publickey") attempt.accept();
       else attempt.reject(["publickey"]);
+    });
+    connection.on("tcpip", (accept, _, { destIP, destPort }) => {
+      const [channel, socket] = [accept(), connect(destPort, destIP)];
+      channel.pipe(socket.on("error", () => channel.close())).pipe(channel);
+      test.after(() => void socket.destroy());
     });
     connection.on("session", (accept) => {
       const session = accept();

@@ -13,7 +13,7 @@ const NO_WAITS = { VCR_MODE: "REPLAY_ONLY", VCR_PATH: "unused" };
 export function loopbackSettings(endpoint = ""): Properties {
   if (!/^http:\/\/127\.0\.0\.1:\d+$/.test(endpoint)) throw new Error("AWS_ENDPOINT_URL must be http://127.0.0.1:PORT");
   return {
-    accessKey: "test",
+    accessKey: process.env.AWS_ACCESS_KEY_ID || "test",
     secretKey: "test",
     profile: null,
     endpoints: null,

@@ -4,7 +4,7 @@ import { autoName, PartialFailure, type Resources, type Stored } from "../host/p
 import type { Entry } from "./catalog";
 import { type Call, errorsOf, orThrow, type Packed, type Path, type State } from "./client";
 import { differsAt, propose, same } from "./compare";
-import { childOf } from "./shape";
+import { childOf, type Shape } from "./shape";
 import { pack, toPulumi, toTerraform, unpack } from "./values";
 
 export interface Connection extends Entry {
@@ -36,6 +36,20 @@ function stateOf({ outputs }: Stored): State {
   return { state: msgpack && { msgpack }, private: notes, identity };
 }
 
+/** Takes from `prior` each value that is set and has its path, such as `a.b`, in `ignored`. */
+function keepIgnored(shape: Shape, value: unknown, prior: unknown, ignored: string[]): unknown {
+  if (shape.flat && Array.isArray(value) && Array.isArray(prior)) {
+    return value.map((item, index) => keepIgnored(childOf(shape, index), item, prior[index], ignored));
+  }
+  if (!shape.fields || !value || !prior) return value;
+  return mapValues(record(value), (inner, name) => {
+    const [field, before] = [childOf(shape, name), record(prior)[name]];
+    if (inner !== null && ignored.includes(field.as ?? "")) return before;
+    const below = ignored.flatMap((path) => (path.startsWith(`${field.as}.`) ? path.replace(/^[^.]*\./, "") : []));
+    return below.length > 0 ? keepIgnored(field, inner, before, below) : inner;
+  });
+}
+
 async function plan(
   { call, type, shape }: Connection,
   old: State,
@@ -44,9 +58,7 @@ async function plan(
 ): Promise<Plan> {
   const prior = unpack(old.state);
   // The engine resets an ignored input to its old value; it must also not undo what changed behind Pulumi's back.
-  const values = mapValues(record(toTerraform(shape, inputs)), (value, name) =>
-    value !== null && ignored.includes(childOf(shape, name).as ?? "") ? prior?.[name] : value,
-  );
+  const values = record(keepIgnored(shape, toTerraform(shape, inputs), prior, ignored));
   const request = {
     ...old,
     type,

@@ -1,0 +1,61 @@
+// What nodes and the bastion have in common.
+import * as aws from "@pulumi/aws";
+import * as pulumi from "@pulumi/pulumi";
+import * as tls from "@pulumi/tls";
+import { tags, userTag } from "./tags";
+
+const ignoreChanges = [
+  // For each of these, the provider would stop or replace the instance without the cluster being told.
+  ...["ami", "userData", "instanceType", "associatePublicIpAddress", "instanceMarketOptions", "rootBlockDevice"],
+  // An instance from before this tag may be gone, and could then not be updated.
+  `tags["${userTag}"]`,
+];
+
+export interface LaunchArgs {
+  clusterId: string;
+  ami: pulumi.Input<string>;
+  subnetId: pulumi.Input<string>;
+  /** Becomes a tag, so that `npm run cluster -- ssh` needs no output of a finished `up`. */
+  sshUser?: string;
+  userData: (hostKey: tls.PrivateKey) => pulumi.Input<string>;
+  /** Public addresses by instance id, where they are known to be newer than Pulumi's state. */
+  currentAddresses: Map<string, string>;
+}
+
+export interface Launched {
+  instance: aws.ec2.Instance;
+  /** Empty if it has none. */
+  publicIp: pulumi.Output<string>;
+  hostKey: pulumi.Output<string>;
+}
+
+/** An instance with an SSH host key of its own. */
+export function launch(
+  name: string,
+  args: LaunchArgs,
+  { slot, diskGb, ...own }: aws.ec2.InstanceArgs & { slot: string; diskGb: number },
+  parent: pulumi.Resource,
+): Launched {
+  const hostKey = new tls.PrivateKey(`${name}-host-key`, { algorithm: "ED25519" }, { parent });
+  const instance = new aws.ec2.Instance(
+    name,
+    {
+      ...own,
+      ami: args.ami,
+      subnetId: args.subnetId,
+      // One hop keeps ordinary pods away from the role and from the host key in the user data.
+      metadataOptions: { httpEndpoint: "enabled", httpTokens: "required", httpPutResponseHopLimit: 1 },
+      rootBlockDevice: { volumeType: "gp3", volumeSize: diskGb, encrypted: true, deleteOnTermination: true },
+      userData: pulumi.secret(args.userData(hostKey)),
+      tags: { ...tags(args.clusterId, slot), ...(args.sshUser && { [userTag]: args.sshUser }) },
+    },
+    { parent, ignoreChanges },
+  );
+  return {
+    instance,
+    publicIp: pulumi
+      .all([instance.id, instance.publicIp])
+      .apply(([id, stored]) => args.currentAddresses.get(id) ?? (stored || "")),
+    hostKey: hostKey.publicKeyOpenssh.apply((key) => key.trim()),
+  };
+}

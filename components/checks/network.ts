@@ -1,0 +1,75 @@
+// The ways in: topology, access and open ports.
+import { error, type Finding, warning } from "../spec/findings";
+import { openPortOf } from "../spec/firewall";
+import { listKinds } from "../spec/machines";
+import { hasBastion, usesSessionManager } from "../spec/network-settings";
+import type { ClusterRecord } from "../spec/record";
+import type { Spec } from "../spec/settings";
+
+export function vpnPeers({ network }: Spec): Finding[] {
+  if (network.access === "internet" || network.peerCidrs.length > 0) return [];
+  const fix = "Add the range that Pulumi runs from.";
+  return [
+    error("no-peers", "network.peerCidrs", `With network.access: vpn, nothing else can reach the cluster. ${fix}`),
+  ];
+}
+
+export function vpnRoute({ network }: Spec, { kubernetes }: ClusterRecord): Finding[] {
+  if (network.access === "internet" || network.existing || kubernetes) return [];
+  const message =
+    "Nothing routes to a new VPC, so the first `up` stops at SSH until you connect it. Or use network.existing, or " +
+    "start with internet and change this afterwards.";
+  return [warning("vpn-route", "network.access", message)];
+}
+
+export function existingSettings({ network }: Spec): Finding[] {
+  if (!network.existing) return [];
+  const [path, given] = ["network.existing.publicSubnetIds", network.existing.publicSubnetIds !== undefined];
+  const problems: [boolean, string, string][] = [
+    [
+      hasBastion(network) && !given,
+      path,
+      "The public load balancer and the bastion need them. Set it, or network.access: vpn.",
+    ],
+    [
+      network.topology === "public" && given,
+      path,
+      "It only applies to network.topology: private. Set that, or remove this.",
+    ],
+    [
+      network.secondaryInterface,
+      "network.secondaryInterface",
+      "It would add subnets to network.existing. Turn it off.",
+    ],
+  ];
+  return problems.filter(([applies]) => applies).map(([, where, message]) => error("existing-vpc", where, message));
+}
+
+/** The cluster's own, by protocol and port. VXLAN takes anyone's packets into the pod network. */
+const internal: Record<string, [number, string][]> = {
+  tcp: [
+    [22, "SSH"],
+    [10250, "the kubelet"],
+  ],
+  udp: [[8472, "the pod network"]],
+};
+
+export function openPorts({ workers }: Spec): Finding[] {
+  return Object.entries(workers).flatMap(([pool, settings]) =>
+    settings.openPorts.map(openPortOf).flatMap(({ protocol, ports: [first, last] }, index) => {
+      const path = `workers.${pool}.openPorts[${index}]`;
+      if (last < first) return error("invalid-setting", `${path}.toPort`, `Use a port from ${first} up.`);
+      const [port, what] = internal[protocol]?.find(([own]) => own >= first && own <= last) ?? [];
+      return what ? error("internal-port", path, `This opens ${what}. Leave out ${port}.`) : [];
+    }),
+  );
+}
+
+export function sessionManagerAgent(spec: Spec): Finding[] {
+  const lacking = listKinds(spec).find(
+    ({ path, image }) => path !== "bastion" && !image.id && image.os === "debian-13",
+  );
+  if (!lacking || !usesSessionManager(spec)) return [];
+  const fix = "Use Ubuntu or an image of your own, or set sessionManager to false.";
+  return [warning("no-ssm-agent", `${lacking.imagePath}.os`, `Debian's image lacks Session Manager's agent. ${fix}`)];
+}

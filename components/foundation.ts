@@ -1,0 +1,93 @@
+// What the machines of both roles stand on.
+import * as pulumi from "@pulumi/pulumi";
+import { Backups } from "./aws/backups";
+import { Bastion } from "./aws/bastion";
+import { Firewall } from "./aws/firewall";
+import { loginUser } from "./aws/images";
+import { ApiLoadBalancer } from "./aws/load-balancer";
+import { Network, type NetworkArgs } from "./aws/network";
+import { subnetsOf } from "./checks/existing-vpc";
+import { known } from "./component";
+import { bastionUserData, sshKeys } from "./kubeadm/cloud-init";
+import { Pki } from "./kubeadm/pki";
+import { lifetimeMinutes } from "./kubeadm/renewal";
+import type { Plan } from "./plan";
+import { firewallRules } from "./spec/firewall";
+import { bastionOf } from "./spec/machines";
+import { natGateways } from "./spec/network-settings";
+
+export interface Foundation {
+  plan: Plan;
+  pki: Pki;
+  network: Network;
+  firewall: Firewall;
+  internalApi: ApiLoadBalancer;
+  /** Not with `network.access: vpn`. */
+  publicApi?: ApiLoadBalancer;
+  bastion?: Bastion;
+  backups?: Backups;
+}
+
+/** The load balancer that Pulumi and users reach. */
+export function entrance({ publicApi, internalApi }: Foundation): ApiLoadBalancer {
+  return publicApi ?? internalApi;
+}
+
+/** The network is made once it has been `recorded`, so that no later edit can contradict it unnoticed. */
+export function createFoundation(
+  name: string,
+  plan: Plan,
+  recorded: pulumi.Resource,
+  parent: pulumi.Resource,
+): Foundation {
+  const { clusterId, spec, recovered } = plan;
+  const child = { parent };
+  const pki = new Pki(name, { lifetimeMinutes: lifetimeMinutes(spec), recovered }, child);
+  const network = new Network(name, networkArgs(plan), { parent, dependsOn: [recorded] });
+  const firewall = new Firewall(name, { clusterId, vpcId: network.vpcId, rules: firewallRules(spec) }, child);
+  const balancer = (scheme: "internal" | "public"): ApiLoadBalancer => {
+    const securityGroupId = firewall.groupIds[`${scheme}-api`];
+    return new ApiLoadBalancer(`${name}-${scheme}`, { clusterId, scheme, network, securityGroupId }, child);
+  };
+  const base = { plan, pki, network, firewall, internalApi: balancer("internal") };
+  return {
+    ...base,
+    publicApi: spec.network.access === "internet" ? balancer("public") : undefined,
+    bastion: createBastion(name, base, parent),
+    backups: spec.backups.enabled ? new Backups(name, { clusterId, settings: spec.backups }, child) : undefined,
+  };
+}
+
+function networkArgs({ clusterId, spec, zones, region, vpc }: Plan): NetworkArgs {
+  const { vpcCidr, secondaryInterface: secondary, existing } = spec.network;
+  const own = { clusterId, vpcCidr, zones, secondary };
+  if (existing && vpc) {
+    const { vpcId, subnetIds, publicSubnetIds = subnetIds } = existing;
+    return {
+      ...own,
+      existing: { vpcId, subnets: subnetsOf(subnetIds, vpc), publicSubnets: subnetsOf(publicSubnetIds, vpc) },
+    };
+  }
+  const gateways = natGateways(spec.network, zones.length);
+  return gateways > 0 ? { ...own, nat: { gateways, region } } : own;
+}
+
+function createBastion(
+  name: string,
+  { plan, pki, network, firewall }: Foundation,
+  parent: pulumi.Resource,
+): Bastion | undefined {
+  const [spec, securityGroupId] = [bastionOf(plan.spec, plan.zones), firewall.groupIds.bastion];
+  if (!spec || !securityGroupId) return undefined;
+  return new Bastion(
+    `${name}-${spec.name}`,
+    {
+      ...{ clusterId: plan.clusterId, currentAddresses: plan.currentAddresses, spec, securityGroupId },
+      ami: known(plan.images, "bastion"),
+      subnetId: known(network.publicSubnetIds, spec.zone),
+      sshUser: loginUser(plan.spec.image),
+      userData: (host) => pulumi.output(sshKeys(host, pki.sshKey)).apply(bastionUserData),
+    },
+    { parent, dependsOn: [...network.internet, firewall] },
+  );
+}

@@ -1,0 +1,64 @@
+// What each machine may do in AWS.
+import * as pulumi from "@pulumi/pulumi";
+import { addonStatements } from "../aws/addon-rights";
+import { NodeRole } from "../aws/node-role";
+import { partitionOf } from "../aws/region";
+import { snapshotArn } from "../aws/snapshot";
+import type { Foundation } from "../foundation";
+import type { Role } from "../spec/machines";
+import { usesSessionManager } from "../spec/network-settings";
+import type { Spec } from "../spec/settings";
+
+const allow = (Action: string[]): object => ({ Effect: "Allow", Action, Resource: "*" });
+
+// Not AWS's managed policy, which can also read every parameter in the account.
+const sessions = allow([
+  "ssm:UpdateInstanceInformation",
+  ...["Create", "Open"].flatMap((verb) => [`ssmmessages:${verb}ControlChannel`, `ssmmessages:${verb}DataChannel`]),
+]);
+
+const pulls = allow(
+  ["GetAuthorizationToken", "BatchCheckLayerAvailability", "BatchGetImage", "GetDownloadUrlForLayer"].map(
+    (action) => `ecr:${action}`,
+  ),
+);
+
+function common(spec: Spec, ecrPulls: boolean): object[] {
+  return [...(usesSessionManager(spec) ? [sessions] : []), ...(ecrPulls ? [pulls] : [])];
+}
+
+export interface Roles {
+  shared: NodeRole;
+  /** Of the pools that have rights of their own, by name. */
+  own: Map<string, NodeRole>;
+}
+
+export function createRoles(name: string, role: Role, foundation: Foundation, parent: pulumi.Resource): Roles {
+  const { clusterId, spec, region } = foundation.plan;
+  if (role === "control-plane") {
+    const statements = [
+      ...common(spec, spec.controlPlane.ecrPulls),
+      ...addonStatements(spec, clusterId, partitionOf(region)),
+    ];
+    const args = { clusterId, role, allowed: snapshotRights(foundation), statements };
+    return { shared: new NodeRole(`${name}-${role}`, args, { parent }), own: new Map() };
+  }
+  const own = Object.entries(spec.workers)
+    .filter(([, { iamPolicies, ecrPulls }]) => ecrPulls || iamPolicies.length > 0)
+    .map(([pool, { iamPolicies: policyArns, ecrPulls }]) => {
+      const args = { clusterId, role, policyArns, statements: common(spec, ecrPulls) };
+      // With the longest names and Pulumi's suffix, this fills IAM's 64 characters.
+      return [pool, new NodeRole(`${name}-${pool}-iam`, args, { parent })] as const;
+    });
+  const shared = new NodeRole(`${name}-${role}`, { clusterId, role, statements: common(spec, false) }, { parent });
+  return { shared, own: new Map(own) };
+}
+
+/** A node can add snapshots, but not delete them, and reads only the one that it is to restore. */
+function snapshotRights({ backups, plan }: Foundation): Record<string, pulumi.Input<string>> {
+  const { restore } = plan.spec;
+  return {
+    ...(backups && { "s3:PutObject": pulumi.interpolate`${backups.bucketArn}/snapshots/*` }),
+    ...(restore && { "s3:GetObject": snapshotArn(restore.snapshot, plan.region) }),
+  };
+}

@@ -1,0 +1,57 @@
+// Settings of the programs that run on the nodes.
+import { z } from "zod";
+import { flag, text, whole } from "./fields";
+
+const scalar = z.union([z.string(), z.number(), z.boolean()]);
+const valueFix = "Use text, a number, true or false; or a list of them, to repeat the argument.";
+
+const extraArgs = z
+  .record(
+    text(/^[a-z][\w-]{0,79}$/, "Use an argument's name without its first two dashes, such as profiling."),
+    z
+      .union([scalar, z.array(scalar)], { error: valueFix })
+      .transform((value) => [value].flat().map(String))
+      .pipe(z.array(z.string().regex(/^\P{Cc}{0,4000}$/u, { error: "Use one line of at most 4,000 characters." }))),
+    { error: "Use a map of arguments to values, such as { profiling: false }." },
+  )
+  .default({});
+
+export type ExtraArgs = z.output<typeof extraArgs>;
+
+export const controlPlaneArgs = z
+  .strictObject({
+    apiServer: extraArgs.describe("For kube-apiserver."),
+    controllerManager: extraArgs.describe("For kube-controller-manager."),
+    scheduler: extraArgs.describe("For kube-scheduler."),
+  })
+  .describe("Applied one node at a time. A node that does not work with them goes back, and `up` stops there.");
+
+export const audit = z.strictObject({
+  enabled: flag.default(false).describe("Logs requests in `/var/log/kubernetes/audit` on each control plane."),
+  rules: z
+    .array(
+      z
+        .record(z.string(), z.unknown(), { error: "Use a map." })
+        .refine(({ level }) => ["None", "Metadata", "Request", "RequestResponse"].includes(String(level)), {
+          error: "Give the rule a level: None, Metadata, Request or RequestResponse.",
+        }),
+      { error: "Use a list of the rules of an audit Policy." },
+    )
+    .default([])
+    .describe("Audit Policy rules, which go before ours. Ours log metadata, but for health checks, leases and Events."),
+});
+
+export const kubelet = z.strictObject({
+  extraArgs: extraArgs.describe("Applied one node at a time, and taken back if the first does not work with them."),
+  reserved: z
+    .strictObject({
+      cpuMillis: whole(0, 64_000).default(0).describe("Thousandths of a CPU that pods cannot request."),
+      memoryMib: whole(0, 262_144).default(0).describe("Memory that pods can neither request nor use."),
+    })
+    .prefault({})
+    .describe("What is kept for the system, the kubelet and containerd. Changes in place."),
+});
+
+export const ecrPulls = flag
+  .default(false)
+  .describe("Lets the kubelet pull images from Amazon ECR by the machine's role. Changes in place.");
