@@ -42,15 +42,19 @@ export function readText(file: string, maxKib: number): string {
   }
 }
 
+// A buffer as large as the limit, for each of many files, would keep the garbage collector busy.
+const chunk = Buffer.allocUnsafe(64 * 1024);
+
 /** A pipe has no size to ask for. */
 function readUpTo(file: string, limit: number): Buffer {
-  const [descriptor, buffer] = [openSync(file, "r"), Buffer.allocUnsafe(limit)];
+  const descriptor = openSync(file, "r");
   try {
-    let length = 0;
-    for (let more = 1; more > 0 && length < limit; length += more) {
-      more = readSync(descriptor, buffer, length, limit - length, null);
+    const parts: Buffer[] = [];
+    for (let left = limit, more = 1; more > 0 && left > 0; left -= more) {
+      more = readSync(descriptor, chunk, 0, Math.min(left, chunk.length), null);
+      parts.push(Buffer.from(chunk.subarray(0, more)));
     }
-    return buffer.subarray(0, length);
+    return Buffer.concat(parts);
   } finally {
     closeSync(descriptor);
   }

@@ -2,12 +2,15 @@
 import {
   type Document,
   type ErrorCode,
+  isAlias,
+  isCollection,
+  isNode,
+  isPair,
   isScalar,
   LineCounter,
   type Node,
   parseAllDocuments,
   type Scalar,
-  visit,
 } from "yaml";
 import { Unreadable } from "./files";
 
@@ -52,25 +55,24 @@ export function parseYaml(file: string, written: string, { reread, budget = { ..
     }
     const anchors = new Set<string | undefined>();
     const at = (node: Node): number => node.range?.[0] ?? 0;
-    visit(document, {
-      Alias(_, alias) {
-        if (!anchors.has(alias.source)) refuse(at(alias), "An alias has no anchor. Quote text that starts with *.");
+    walk(document.contents, (node) => {
+      if (isAlias(node)) {
+        if (!anchors.has(node.source)) refuse(at(node), "An alias has no anchor. Quote text that starts with *.");
         if (--budget.aliases < 0) throw new Unreadable(file, `It has over ${yamlLimits.aliases} aliases. Use fewer.`);
-      },
-      Value(_, node) {
-        anchors.add(node.anchor);
-        if (isScalar(node)) {
-          if (node.type === "PLAIN" && !node.tag) reread?.(node, lineCounter.linePos(at(node)).line);
-          return;
-        }
-        const keys = new Set<string>();
-        for (const item of node.items) {
-          const { key } = item as { key?: unknown };
-          if (!isScalar(key) || typeof key.value === "symbol") continue;
-          if (keys.has(String(key.value))) refuse(at(key), "Its key is in the same map already. Remove one.");
-          keys.add(String(key.value));
-        }
-      },
+        return;
+      }
+      anchors.add(node.anchor);
+      if (isScalar(node)) {
+        if (node.type === "PLAIN" && !node.tag) reread?.(node, lineCounter.linePos(at(node)).line);
+        return;
+      }
+      const keys = new Set<string>();
+      for (const item of node.items) {
+        const { key } = item as { key?: unknown };
+        if (!isScalar(key) || typeof key.value === "symbol") continue;
+        if (keys.has(String(key.value))) refuse(at(key), "Its key is in the same map already. Remove one.");
+        keys.add(String(key.value));
+      }
     });
     const value: unknown = document.toJS({ maxAliasCount: 10 * yamlLimits.aliases });
     measure(file, value, 0, budget);
@@ -79,7 +81,7 @@ export function parseYaml(file: string, written: string, { reread, budget = { ..
   try {
     // The parser's own search for repeated keys takes quadratic time.
     const options = { lineCounter, merge: true, uniqueKeys: false, prettyErrors: false, logLevel: "error" } as const;
-    const documents = parseAllDocuments(text, { ...options, schema: "core" });
+    const documents = withoutEnvironment(() => parseAllDocuments(text, { ...options, schema: "core" }));
     return documents.map(read).filter((value) => value !== null);
   } catch (cause) {
     if (cause instanceof Unreadable) throw cause;
@@ -88,6 +90,24 @@ export function parseYaml(file: string, written: string, { reread, budget = { ..
       "It is nested too deep, its aliases expand too far, or a << merges something that is not a map.",
     );
   }
+}
+
+/** The parser looks up LOG_TOKENS for every token, which is slow in the real environment. */
+function withoutEnvironment<Result>(parse: () => Result): Result {
+  const { env } = process;
+  process.env = {};
+  try {
+    return parse();
+  } finally {
+    process.env = env;
+  }
+}
+
+/** In the order of the text. The library's `visit` copies the path to every node, which takes several times as long. */
+function walk(item: unknown, see: (node: Node) => void): void {
+  if (isNode(item)) see(item);
+  const inner = isPair(item) ? [item.key, item.value] : isCollection(item) ? item.items : [];
+  for (const each of inner) walk(each, see);
 }
 
 /** Aliases share their value, so a small file can stand for an endless one. */

@@ -1,4 +1,5 @@
 // Placements that never take a pod back: one that packs, and one that behaves like the scheduler.
+import type { Taint } from "../../../spec/fields";
 import { tolerates } from "../nodes";
 import type { Board } from "./board";
 import type { Budget, Group, Site } from "./problem";
@@ -52,10 +53,10 @@ export function pack(board: Board, budget: Budget): boolean {
 }
 
 /** The scheduler's main scores: no PreferNoSchedule taint, then the emptiest node, with CPU and memory used evenly. */
-function score(board: Board, { requests, pod }: Group, site: Site): number {
-  const { most, machine } = site.node;
+function score(board: Board, { requests, pod }: Group, site: Site, taints: Taint[]): number {
+  const { most } = site.node;
   const free = board.free(site);
-  const shunned = machine.taints.length > 0 && machine.taints.some((taint) => !tolerates(pod, taint)) ? 3 : 0;
+  const shunned = taints.length > 0 && taints.some((taint) => !tolerates(pod, taint)) ? 3 : 0;
   if (most.cpu === Infinity) return free.pods / most.pods - shunned;
   const cpu = (free.cpu - requests.cpu) / most.cpu;
   const memory = (free.memory - requests.memory) / most.memory;
@@ -67,6 +68,8 @@ const nodesToScore = 100;
 
 function emptiest(board: Board, noise: () => number): Choice {
   let next = 0;
+  // Machines have too many shapes for the runtime to read them quickly in the loop below.
+  const taints = board.problem.sites.map(({ node }) => node.machine.taints);
   return (group, accepts) => {
     const { sites } = group;
     let [best, highest]: [Site | undefined, number] = [undefined, -Infinity];
@@ -74,7 +77,7 @@ function emptiest(board: Board, noise: () => number): Choice {
       const site = sites[next++ % sites.length];
       if (!site || !accepts(site)) continue;
       scored++;
-      const points = score(board, group, site) + noise();
+      const points = score(board, group, site, taints[site.index] ?? []) + noise();
       if (points > highest) [best, highest] = [site, points];
     }
     return best;
