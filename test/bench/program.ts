@@ -1,0 +1,10 @@
+// The program under Pulumi's mocks, with three control planes and one pool.
+import type { NodesInput } from "../../components/kubeadm/step-inputs";
+import { deploy, type Deployment } from "../unit/support/deployment";
+
+export function deployWorkers(count: number, topology: "public" | "private" = "public"): Promise<Deployment> {
+  const network = { topology, zones: 3, podCidr: "172.16.0.0/12" };
+  return deploy({ network, controlPlane: { count: 3 }, workers: { general: { count } } });
+}
+
+export const nodesInput = (deployment: Deployment): NodesInput => deployment.stdin("workers") as NodesInput;

@@ -1,0 +1,107 @@
+// As much of the Kubernetes API as the workers and retire steps use. A Node is Ready as soon as its machine has joined.
+import { once } from "node:events";
+import { readdirSync, rmSync } from "node:fs";
+import { createServer } from "node:https";
+import { text } from "node:stream/consumers";
+import type { Credentials, NodesInput, WantedNode } from "../../../components/kubeadm/step-inputs";
+import { apiPort } from "../../../components/spec/firewall";
+import { isMap } from "../../../components/spec/tidy";
+import { systemPath } from "../../../scripts/remote/kubernetes";
+import { type Entry, ledgerPath, newEntry, parseEntry } from "../../../scripts/steps/ledger";
+import { nodePath } from "../../../scripts/steps/nodes";
+import { onDisk, readDisk } from "./disk";
+
+const leases = "/apis/coordination.k8s.io/v1/namespaces/kube-node-lease/leases";
+const collections = ["/api/v1/nodes", leases, `${systemPath}/secrets`, `${systemPath}/pods`];
+
+export interface Call {
+  method: string;
+  path: string;
+  body: string;
+  replyBytes: number;
+}
+
+function merged(object: unknown, patch: unknown): unknown {
+  if (!isMap(patch)) return patch;
+  const before = isMap(object) ? object : {};
+  const changes = Object.entries(patch).map(([key, value]) => [key, merged(before[key], value)] as const);
+  return Object.fromEntries(
+    [...new Map([...Object.entries(before), ...changes])].filter(([, value]) => value !== null),
+  );
+}
+
+export class Api {
+  readonly calls: Call[] = [];
+  private readonly objects = new Map<string, unknown>();
+
+  /** `members` have joined already. */
+  constructor({ clusterUid }: NodesInput, members: WantedNode[]) {
+    const entries = members.map((node) => {
+      const entry: Entry = { ...newEntry(node, "ready"), labels: Object.keys(node.labels) };
+      return [node.name, JSON.stringify(entry)] as const;
+    });
+    this.objects.set(systemPath, { metadata: { uid: clusterUid } });
+    this.objects.set(ledgerPath, { metadata: {}, data: Object.fromEntries(entries) });
+    for (const { name, labels } of members) this.register(name, labels);
+  }
+
+  /** As it is stored. */
+  get ledger(): Record<string, string> {
+    return (this.objects.get(ledgerPath) as { data: Record<string, string> }).data;
+  }
+
+  isReady(name: string): boolean {
+    const entry = this.ledger[name];
+    return this.objects.has(nodePath(name)) && entry !== undefined && parseEntry(name, entry).state === "ready";
+  }
+
+  /** On every address. Returns what stops it. */
+  async listen(credentials: Credentials): Promise<() => Promise<unknown>> {
+    const server = createServer({ ...credentials, requestCert: true }, async (request, response) => {
+      const [method = "", path = ""] = [request.method, request.url?.split("?")[0]];
+      const body = await text(request);
+      const result = this.answer(method, path, body);
+      const reply = JSON.stringify(result ?? { message: "not found" });
+      this.calls.push({ method, path, body, replyBytes: reply.length });
+      response.writeHead(result ? 200 : 404).end(reply);
+    });
+    await once(server.listen(apiPort), "listening");
+    return () => once(server.close(), "close");
+  }
+
+  private answer(method: string, path: string, body: string): unknown {
+    this.registerJoined();
+    if (method === "POST") {
+      const object = JSON.parse(body) as { metadata: { name: string } };
+      this.objects.set(`${path}/${object.metadata.name}`, object);
+      return object;
+    }
+    if (collections.includes(path)) {
+      return { items: [...this.objects].filter(([key]) => key.startsWith(`${path}/`)).map(([, object]) => object) };
+    }
+    const object = this.objects.get(path);
+    if (method === "DELETE") this.objects.delete(path);
+    // Like the real one, it answers a patch with the whole object.
+    if (method === "PATCH" && object) return this.objects.set(path, merged(object, JSON.parse(body))).get(path);
+    return object;
+  }
+
+  private registerJoined(): void {
+    for (const file of readdirSync(onDisk("/joins")).filter((name) => !name.startsWith("."))) {
+      this.register((JSON.parse(readDisk(`/joins/${file}`)) as { name: string }).name, {});
+      rmSync(onDisk(`/joins/${file}`));
+    }
+  }
+
+  private register(name: string, labels: Record<string, string>): void {
+    const status = { conditions: [{ type: "Ready", status: "True" }] };
+    this.objects.set(nodePath(name), { metadata: { name, labels }, spec: {}, status });
+    const spec = {
+      // No kubelet is ever silent.
+      get renewTime() {
+        return new Date().toISOString();
+      },
+    };
+    this.objects.set(`${leases}/${name}`, { metadata: { name }, spec });
+  }
+}
