@@ -44,7 +44,8 @@ export function createFoundation(
   const child = { parent };
   const pki = new Pki(name, { lifetimeMinutes: lifetimeMinutes(spec), recovered }, child);
   const network = new Network(name, networkArgs(plan), { parent, dependsOn: [recorded] });
-  const firewall = new Firewall(name, { clusterId, vpcId: network.vpcId, rules: firewallRules(spec) }, child);
+  const vpn = spec.network.access === "vpn";
+  const firewall = new Firewall(name, { clusterId, vpcId: network.vpcId, rules: firewallRules(spec), vpn }, child);
   const balancer = (scheme: "internal" | "public"): ApiLoadBalancer => {
     const securityGroupId = firewall.groupIds[`${scheme}-api`];
     return new ApiLoadBalancer(`${name}-${scheme}`, { clusterId, scheme, network, securityGroupId }, child);
@@ -52,7 +53,7 @@ export function createFoundation(
   const base = { plan, pki, network, firewall, internalApi: balancer("internal") };
   return {
     ...base,
-    publicApi: spec.network.access === "internet" ? balancer("public") : undefined,
+    publicApi: vpn ? undefined : balancer("public"),
     bastion: createBastion(name, base, parent),
     backups: spec.backups.enabled ? new Backups(name, { clusterId, settings: spec.backups }, child) : undefined,
   };

@@ -9,6 +9,8 @@ export interface FirewallArgs {
   clusterId: string;
   vpcId: pulumi.Input<string>;
   rules: Rule[];
+  /** Lets no runner in from the internet. */
+  vpn?: boolean;
 }
 
 type GroupIds = Record<(typeof groups)[number], pulumi.Output<string>> & Partial<Record<Group, pulumi.Output<string>>>;
@@ -17,7 +19,7 @@ type GroupIds = Record<(typeof groups)[number], pulumi.Output<string>> & Partial
 export class Firewall extends Component {
   readonly groupIds: GroupIds;
 
-  constructor(name: string, { clusterId, vpcId, rules }: FirewallArgs, opts?: pulumi.ComponentResourceOptions) {
+  constructor(name: string, { clusterId, vpcId, rules, vpn }: FirewallArgs, opts?: pulumi.ComponentResourceOptions) {
     super("Firewall", name, opts);
     const group = (part: Group): aws.ec2.SecurityGroup =>
       new aws.ec2.SecurityGroup(
@@ -31,7 +33,7 @@ export class Firewall extends Component {
 
     // `pulumi destroy --target` closes these, and refuses if anything depends on them. So they are children of their
     // group, where a dependency on this component does not reach, and the ids wait for them through a bare promise.
-    const runner = runnerAddress();
+    const runner = !vpn && runnerAddress();
     const openings = (runner ? runnerRules(runner, rules, runnerTakesOver()) : []).map((rule) =>
       createRule(name, rule, made, { parent: known(made, rule.group), protect: false }),
     );

@@ -1,3 +1,4 @@
+import * as command from "@pulumi/command";
 import * as pulumi from "@pulumi/pulumi";
 import { loginUser } from "../aws/images";
 import { Machine } from "../aws/machine";
@@ -22,12 +23,21 @@ export interface Fleet {
 
 /** The machines of one role, each with the guard that Pulumi must get past in order to delete it. */
 export function createMachines(name: string, role: Role, foundation: Foundation, parent: pulumi.Resource): Fleet {
-  const { plan, pki, firewall, backups } = foundation;
+  const { plan, pki, network, firewall, backups } = foundation;
   const { vpcCidr, advertiseOn, topology } = plan.spec.network;
   const { shared, own } = createRoles(name, role, foundation, parent);
+  // From its first second, cloud-init needs the route out and the egress rule, and Session Manager's agent its rights.
+  // This runs nothing. It stands for them, so that the state does not list them all again for each machine.
+  const ground = new command.local.Command(
+    `${name}-${role}-ground`,
+    {},
+    { parent, dependsOn: [network, firewall, shared, ...own.values()] },
+  );
   const machines = plan.machines
     .filter((spec) => spec.role === role)
-    .map((spec) => createMachine(name, spec, own.get(spec.pool) ?? shared, foundation, parent));
+    .map((spec) =>
+      createMachine(name, spec, own.get(spec.pool) ?? shared, foundation, { parent, dependsOn: [ground] }),
+    );
   const way = {
     host: entrance(foundation).dnsName,
     internalHost: foundation.internalApi.dnsName,
@@ -48,7 +58,7 @@ export function createMachines(name: string, role: Role, foundation: Foundation,
   );
   return {
     nodes: pulumi.all(machines.map((machine) => wantedNode(machine, plan))),
-    ready: [...guards, addresses, shared, ...(backups?.ready ?? []), firewall, ...balancersOf(foundation)],
+    ready: [...guards, addresses, ground, ...(backups?.ready ?? []), ...balancersOf(foundation)],
   };
 }
 
@@ -61,7 +71,7 @@ function createMachine(
   spec: MachineSpec,
   role: NodeRole,
   foundation: Foundation,
-  parent: pulumi.Resource,
+  opts: pulumi.ComponentResourceOptions,
 ): Machine {
   const { plan, pki, network, firewall } = foundation;
   const { secondaryInterface, advertiseOn, topology } = plan.spec.network;
@@ -87,8 +97,7 @@ function createMachine(
         ? { subnetId: known(network.secondarySubnetIds, spec.zone), advertised: advertiseOn === "secondary" }
         : undefined,
     },
-    // From its first second, cloud-init needs the route out and the egress rule, and Session Manager's agent its rights.
-    { parent, dependsOn: [network, firewall, role] },
+    opts,
   );
 }
 

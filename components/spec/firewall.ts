@@ -103,10 +103,7 @@ export const takeOverPurpose = `${runnerPurpose} (take-over)`;
 /** What Pulumi needs when it runs from `address`, less what `standing` has: AWS refuses the same rule twice. */
 export function runnerRules(address: string, standing: Rule[], takeOver = false): Rule[] {
   const from = [`${address}/32`];
-  const has = (wanted: Group): boolean => standing.some(({ group }) => group === wanted);
-  // With `access: vpn`, nothing is ever opened to the internet.
-  if (!has("public-api")) return [];
-  const doors: Group[] = has("bastion") ? ["bastion"] : ["control-plane", "worker"];
+  const doors: Group[] = standing.some(({ group }) => group === "bastion") ? ["bastion"] : ["control-plane", "worker"];
   return [...allow("in", doors, [ssh], from), ...allow("in", ["public-api"], [api], from)]
     .filter(({ name }) => !standing.some((rule) => rule.name === name))
     .map((rule) => ({ ...rule, name: `runner-${rule.name}`, purpose: takeOver ? takeOverPurpose : runnerPurpose }));

@@ -56,7 +56,7 @@ serves_or_crashes() {
 # Usage: prove PROGRAM. Even if its manifest is the same, since a join that failed on it may have written it.
 prove() {
   if ! on_trial "$manifests/$1.yaml"; then
-    await 300 "$1 to be ready. Its log is in /var/log/pods" serves "$1" "$(flags_of "$1")"
+    await 300 "$1 to be ready" serves "$1" "$(flags_of "$1")"
     return
   fi
   (await 240 "$1 to be ready" serves_or_crashes "$1" "$(flags_of "$1")") && return

@@ -22,6 +22,7 @@ fail() {
 await() {
   local limit=$1 what=$2 end=$((SECONDS + $1))
   shift 2
+  echo "Waiting for $what." >&2
   until "$@"; do
     ((SECONDS < end)) || fail "Waited $limit s for $what."
     sleep 1

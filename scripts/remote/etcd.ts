@@ -1,7 +1,7 @@
 // An etcd cluster, through its JSON gateway. Nothing here decides anything.
 import type { Credentials } from "../../components/kubeadm/step-inputs";
 import { call, complaint, type Dial, type Endpoint } from "./https";
-import { reason, retry } from "./retry";
+import { reason, retry, waitFor } from "./retry";
 
 export interface EtcdMember {
   id: string;
@@ -95,11 +95,15 @@ export class Etcd {
       "update",
       (members) => ({ ID: members.find((member) => member.name === name)?.id, peerURLs: [this.peerUrl(address)] }),
     );
-    await retry(restartSeconds, async () => {
-      const member = (await this.glance()).find((candidate) => candidate.name === name);
-      if (member?.listens === address && member.healthy) return;
-      throw new Error(`${name}: its etcd does not answer at ${address}:${this.ports.client}.`);
-    });
+    await waitFor(
+      (why) => `waiting for etcd: ${why}`,
+      restartSeconds,
+      async () => {
+        const member = (await this.glance()).find((candidate) => candidate.name === name);
+        if (member?.listens === address && member.healthy) return;
+        throw new Error(`${name}: its etcd does not answer at ${address}:${this.ports.client}.`);
+      },
+    );
   }
 
   /** Leadership moves to `successor` first, which spares the cluster an election. */
@@ -129,10 +133,14 @@ export class Etcd {
     request: (members: Omit<EtcdMember, "healthy">[]) => object,
     avoid?: string,
   ): Promise<void> {
-    await retry(changeSeconds, async () => {
-      const { address, members } = await this.ask(true, avoid);
-      if (!done(members)) await this.post(address, `cluster/member/${verb}`, request(members));
-    }).catch((error: unknown) => {
+    await waitFor(
+      (why) => `waiting for etcd: ${why}`,
+      changeSeconds,
+      async () => {
+        const { address, members } = await this.ask(true, avoid);
+        if (!done(members)) await this.post(address, `cluster/member/${verb}`, request(members));
+      },
+    ).catch((error: unknown) => {
       throw new Error(`etcd did not ${verb} a member: ${reason(error)}`);
     });
   }

@@ -4,7 +4,13 @@ import { type IncomingMessage, request } from "node:http";
 import { connect as connectTcp } from "node:net";
 import type { Duplex } from "node:stream";
 import { text } from "node:stream/consumers";
-import { checkServerIdentity, connect as connectTls, type TLSSocket } from "node:tls";
+import {
+  checkServerIdentity,
+  connect as connectTls,
+  createSecureContext,
+  type SecureContext,
+  type TLSSocket,
+} from "node:tls";
 import type { Credentials } from "../../components/kubeadm/step-inputs";
 
 export type Dial = (address: string, port: number) => Promise<Duplex>;
@@ -32,12 +38,21 @@ export type Method = "GET" | "POST" | "PATCH" | "DELETE";
 
 const limitMs = 10_000;
 
+/** Parsing the keys takes a good part of a call. */
+const contexts = new WeakMap<Credentials, SecureContext>();
+
+function contextOf(credentials: Credentials): SecureContext {
+  const context = contexts.get(credentials) ?? createSecureContext(credentials);
+  contexts.set(credentials, context);
+  return context;
+}
+
 /** Each call has a connection of its own, so that none waits on a server that has died since the last. */
 export async function call(endpoint: Endpoint, method: Method, path: string, body?: object): Promise<Reply> {
   const { address, port, credentials } = endpoint;
   const raw = await endpoint.dial(address, port);
   const socket = connectTls({
-    ...credentials,
+    secureContext: contextOf(credentials),
     socket: raw,
     checkServerIdentity: (_, certificate) => checkServerIdentity(address, certificate),
   });

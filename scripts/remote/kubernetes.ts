@@ -2,7 +2,7 @@
 import { apiPort } from "../../components/spec/firewall";
 import type { Credentials } from "../../components/kubeadm/step-inputs";
 import { call, complaint, type Dial, type Method, type Reply } from "./https";
-import { reason, Refusal, retry } from "./retry";
+import { reason, Refusal, waitFor } from "./retry";
 
 export interface Metadata {
   name: string;
@@ -50,21 +50,25 @@ export class Kubernetes {
 
   /** Gives the first reply that is the API's verdict, and not a server's trouble. */
   request(method: Method, path: string, body?: object): Promise<Reply> {
-    return retry(patienceSeconds, async () => {
-      try {
-        let reply = await this.callAt(await (this.current ??= this.choose()), method, path, body);
-        // A server that has just restarted forbids everything, until it has read the roles.
-        if (reply.status === 403) reply = await this.callAt(await (this.current = this.choose()), method, path, body);
-        const busy = reply.status === 429 && !path.endsWith("/eviction");
-        if (busy || reply.status > 500 || (reply.status === 500 && !path.endsWith("/eviction"))) {
-          throw new Error(complaint(reply));
+    return waitFor(
+      (why) => why,
+      patienceSeconds,
+      async () => {
+        try {
+          let reply = await this.callAt(await (this.current ??= this.choose()), method, path, body);
+          // A server that has just restarted forbids everything, until it has read the roles.
+          if (reply.status === 403) reply = await this.callAt(await (this.current = this.choose()), method, path, body);
+          const busy = reply.status === 429 && !path.endsWith("/eviction");
+          if (busy || reply.status > 500 || (reply.status === 500 && !path.endsWith("/eviction"))) {
+            throw new Error(complaint(reply));
+          }
+          return reply;
+        } catch (error) {
+          this.current = undefined;
+          throw new Error(`The Kubernetes API does not answer: ${reason(error)}`);
         }
-        return reply;
-      } catch (error) {
-        this.current = undefined;
-        throw new Error(`The Kubernetes API does not answer: ${reason(error)}`);
-      }
-    });
+      },
+    );
   }
 
   async get<Kind>(path: string): Promise<Kind | undefined> {

@@ -11,3 +11,26 @@ export function redact(text: string): string {
 export function say(text: string): void {
   process.stderr.write(`${redact(text)}\n`);
 }
+
+const progressMs = 15_000;
+
+/** Says what `work` is waiting for, and for how long, every few seconds until it ends. */
+export async function showing<Result>(
+  work: Promise<Result>,
+  describe: () => string | Promise<string>,
+): Promise<Result> {
+  const start = Date.now();
+  let ended = false;
+  const tell = async (): Promise<void> => {
+    const text = await describe();
+    if (!ended) say(`${text} (${Math.round((Date.now() - start) / 1000)} s)`);
+  };
+  // Progress that cannot be read is no failure of the work.
+  const timer = setInterval(() => void tell().catch(() => undefined), progressMs).unref();
+  try {
+    return await work;
+  } finally {
+    ended = true;
+    clearInterval(timer);
+  }
+}

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { showing } from "./log";
 
 /** A failure that trying again cannot mend. */
 export class Refusal extends Error {}
@@ -24,6 +25,21 @@ export async function retry<Result>(seconds: number, attempt: () => Promise<Resu
     }
     await pause(wait);
   }
+}
+
+/** The same for a wait that someone may be watching. As a function, `what` is given the last failure's reason. */
+export function waitFor<Result>(
+  what: string | ((why: string) => string),
+  seconds: number,
+  attempt: () => Promise<Result>,
+): Promise<Result> {
+  let why = "no answer yet";
+  const noted = (): Promise<Result> =>
+    attempt().catch((error: unknown) => {
+      why = reason(error);
+      throw error;
+    });
+  return showing(retry(seconds, noted), () => (typeof what === "string" ? what : what(why)));
 }
 
 /** Like Promise.all, but lets everything finish and reports every failure. */

@@ -1,9 +1,11 @@
 // An SSH connection to one machine.
 import type { Duplex } from "node:stream";
 import { Client } from "ssh2";
+import { printable } from "../../components/spec/findings";
 import type { Dial } from "./https";
+import { showing } from "./log";
 import { nodeScripts } from "./node-scripts";
-import { reason, retry } from "./retry";
+import { reason, waitFor } from "./retry";
 
 export interface Host {
   name: string;
@@ -62,7 +64,11 @@ export class Shell {
   /** Keeps trying for `seconds`, directly or through another machine. Each attempt has a new connection. */
   static async connect(host: Host, privateKey: string, seconds: number, through?: Dial): Promise<Shell> {
     try {
-      return await retry(seconds, () => Shell.dial(host, privateKey, through));
+      return await waitFor(
+        (why) => `${host.name}: waiting for SSH: ${why}`,
+        seconds,
+        () => Shell.dial(host, privateKey, through),
+      );
     } catch (error) {
       throw new Unreachable(`${host.name}: no SSH at ${host.address || "any public address"}: ${reason(error)}.`);
     }
@@ -100,7 +106,13 @@ export class Shell {
   /** Runs one of scripts/node as root, and returns what it printed. `input` may hold secrets; `args` may not. */
   async run(script: Script, input: object = {}, args: string[] = []): Promise<string> {
     const folder = await (this.folder ??= this.upload());
-    return this.sudo(["bash", `${folder}/run.sh`, script, ...args], JSON.stringify(input), script);
+    const start = Date.now();
+    const progress = async (): Promise<string> => {
+      const age = String(Math.ceil((Date.now() - start) / 1000));
+      const line = await this.sudo(["bash", `${folder}/progress.sh`, script, age], "", "reading the log");
+      return `${this.name}: ${script}: ${printable(line)}`;
+    };
+    return showing(this.sudo(["bash", `${folder}/run.sh`, script, ...args], JSON.stringify(input), script), progress);
   }
 
   /** A TCP connection that starts on this machine. */

@@ -2,7 +2,7 @@
 import type { WantedNode } from "../../components/kubeadm/step-inputs";
 import { systemPath } from "../remote/kubernetes";
 import { say } from "../remote/log";
-import { retry } from "../remote/retry";
+import { waitFor } from "../remote/retry";
 import { deletePods, pointFlannel } from "./flannel";
 import type { Entry, Ledger } from "./ledger";
 import { type Link, patience } from "./link";
@@ -69,7 +69,7 @@ export class Addresses {
 
   private async awaitKubelet({ name, advertiseIp }: WantedNode): Promise<void> {
     const { api } = this.link;
-    await retry(180, async () => {
+    await waitFor(`${name}: waiting for its Node to report ${advertiseIp}`, 180, async () => {
       const node = await api.get<KubeNode>(nodePath(name));
       if (node?.status.addresses?.some(({ address }) => address === advertiseIp)) return;
       throw new Error(

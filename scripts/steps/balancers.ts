@@ -5,7 +5,7 @@ import { apiPort } from "../../components/spec/firewall";
 import { type Dial, dialDirectly, type Reply } from "../remote/https";
 import { Kubernetes } from "../remote/kubernetes";
 import { say } from "../remote/log";
-import { all, reason, Refusal, retry } from "../remote/retry";
+import { all, reason, Refusal, waitFor } from "../remote/retry";
 import { type Link, patience } from "./link";
 
 type Named = Pick<WantedNode, "name">;
@@ -19,13 +19,17 @@ const answersInARow = 10;
 
 async function awaitBalancer(identify: () => Promise<Reply>, host: string, nodes: Named[]): Promise<void> {
   const unseen = new Set(nodes.map(({ name }) => name));
-  await retry(seconds, async () => {
-    for (let count = 0; count < answersInARow; count++) {
-      // Each API server's certificate has its own Node's name.
-      for (const san of (await identify()).sans) unseen.delete(san);
-    }
-    if (unseen.size > 0) throw new Error(`nothing is forwarded to ${[...unseen].join(", ")}`);
-  }).catch((error: unknown) => {
+  await waitFor(
+    (why) => `waiting for ${host}: ${why}`,
+    seconds,
+    async () => {
+      for (let count = 0; count < answersInARow; count++) {
+        // Each API server's certificate has its own Node's name.
+        for (const san of (await identify()).sans) unseen.delete(san);
+      }
+      if (unseen.size > 0) throw new Error(`nothing is forwarded to ${[...unseen].join(", ")}`);
+    },
+  ).catch((error: unknown) => {
     if (error instanceof Refusal) throw error;
     throw new Refusal(
       `The load balancer ${host} is not in service after ${seconds} s: ${reason(error)}. ${targetAdvice}`,
@@ -77,7 +81,7 @@ export async function awaitNewTargets(link: Link, node: WantedNode): Promise<voi
         for (const call of calls) if (call.status === "fulfilled") call.value.destroy();
       }
     };
-    await retry(seconds, arrives).catch((error: unknown) => {
+    await waitFor((why) => `${node.name}: waiting for ${host}: ${why}`, seconds, arrives).catch((error: unknown) => {
       const why = `the load balancer ${host} does not reach it after ${seconds} s: ${reason(error)}`;
       throw new Refusal(`${node.name} does not move, because ${why}. ${targetAdvice}`);
     });

@@ -1,7 +1,7 @@
 // Tells flannel which address carries a node's tunnel. Left alone, it takes the interface with the default route.
 import type { WantedNode } from "../../components/kubeadm/step-inputs";
 import type { Kubernetes } from "../remote/kubernetes";
-import { retry } from "../remote/retry";
+import { waitFor } from "../remote/retry";
 import type { Pod } from "./drain";
 import { type KubeNode, nodePath } from "./nodes";
 
@@ -31,7 +31,7 @@ export async function pointFlannel(api: Kubernetes, node: WantedNode): Promise<v
   await api.patch(nodePath(name), flannelAddress(node));
   // It reads that only when it starts.
   const ran = await deletePods(api, "/api/v1/namespaces/kube-flannel/pods", "app=flannel", node);
-  await retry(300, async () => {
+  await waitFor(`${name}: waiting for flannel to use ${advertiseIp}`, 300, async () => {
     const published = (await api.get<KubeNode>(nodePath(name)))?.metadata.annotations?.[`${prefix}/public-ip`];
     // A new cluster has no flannel yet.
     if (published === advertiseIp || (!published && !ran)) return;

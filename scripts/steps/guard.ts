@@ -1,7 +1,7 @@
 // Run just before Pulumi deletes something. `--target` and `--continue-on-error` can get there without the steps.
 import type { AddressGuardInput, GuardInput } from "../../components/kubeadm/step-inputs";
 import { overlap } from "../../components/spec/cidr";
-import { reason, Refusal, retry } from "../remote/retry";
+import { reason, Refusal, waitFor } from "../remote/retry";
 import { parseEntry, peekAtLedger } from "./ledger";
 
 function ask(
@@ -12,7 +12,7 @@ function ask(
     peekAtLedger(host, credentials).catch((error: unknown) =>
       internalHost ? peekAtLedger(internalHost, credentials).catch(() => Promise.reject(error)) : Promise.reject(error),
     );
-  return retry(60, attempt).catch((error: unknown) => {
+  return waitFor((why) => `asking the cluster: ${why}`, 60, attempt).catch((error: unknown) => {
     throw new Refusal(`${what} is kept, because the cluster cannot say whether it is needed: ${reason(error)}`);
   });
 }

@@ -126,16 +126,26 @@ export class Ledger {
     return [...this.entries].filter(([, entry]) => entry.role === role);
   }
 
-  async put(node: string, entry: Entry): Promise<void> {
-    if (JSON.stringify(entry) === JSON.stringify(this.entries.get(node))) return;
-    await this.api.patch(ledgerPath, { data: { [node]: JSON.stringify(entry) } });
-    this.entries.set(node, entry);
+  put(node: string, entry: Entry): Promise<void> {
+    return this.write([[node, entry]]);
   }
 
-  async update(node: string, changes: Partial<Entry>): Promise<void> {
-    const entry = this.entries.get(node);
-    if (!entry) throw new RangeError(`${node} is not in the ledger.`);
-    await this.put(node, { ...entry, ...changes });
+  /** Several Nodes take one call, since each call stores and returns the whole ledger. */
+  async update(nodes: string | string[], changes: Partial<Entry>): Promise<void> {
+    const changed = [nodes].flat().map((node): [string, Entry] => {
+      const entry = this.entries.get(node);
+      if (!entry) throw new RangeError(`${node} is not in the ledger.`);
+      return [node, { ...entry, ...changes }];
+    });
+    await this.write(changed);
+  }
+
+  private async write(entries: [string, Entry][]): Promise<void> {
+    const data = entries
+      .map(([node, entry]) => [node, JSON.stringify(entry)] as const)
+      .filter(([node, json]) => json !== JSON.stringify(this.entries.get(node)));
+    if (data.length > 0) await this.api.patch(ledgerPath, { data: Object.fromEntries(data) });
+    for (const [node, entry] of entries) this.entries.set(node, entry);
   }
 
   async remove(node: string): Promise<void> {

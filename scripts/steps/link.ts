@@ -40,12 +40,10 @@ export class Link {
     const link = new Link(access, clusterUid);
     const check = `Check that Pulumi runs from an address in ${access.hosts.public === access.hosts.internal ? "network.peerCidrs, and that routes lead there and back" : "adminCidrs"}.`;
     // It may be new, whatever the nodes are.
-    const slow = setTimeout(() => say("bastion: waiting for SSH"), 5000);
     await link.bastion?.open(patience.booting).catch((error: unknown) => {
       const fix = "If it is down, replace it by raising bastion.generation; if its zone is, set bastion.zone.";
       throw new Refusal(`The bastion does not answer, so nothing changes. ${check} ${fix}\n${reason(error)}`);
     });
-    clearTimeout(slow);
     await link.vantage.open(seconds).catch((error: unknown) => {
       const slots = access.controlPlanes.map(({ slot }) => `slots.${slot}.generation`).join(", ");
       throw new Refusal(

@@ -2,7 +2,7 @@
 import type { WantedNode } from "../../components/kubeadm/step-inputs";
 import type { Etcd } from "../remote/etcd";
 import { systemPath } from "../remote/kubernetes";
-import { retry } from "../remote/retry";
+import { waitFor } from "../remote/retry";
 import { type Addresses, addressToLeave } from "./addresses";
 import { awaitNewTargets } from "./balancers";
 import type { Pod } from "./drain";
@@ -55,7 +55,7 @@ export class MemberMove {
 
   /** kubeadm's join and upgrade read a node's address from these pods' annotations. */
   private async awaitMirrorPods({ name, advertiseIp }: WantedNode): Promise<void> {
-    await retry(180, async () => {
+    await waitFor(`${name}: waiting for its pods to show ${advertiseIp}`, 180, async () => {
       for (const program of ["etcd", "kube-apiserver"]) {
         const pod = await this.link.api.get<Pod>(`${systemPath}/pods/${program}-${name}`);
         const named = Object.values(pod?.metadata.annotations ?? {}).some((text) => text.includes(`${advertiseIp}:`));

@@ -3,7 +3,7 @@ import { coerce } from "semver";
 import type { WantedNode } from "../../components/kubeadm/step-inputs";
 import type { Taint } from "../../components/spec/fields";
 import { type Kubernetes, type Metadata, systemPath } from "../remote/kubernetes";
-import { retry } from "../remote/retry";
+import { retry, waitFor } from "../remote/retry";
 import { type Ledger, newEntry } from "./ledger";
 
 export interface KubeNode {
@@ -35,7 +35,7 @@ export function versionOf(node: KubeNode | undefined): string | undefined {
 
 /** `kubeadm join` returns as soon as the kubelet has its certificate, which is before the Node exists. */
 export async function awaitRegistration(api: Kubernetes, name: string): Promise<void> {
-  await retry(300, async () => {
+  await waitFor(`${name}: waiting for its Node`, 300, async () => {
     if (!(await api.get(nodePath(name)))) throw new Error(`${name}: its kubelet registers no Node. Read its journal.`);
   });
 }

@@ -4,7 +4,7 @@ import { apiUrl } from "../../components/kubeadm/kubeconfig";
 import { overlap } from "../../components/spec/cidr";
 import { type Kubernetes, type Metadata, systemPath } from "../remote/kubernetes";
 import { say } from "../remote/log";
-import { retry } from "../remote/retry";
+import { waitFor } from "../remote/retry";
 import { flannelAddress } from "./flannel";
 import { type Entry, Ledger } from "./ledger";
 import type { Link } from "./link";
@@ -26,7 +26,7 @@ export async function moveIn(link: Link, founder: WantedNode, entry: Entry): Pro
   }
   const { labels = [], taints = [], cordoned } = ledger.entries.get(founder.name) ?? {};
   await ledger.put(founder.name, { ...entry, labels, taints, cordoned });
-  await retry(300, async () => {
+  await waitFor(`${founder.name}: waiting for its Node`, 300, async () => {
     if (versionOf(await api.get<KubeNode>(nodePath(founder.name))) === founder.kubernetesVersion) return;
     throw new Error(`${founder.name}: its kubelet registers no Node. Read its journal.`);
   });

@@ -7,7 +7,7 @@ import type { ControlPlaneInput } from "../../components/kubeadm/step-inputs";
 import { healthPath } from "../../components/spec/health";
 import { type Metadata, systemPath } from "../remote/kubernetes";
 import { say } from "../remote/log";
-import { reason, Refusal, retry } from "../remote/retry";
+import { reason, Refusal, waitFor } from "../remote/retry";
 import { takeSnapshot, type Visit } from "./backup";
 import { awaitInService } from "./balancers";
 import { drain } from "./drain";
@@ -125,7 +125,7 @@ export class Upgrade {
     say(`${name}: upgrading its kubelet`);
     const software = installArguments(input.software, "control-plane");
     await this.visit(name)((shell) => shell.run("mend", { software }));
-    await retry(300, async () => {
+    await waitFor(`${name}: waiting to be Ready on ${version}`, 300, async () => {
       const node = await link.api.get<KubeNode>(nodePath(name));
       if (versionOf(node) === version && readiness(node).status === "True") return;
       throw new Error(`${name}: its Node is not Ready on ${version}. Read the kubelet's journal.`);

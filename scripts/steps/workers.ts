@@ -5,7 +5,7 @@ import pLimit from "p-limit";
 import type { NodesInput, WantedNode } from "../../components/kubeadm/step-inputs";
 import { systemPath } from "../remote/kubernetes";
 import { say } from "../remote/log";
-import { all, retry } from "../remote/retry";
+import { all, reason, waitFor } from "../remote/retry";
 import { Addresses } from "./addresses";
 import { awaitInternal } from "./balancers";
 import { evict, type Pod } from "./drain";
@@ -65,7 +65,10 @@ export async function convergeWorkers(input: NodesInput): Promise<void> {
   if (fresh.length === 0) return;
   await awaitReady(link, fresh);
   await spreadDns(link);
-  await all(fresh.map(({ name }) => limit(() => ledger.update(name, { state: "ready" }))));
+  await ledger.update(
+    fresh.map(({ name }) => name),
+    { state: "ready" },
+  );
 }
 
 async function join(link: Link, ledger: Ledger, node: WantedNode): Promise<void> {
@@ -95,14 +98,17 @@ async function join(link: Link, ledger: Ledger, node: WantedNode): Promise<void>
 
 async function awaitReady(link: Link, wanted: WantedNode[]): Promise<void> {
   say(`waiting for ${wanted.length} new Nodes to be Ready`);
-  await retry(readySeconds, async () => {
+  const look = async (): Promise<void> => {
     const nodes = await listNodes(link.api);
     const waiting = wanted
       .map(({ name }) => ({ name, ...readiness(nodes.get(name)) }))
       .filter(({ status }) => status !== "True")
       .map(({ name, message }) => `${name}: ${message}`);
+    if (waiting.length > 0) throw new Error(waiting.join("\n  "));
+  };
+  await waitFor((why) => `not Ready yet: ${why.split("\n")[0]}`, readySeconds, look).catch((error: unknown) => {
     const advice = "Look at the pods in kube-flannel, or replace the machine by raising slots.SLOT.generation.";
-    if (waiting.length > 0) throw new Error([`Not Ready after ${readySeconds} s. ${advice}`, ...waiting].join("\n  "));
+    throw new Error(`Not Ready after ${readySeconds} s. ${advice}\n  ${reason(error)}`);
   });
 }
 

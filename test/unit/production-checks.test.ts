@@ -162,7 +162,7 @@ it("SSH from outside reaches only the bastion, or with a VPN comes only from pee
   assert.deepEqual(open(behind), ["bastion 203.0.113.7/32"]);
   assert.deepEqual(open(runnerRules("192.0.2.1", behind)), ["bastion 192.0.2.1/32"]);
   assert.deepEqual(open(peered), ["control-plane 192.168.0.0/24", "worker 192.168.0.0/24"]);
-  assert.deepEqual([runnerRules("192.0.2.1", peered), peered.filter(({ group }) => group === "public-api")], [[], []]);
+  assert.ok(!peered.some(({ group }) => group === "public-api"));
 });
 
 it("the fit check leaves pods what the kubelet does", () => {

@@ -53,6 +53,13 @@ describe("a runner's opening", () => {
     );
   });
 
+  it("is not made behind a VPN", async () => {
+    const { openings } = await deployFrom("198.51.100.9", {
+      network: { access: "vpn", peerCidrs: ["192.168.0.0/24"] },
+    });
+    assert.deepEqual(openings, []);
+  });
+
   it("says whether its run may be taken over", async (t) => {
     process.env.KUBEADM_AWS_TAKE_OVER = "true";
     t.after(() => delete process.env.KUBEADM_AWS_TAKE_OVER);

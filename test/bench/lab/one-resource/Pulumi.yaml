@@ -1,0 +1,2 @@
+name: one-resource
+runtime: nodejs
