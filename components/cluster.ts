@@ -41,7 +41,8 @@ export class Cluster extends Component {
       }),
     );
     this.outputs = outputsOf(parts);
-    this.registerOutputs({ apiEndpoint: this.outputs.apiEndpoint });
+    // The operator's commands read these if the program does not export them.
+    this.registerOutputs({ ...this.outputs });
   }
 
   private create(name: string, plan: Plan, clusters: Map<string, ClusterOutputs>): Parts {

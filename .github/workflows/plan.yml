@@ -26,7 +26,7 @@ jobs:
       - uses: azure/setup-helm@9bc31f4ebc9c6b171d7bfbaa5d006ae7abdb4310 # v5.0.1
         with:
           version: v3.19.0
-      - run: npm ci
+      - run: npm ci --ignore-scripts
       - id: plan
         # Named, because only then does a pipe fail with its first command.
         shell: bash

@@ -32,7 +32,7 @@ jobs:
         with:
           version: v3.19.0
       - uses: pulumi/actions@8e5e406f4007fca908480587cb9893c07090f58d # v7.0.0
-      - run: npm ci
+      - run: npm ci --ignore-scripts
       - uses: aws-actions/configure-aws-credentials@e6de054238d6b7531b4efff3b6587d9aade6a06c # v6.2.3
         with:
           role-to-assume: ${{ vars.AWS_ROLE_ARN }}

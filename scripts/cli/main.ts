@@ -55,7 +55,9 @@ program
   .command("join-command")
   .description("print a `kubeadm join` command for a worker that the stack does not manage")
   .option("--ttl <time>", "how long its token lasts; a bare number is minutes", duration("1m", "1d"), 15)
-  .action(async ({ ttl }: { ttl: number }) => console.log(await joinCommand(readOutputs(stack()), ttl)));
+  .action(async ({ ttl }: { ttl: number }) =>
+    console.log(await joinCommand(readOutputs(stack(), program.opts().cluster), ttl)),
+  );
 
 program
   .command("kubeconfig")
@@ -64,7 +66,11 @@ program
   .option("--group <name>", "a group of theirs; repeatable", (text, all: string[] = []) => [...all, subject(text)])
   .option("--ttl <time>", "how long it lasts (default: 8h)", duration("10m", "30d"))
   .action(async ({ user, group = [], ttl = 8 * minutesIn.h }: { user: string; group?: string[]; ttl?: number }) => {
-    const { text, end } = await personalKubeconfig(readOutputs(stack()), { user, groups: group, minutes: ttl });
+    const { text, end } = await personalKubeconfig(readOutputs(stack(), program.opts().cluster), {
+      user,
+      groups: group,
+      minutes: ttl,
+    });
     process.stdout.write(text);
     console.error(`It ends at ${end.toISOString()}, and cannot be revoked before then.`);
   });

@@ -12,7 +12,7 @@ function finish(text: string, status = 0): void {
 }
 
 export function addOperations(program: Command): void {
-  program.option("--cluster <name>", "for status, ssh and backup: the Cluster, if the stack has several");
+  program.option("--cluster <name>", "the Cluster, if the stack has several");
   const cluster = (): StackCluster => {
     const { stack, cluster: name } = program.opts<{ stack?: string; cluster?: string }>();
     return readCluster(stack, name);

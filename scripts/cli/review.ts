@@ -68,7 +68,7 @@ function hasNews({ findings }: Review, planBase: () => Review | undefined): bool
 
 /** In a process of its own, so that a crash costs one stack's report. Paths in findings start at the project. */
 function plan({ root }: Project, stack: string, previous: string, manifests?: string): Review | undefined {
-  const command = ["--require", require.resolve("tsx/cjs"), join(__dirname, "../plan/main.ts")];
+  const command = ["--require", require.resolve("tsx/cjs"), require.resolve("../plan/main")];
   const workloads = manifests ? [`--manifests=${relative(root, manifests) || "."}`] : [];
   const args = [...command, `--stack=${stack}`, `--previous=${previous}`, ...workloads, "--json"];
   const { stdout } = spawnSync(process.execPath, args, {

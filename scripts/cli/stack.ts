@@ -26,8 +26,9 @@ export function readStack(stack: string | undefined, command: string, ...flags: 
   return JSON.parse(printed);
 }
 
-export function readOutputs(stack: string | undefined): OutputValues {
-  const outputs = readStack(stack, "output", "--json", "--show-secrets") as Partial<OutputValues>;
+export function readOutputs(stack: string | undefined, name: string | undefined): OutputValues {
+  const exported = name ? {} : (readStack(stack, "output", "--json", "--show-secrets") as Partial<OutputValues>);
+  const outputs = exported.kubeconfig && exported.apiEndpoint ? exported : readCluster(stack, name).outputs;
   if (!outputs.kubeconfig || !outputs.apiEndpoint) throw new Error("This stack has no cluster. Run `pulumi up` first.");
   return outputs as OutputValues;
 }

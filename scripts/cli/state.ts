@@ -81,7 +81,7 @@ export function clusterIn(state: unknown, wanted?: string): StackCluster {
   const published = (resources.find(({ type }) => type === "pulumi:pulumi:Stack")?.outputs ??
     {}) as Partial<OutputValues>;
   const admin = client("admin");
-  const outputs = published.caCertificate === admin.ca ? published : {};
+  const outputs = published.caCertificate === admin.ca ? published : (cluster.outputs as Partial<OutputValues>);
   const vpn = !part("ApiLoadBalancer", "public");
   const instances = own
     .filter((found) => kindOf(found) === "Instance")

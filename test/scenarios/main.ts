@@ -45,7 +45,10 @@ const results = names.map((name) => {
   console.log(`\n# Scenario: ${name}`);
   const start = Date.now();
   const command = ["node", "--require", "tsx/cjs", "--test-reporter=spec", fileOf(name)];
-  const { status } = spawnSync("npm", ["run", "--silent", "lab", "--", "run", "--", ...command], {
+  // The lab has no route out, so npm installs the package beforehand.
+  const before = name === "package" ? ["npx", "tsx", join(__dirname, "package/install.ts")] : [];
+  const [program, ...args] = [...before, "npm", "run", "--silent", "lab", "--", "run", "--", ...command];
+  const { status } = spawnSync(program, args, {
     stdio: ["ignore", "inherit", "inherit"],
     env: { ...conditions[name], ...(values.long ? { LAB_LONG: "1" } : {}), ...process.env },
   });

@@ -3,6 +3,7 @@ import base64
 
 from moto.core.responses import ActionResult
 from moto.ec2.exceptions import EC2ClientError
+from moto.ec2.models import EC2Backend
 from moto.ec2.models.instances import Instance, InstanceBackend
 from moto.ec2.responses.instances import InstanceResponse
 from patch import patch
@@ -41,6 +42,22 @@ def run_instances(original, self, image_id, count, user_data, *args, **kwargs):
     if user_data and len(base64.b64decode(user_data.as_bytes())) > USER_DATA_LIMIT:
         raise EC2ClientError("InvalidParameterValue", f"User data is limited to {USER_DATA_LIMIT} bytes")
     return original(self, image_id, count, user_data, *args, **kwargs)
+
+
+@patch(EC2Backend)
+def replace_iam_instance_profile_association(original, self, *args):
+    made = original(self, *args)
+    made.instance.iam_instance_profile = {"Arn": made.iam_instance_profile.arn, "Id": made.association_id}
+    return made
+
+
+@patch(EC2Backend)
+def modify_network_interface_attribute(original, self, eni_id, group_ids, *args, **kwargs):
+    # An instance's groups are those of its first interface.
+    original(self, eni_id, group_ids, *args, **kwargs)
+    nic = self.get_network_interface(eni_id)
+    if group_ids and nic.instance and nic.instance.nics[0] is nic:
+        nic.instance.security_groups = list(nic._group_set)
 
 
 @patch(InstanceResponse)
