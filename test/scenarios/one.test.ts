@@ -4,7 +4,7 @@ import { acceptance, assertDestroyLeavesNothing, assertNoSecretShown } from "./s
 import { create } from "./support/invariants";
 import { lab } from "./support/run";
 import { edit, fails, inventory, resources, upFails } from "./support/stack";
-import { longStep, step } from "./support/story";
+import { step } from "./support/story";
 import { workerChanges } from "./support/worker-changes";
 
 step("bad settings are all reported, and nothing is made", async () => {
@@ -31,7 +31,7 @@ step("with that mended, up builds the cluster on the same control plane", async 
   assert.ok((await inventory()).instances.some(({ id }) => id === failed.id));
 });
 
-acceptance(longStep);
+acceptance();
 
 step("the preview refuses what a live cluster cannot follow", async () => {
   const revert = edit({ "network.serviceCidr": "10.112.0.0/12", "network.zones": 2 });

@@ -62,7 +62,7 @@ step("only the bastion has a public address, and it only forwards SSH", async ()
   );
 });
 
-step("all that takes tags has the user's, and a change of them replaces nothing", async () => {
+longStep("all that takes tags has the user's, and a change of them replaces nothing", async () => {
   const before = await apiServers();
   edit({ "tags.Environment": "staging" });
   assert.doesNotMatch(await up(), /replaced/);
@@ -151,8 +151,12 @@ step("a user whose address has changed gets in by the same up that says so", asy
   assert.equal(await connects("operator", (await outputs()).bastionIp, 22), false);
 });
 
+longStep("a refresh finds nothing to change", async () => {
+  await succeeds("refresh", "--yes", "--skip-preview");
+  await up("--expect-no-changes");
+});
+
 step("without the protection, destroy leaves nothing, and docs/iam allows every call that was made", async () => {
-  if (process.env.LAB_LONG) await succeeds("refresh", "--yes", "--skip-preview").then(() => up("--expect-no-changes"));
   await assertDestroyLeavesNothing();
   await assertCallsAllowed();
 });

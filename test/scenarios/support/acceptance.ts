@@ -5,7 +5,7 @@ import { assertHealthy, snapshots } from "./cli";
 import { assertSettled, etcd, isReady, nodes } from "./invariants";
 import { apply, attempt, connects, eventually, get, kubectl, lab, onNode, run } from "./run";
 import { inventory, outputs, scratchFile, setting, succeeds, transcript, up } from "./stack";
-import { step } from "./story";
+import { longStep, step } from "./story";
 import { everywhere, service } from "./workloads";
 
 export async function assertPodNetwork(): Promise<void> {
@@ -48,8 +48,7 @@ export async function assertArgoLogin(): Promise<void> {
   assert.equal(await run("argocd", ["app", "list", ...forward, "--output=name"]), "argocd/hello\nargocd/root");
 }
 
-/** `slow` runs the checks that CI has time for on one cluster only. */
-export function acceptance(slow = step): void {
+export function acceptance(): void {
   step("every Node is Ready, and pods reach a Service and each other across all nodes", async () => {
     assert.ok((await nodes()).every(isReady));
     await assertPodNetwork();
@@ -133,13 +132,13 @@ export function acceptance(slow = step): void {
     assert.doesNotMatch(stored, /plain-canary/);
   });
 
-  slow("up changes nothing after a refresh and a newer AMI", async () => {
+  longStep("up changes nothing after a refresh and a newer AMI", async () => {
     await lab("publish-image");
     await succeeds("refresh", "--yes", "--skip-preview");
     await succeeds("up", "--yes", "--expect-no-changes");
   });
 
-  slow("the cluster comes back by itself after every machine loses power at once", async (t) => {
+  longStep("the cluster comes back by itself after every machine loses power at once", async (t) => {
     const { instances } = await inventory();
     await Promise.all(instances.map(({ id }) => lab("power-off", id)));
     const start = Date.now();
