@@ -6,6 +6,7 @@ from moto.ec2.exceptions import EC2ClientError
 from moto.ec2.models import elastic_ip_addresses, elastic_network_interfaces
 from moto.ec2.models.elastic_network_interfaces import NetworkInterface
 from moto.ec2.models.subnets import Subnet
+from moto.ec2.responses import nat_gateways
 from patch import patch
 
 # A range set aside for benchmarks, which belongs to nobody.
@@ -55,6 +56,12 @@ def __init__(original, self, ec2_backend, subnet, private_ip_address, private_ip
         subnet = ec2_backend.get_subnet(subnet) if isinstance(subnet, str) else subnet
         private_ip_address = subnet.get_available_subnet_ip(self)
     original(self, ec2_backend, subnet, private_ip_address, private_ip_addresses, *args, **kwargs)
+
+
+# Without this, the provider reads no address from a NAT gateway.
+nat_gateways.DESCRIBE_NAT_GATEWAYS_RESPONSE = nat_gateways.DESCRIBE_NAT_GATEWAYS_RESPONSE.replace(
+    "<natGatewayId>", "<availabilityMode>zonal</availabilityMode><natGatewayId>"
+)
 
 
 def has_elastic_ip(interface):
