@@ -1,9 +1,17 @@
 // What a stack the size of Pulumi.dev.yaml costs when there is nothing to do, and what one more worker adds to its state.
-import { cpSync, symlinkSync } from "node:fs";
-import { join, resolve } from "node:path";
 import { onNode, run } from "../scenarios/support/run";
 import { edit, inventory, succeeds, up } from "../scenarios/support/stack";
+import { createProject } from "./lab/project";
 import { against, median, type Row } from "./row";
+
+const oneResource = {
+  "Pulumi.yaml": "name: one-resource\nruntime: nodejs\n",
+  "index.ts": 'import * as aws from "@pulumi/aws";\nexport const { id } = new aws.s3.Bucket("one");\n',
+  "tsconfig.json": JSON.stringify({
+    compilerOptions: { strict: true, target: "es2020", module: "commonjs", moduleResolution: "node" },
+    files: ["index.ts"],
+  }),
+};
 
 async function time(work: () => Promise<unknown>): Promise<number> {
   const start = performance.now();
@@ -24,11 +32,8 @@ async function stateBytes(): Promise<number> {
 }
 
 export async function measure(): Promise<Row[]> {
-  const small = join(process.env.TMPDIR ?? "", "one-resource");
-  cpSync(join(__dirname, "lab/one-resource"), small, { recursive: true });
-  symlinkSync(resolve("node_modules"), join(small, "node_modules"));
-  await succeeds("stack", "init", "dev", "--cwd", small);
-  await up("--cwd", small);
+  const small = await createProject("one-resource", oneResource);
+  await up(...small);
   edit({ "network.zones": 2, "argocd.rootApp": undefined });
   await up();
 
@@ -37,7 +42,7 @@ export async function measure(): Promise<Row[]> {
   const rounds = [];
   for (let round = 0; round < 3; round++) {
     rounds.push({
-      baseline: await time(() => succeeds("preview", "--cwd", small)),
+      baseline: await time(() => succeeds("preview", ...small)),
       preview: await time(() => succeeds("preview")),
       idle: await time(() => up("--expect-no-changes")),
     });

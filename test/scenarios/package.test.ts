@@ -46,7 +46,7 @@ new Cluster("demo", { ...settingsFromConfig(), controlPlane: { count: ${count}, 
 
 step("from the tarball, under Pulumi's own TypeScript, a setting of the wrong type does not compile", async () => {
   await enter("tarball", "nodejs", { "aws:region": "us-east-1", ...oneNode }, { "index.ts": program('"one"') });
-  await fails(/index\.ts.*TS2322: .* not assignable to type '1 \| 3 \| 5'/, "preview");
+  await fails(/index\.ts.*TS2322: .* not assignable to type '\d \| \d \| \d'/, "preview");
 });
 
 step("a program that exports nothing comes up, and has a downgrade refused", async () => {

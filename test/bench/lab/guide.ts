@@ -4,7 +4,8 @@ import { join } from "node:path";
 import { parse, stringify } from "yaml";
 import type { WantedNode } from "../../../components/kubeadm/step-inputs";
 import { eventually, run } from "../../scenarios/support/run";
-import { scratchFile, succeeds, up } from "../../scenarios/support/stack";
+import { scratchFile, up } from "../../scenarios/support/stack";
+import { createProject } from "./project";
 
 interface Machines {
   controlPlanes: WantedNode[];
@@ -21,10 +22,12 @@ type Config = Record<string, unknown> & {
 };
 
 async function bootMachines(config: Config): Promise<Machines> {
-  const where = ["--cwd", join(__dirname, "machines")];
-  const file = ["--config-file", scratchFile("machines.yaml", stringify({ config }))];
-  await succeeds("stack", "init", "guide", ...where, "--secrets-provider=passphrase");
-  await up(...where, ...file);
+  const where = await createProject("machines", {
+    "Pulumi.yaml": readFileSync("Pulumi.yaml", "utf8"),
+    "Pulumi.dev.yaml": stringify({ config }),
+    "index.ts": `export = require(${JSON.stringify(join(__dirname, "machines"))});`,
+  });
+  await up(...where);
   return JSON.parse(await run("pulumi", ["stack", "output", "--json", "--show-secrets", ...where])) as Machines;
 }
 
@@ -39,7 +42,7 @@ export async function followGuide(): Promise<void> {
   const ssh = ({ sshUser, sshHost }: WantedNode, command: string): Promise<string> =>
     run("ssh", [...options, `${sshUser}@${sshHost}`, `sudo ${command}`]);
   const installed = (node: WantedNode): Promise<string> =>
-    eventually(600, () => ssh(node, "cloud-init status --wait; test -e /var/lib/kubeadm-aws/installed"));
+    eventually(600, () => ssh(node, "cloud-init status --wait; sudo test -e /var/lib/kubeadm-aws/installed"));
 
   const [first, ...others] = nodes;
   for (const node of nodes) await installed(node);

@@ -1,3 +1,0 @@
-name: machines
-runtime: { name: nodejs, options: { typescript: false, nodeargs: --require tsx/cjs } }
-main: index.ts

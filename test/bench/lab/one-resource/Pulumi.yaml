@@ -1,2 +1,0 @@
-name: one-resource
-runtime: nodejs
