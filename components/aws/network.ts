@@ -2,6 +2,7 @@ import * as aws from "@pulumi/aws";
 import * as pulumi from "@pulumi/pulumi";
 import type { SubnetFacts } from "../checks/existing-vpc";
 import { Component, known } from "../component";
+import { anywhere } from "../spec/firewall";
 import { subnetCidr, type Tier } from "../spec/zones";
 import { tags } from "./tags";
 
@@ -17,8 +18,6 @@ export interface NetworkArgs {
   /** Makes nothing, and uses these. */
   existing?: { vpcId: string; subnets: SubnetFacts[]; publicSubnets: SubnetFacts[] };
 }
-
-const anywhere = "0.0.0.0/0";
 
 type ByZone = Map<string, pulumi.Output<string>>;
 

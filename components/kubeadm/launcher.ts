@@ -1,12 +1,9 @@
 // Where scripts/step.cjs is. A guard runs the path that it stored, so the path must outlast upgrades of the package.
 import { existsSync, realpathSync } from "node:fs";
-import { dirname, join, relative, sep } from "node:path";
+import { join, relative, sep } from "node:path";
+import { upwards } from "../spec/folders";
 
 const file = "scripts/step.cjs";
-
-function upwards(folder: string): string[] {
-  return dirname(folder) === folder ? [folder] : [folder, ...upwards(dirname(folder))];
-}
 
 /** Relative to `project`, so that a copy in another folder shows no difference. `code` is a folder of this package. */
 export function launcherPath(project: string, code: string): string {

@@ -22,7 +22,7 @@ export interface Rule {
 
 type Service = Pick<Rule, "purpose" | "protocol" | "ports">;
 
-const anywhere = "0.0.0.0/0";
+export const anywhere = "0.0.0.0/0";
 
 const ssh: Service = { purpose: "ssh", protocol: "tcp", ports: [22, 22] };
 const api: Service = { purpose: "api", protocol: "tcp", ports: [apiPort, apiPort] };

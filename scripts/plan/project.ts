@@ -1,6 +1,7 @@
 // The Pulumi project that a stack file belongs to.
 import { existsSync, readdirSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
+import { upwards } from "../../components/spec/folders";
 import { isMap } from "../../components/spec/tidy";
 import { reading, Unreadable } from "./files";
 import { readPulumiYaml } from "./pulumi-yaml";
@@ -29,10 +30,6 @@ export function findProject(...folders: string[]): Project {
     .filter(([, value]) => value !== undefined);
   const folder = join(dirname(file), typeof stackConfigDir === "string" ? stackConfigDir : "");
   return { name, root: dirname(file), folder: relative(".", folder) || ".", defaults: Object.fromEntries(defaults) };
-}
-
-function upwards(folder: string): string[] {
-  return dirname(folder) === folder ? [folder] : [folder, ...upwards(dirname(folder))];
 }
 
 /** `stack` may be qualified, as in `organization/project/dev`. */
