@@ -13,6 +13,7 @@ import { say } from "./host/progress";
 import { environment, furnish } from "./operator/environment";
 import { CACHE, type Installed, LAB, PROJECT, STATE } from "./paths";
 import { exitStatus, messageOf, run, tethered } from "./process";
+import { describeParts, realParts } from "./real-parts";
 
 const USAGE = `usage:
   npm run lab                      builds Pulumi.lab.yaml in a local cloud and opens a shell
@@ -20,8 +21,10 @@ const USAGE = `usage:
 
   LAB_CACHE=folder       where tools and disks are kept (default /var/cache/kubeadm-aws-lab)
   LAB_LOGS=folder        keeps the lab's logs and the machines' journals
+  LAB_PROGRAMS=folder    upstream programs and charts, to take the place of their stand-ins
   LAB_KUBERNETES=version a second version of Kubernetes to offer, such as 1.33.4
-  LAB_NLB_DELAY=seconds  how long a new target waits before a load balancer uses it`;
+  LAB_NLB_DELAY=seconds  how long a new target waits before a load balancer uses it
+  LAB_NLB_LAG=seconds    how long a load balancer goes on using an unhealthy or deregistered target`;
 
 const CGROUP = join(LAB, "host/cgroup.sh");
 const MAX_PROCESSES = 16_000;
@@ -61,15 +64,19 @@ async function main(args: string[]): Promise<number> {
     return args[0] === "--help" ? 0 : 2;
   }
   checkHost();
+  // The folder that the user typed it in, since npm moves to the project's.
+  process.env.LAB_PROGRAMS &&= resolve(process.env.INIT_CWD ?? "", process.env.LAB_PROGRAMS);
+  const real = realParts();
+  describeParts(real).forEach(say);
   endWithNpm();
   lock();
   claim(CACHE);
   await clear();
   await prepareHost();
-  const installed = await install();
+  const installed = await install(real);
   try {
     mkdirSync(STATE, { mode: 0o700 });
-    furnish(installed);
+    furnish(installed, real);
     await run([CGROUP, "create", String(Math.floor(totalmem() * 0.75)), String(MAX_PROCESSES)]);
     const status = await supervise(installed, command);
     await run([CGROUP, "remove"]);

@@ -81,6 +81,11 @@ describe("the lab's load balancers", () => {
     assert.deepEqual(chosen("initial", "unhealthy", "draining"), ["initial", "unhealthy"]);
   });
 
+  it("go on sending to a target that was healthy when they last heard", () => {
+    const targets = (["healthy", "unhealthy", "draining"] as const).map((health) => ({ health, healthyAt: 100 }));
+    assert.deepEqual([receivers(targets, 99), receivers(targets, 100)], [targets, targets.slice(0, 1)]);
+  });
+
   it("call a target healthy only after a check", () => {
     assert.equal(healthOf("UP 1/2", "INI"), "initial");
     assert.equal(healthOf("UP 1/2", "* L4TOUT"), "healthy");

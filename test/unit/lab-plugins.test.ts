@@ -18,6 +18,7 @@ import { words } from "../lab/plugins/language";
 import { propose, same } from "../lab/plugins/terraform/compare";
 import { terraformType, withPulumiNames } from "../lab/plugins/terraform/names";
 import { loopbackSettings } from "../lab/plugins/terraform/provider";
+import { refreshedInputs } from "../lab/plugins/terraform/refresh";
 import type { Shape } from "../lab/plugins/terraform/shape";
 import { pack, toPulumi, toTerraform, unpack } from "../lab/plugins/terraform/values";
 
@@ -278,5 +279,13 @@ describe("the kubernetes stand-in", () => {
       ).create(context(), release, false);
     await assert.rejects(failing("timed out"), (error) => error instanceof PartialFailure && error.state.id === "n/r");
     await assert.rejects(failing("cannot re-use a name"), (error) => !(error instanceof PartialFailure));
+  });
+});
+
+describe("a refresh of a bridged resource", () => {
+  it("rewrites the inputs that it had, and adds none", () => {
+    const inputs = { open: true, gone: "x", tags: { a: "1", b: "2" }, list: [1, 2], __autoNamed: true };
+    const outputs = { open: false, arn: "arn", tags: { a: "3", c: "4" }, list: [5] };
+    assert.deepEqual(refreshedInputs(inputs, outputs), { open: false, tags: { a: "3" }, list: [5], __autoNamed: true });
   });
 });

@@ -27,7 +27,10 @@ function buildCniDeb(cache: string, tools: string): Promise<string> {
   return buildDeb(cache, "kubernetes-cni", version, "opt/cni/bin", plugins);
 }
 
-/** Returns a folder with one repository for each minor version, at `core:/stable:/v1.NN/deb`. */
+/**
+ * Returns a folder with one repository for each minor version, at `core:/stable:/v1.NN/deb`. Under `ended` and
+ * `expired` they have a key that has expired, and under `ended` the next minor version has the renewed one.
+ */
 export async function buildAptRepositories(cache: string, tools: string, releases: Kubernetes[]): Promise<string> {
   const cni = await buildCniDeb(cache, tools);
   const minors = new Map<string, string[]>();
@@ -41,7 +44,18 @@ export async function buildAptRepositories(cache: string, tools: string, release
   }
 
   const script = join(recipes, "repository.sh");
-  return part(cache, "apt", { files: [script], values: [...minors] }, async (out) => {
-    for (const [minor, debs] of minors) await run(script, [join(out, `core:/stable:/v${minor}/deb`), ...debs]);
+  return part(cache, "apt", { files: [__filename, script], values: [...minors] }, async (out) => {
+    const place = (kind: string, minor: string): string => join(out, kind, `core:/stable:/v${minor}/deb`);
+    for (const [minor, debs] of minors) await run(script, [place("", minor), ...debs]);
+    const [[minor, debs] = ["", []]] = minors;
+    const next = minor.replace(/\d+$/, (number) => String(Number(number) + 1));
+    await run(script, [place("ended", minor), ...debs], { RENEWED_KEY: join(place("ended", next), "Release.key") });
+    await run(script, [place("expired", minor), ...debs], { RENEWED_KEY: "/dev/null" });
   });
+}
+
+/** A repository beside the image's own. apt prefers its packages where they are newer. */
+export function buildDebianUpdates(cache: string, debs: string[]): Promise<string> {
+  const script = join(recipes, "flat.sh");
+  return part(cache, "debian-updates", { files: [script, ...debs] }, (out) => run(script, [out, ...debs]));
 }

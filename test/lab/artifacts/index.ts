@@ -1,9 +1,11 @@
 // Builds what the lab's machines download: Kubernetes packages, images and charts. serve.ts serves the result.
 import { mkdirSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { isChart, type RealParts } from "../real-parts";
 import { part, run, sweep } from "./cache";
 import { buildChartRepository } from "./charts";
-import { buildAptRepositories } from "./debs";
+import { controllerImages } from "./controller-images";
+import { buildAptRepositories, buildDebianUpdates } from "./debs";
 import { consulImage, kubeadmImages, workloadImages } from "./images";
 import { inspectKubernetes, type Kubernetes } from "./kubernetes";
 import { layerBuilder } from "./layers";
@@ -18,12 +20,13 @@ export interface ArtifactOptions {
   otherKubernetes?: string[];
   /** A conda prefix with Consul, to offer its image too. */
   consul?: string;
+  real: RealParts;
 }
 
-async function buildImages(cache: string, tools: string, releases: Kubernetes[], consul?: string): Promise<Image[]> {
+async function buildImages({ cache, tools, consul, real }: ArtifactOptions, releases: Kubernetes[]): Promise<Image[]> {
   const layer = await layerBuilder(cache);
-  const images = await workloadImages(layer, tools);
-  for (const release of releases) images.push(...(await kubeadmImages(layer, tools, release)));
+  const images = [...(await workloadImages(layer, tools, real)), ...(await controllerImages(layer, real))];
+  for (const release of releases) images.push(...(await kubeadmImages(layer, tools, release, real)));
   if (consul) images.push(await consulImage(layer, consul));
   return images;
 }
@@ -35,14 +38,16 @@ export async function buildArtifacts(options: ArtifactOptions): Promise<string> 
   mkdirSync(cache, { recursive: true });
 
   const releases = [tools, ...(options.otherKubernetes ?? [])].map((prefix) => inspectKubernetes(resolve(prefix)));
-  const charts = await buildChartRepository(cache, tools);
+  const charts = await buildChartRepository(cache, tools, Object.values(options.real).flat().filter(isChart));
   const apt = await buildAptRepositories(cache, tools, releases);
-  const images = await buildImages(cache, tools, releases, options.consul);
+  const images = await buildImages({ ...options, cache, tools }, releases);
+  const updates = await buildDebianUpdates(cache, options.real.containerd ?? []);
 
-  const recipe = { files: [__filename, join(__dirname, "oci.ts")], values: [images, apt, charts] };
+  const recipe = { files: [__filename, join(__dirname, "oci.ts")], values: [images, apt, updates, charts] };
   const site = await part(cache, "site", recipe, async (out) => {
     writeRegistry(join(out, "registry"), images);
     await run("cp", ["--archive", "--link", apt, join(out, "kubernetes")]);
+    await run("cp", ["--archive", "--link", updates, join(out, "debian-updates")]);
     await run("cp", ["--archive", "--link", charts, join(out, "charts")]);
   });
   sweep(cache);

@@ -18,6 +18,7 @@ const repositories = join(state, "git");
 const password = seedRepositories(repositories);
 const routes = new Map<string, Handler>([
   ["debian", folder(debian)],
+  ["debian-updates", folder(join(artifacts, "debian-updates"))],
   ["kubernetes", folder(join(artifacts, "kubernetes"))],
   ["charts", folder(join(artifacts, "charts"))],
   ["v2", registry(join(artifacts, "registry"))],

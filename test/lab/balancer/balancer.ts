@@ -14,7 +14,7 @@ interface Running {
   targets: Targets;
 }
 
-/** One network load balancer: a host in the VPC, with an haproxy for each listener. */
+/** One load balancer: a host in the VPC, with an haproxy for each listener. */
 export class LoadBalancer {
   private readonly host: Host;
   private readonly listeners = new Map<number, Running>();
@@ -69,7 +69,11 @@ export class LoadBalancer {
       join(LOGS, `nlb-${balancer.name}.log`),
     );
     old?.haproxy.retire();
-    const targets = new Targets(haproxy, Number(process.env.LAB_NLB_DELAY ?? 0), old?.targets);
+    const timing = {
+      delaySeconds: Number(process.env.LAB_NLB_DELAY ?? 0),
+      lagSeconds: Number(process.env.LAB_NLB_LAG ?? 0),
+    };
+    const targets = new Targets(haproxy, timing, old?.targets);
     const running = { settings, haproxy, targets };
     this.listeners.set(listener.port, running);
     return running;

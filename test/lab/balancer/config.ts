@@ -33,7 +33,8 @@ export function haproxyConfig({ port, idleSeconds, check }: Listener, addresses:
 
 export function checkOptions(check: HealthCheck, target: Target): string {
   const timing = `inter ${check.intervalSeconds}s rise ${check.healthyThreshold} fall ${check.unhealthyThreshold}`;
-  const tls = check.protocol === "HTTPS" ? " check-ssl verify none" : "";
+  // AWS's health checks do not speak TLS 1.3.
+  const tls = check.protocol === "HTTPS" ? " check-ssl verify none ssl-max-ver TLSv1.2" : "";
   return `check port ${check.port ?? target.port} ${timing}${tls}`;
 }
 

@@ -2,9 +2,12 @@
 
 export type Health = "initial" | "healthy" | "unhealthy" | "draining";
 
-/** The healthy ones; or, as AWS fails open, all that are still registered when none is healthy. */
-export function receivers<T extends { health: Health }>(targets: T[]): T[] {
-  const healthy = targets.filter((target) => target.health === "healthy");
+/**
+ * The healthy ones; or, as AWS fails open, all that are still registered when none is healthy. AWS's nodes hear late of
+ * a change, so those that were healthy after the time `heardAt` count too.
+ */
+export function receivers<T extends { health: Health; healthyAt?: number }>(targets: T[], heardAt = Infinity): T[] {
+  const healthy = targets.filter(({ health, healthyAt = 0 }) => health === "healthy" || healthyAt > heardAt);
   return healthy.length > 0 ? healthy : targets.filter((target) => target.health !== "draining");
 }
 

@@ -11,6 +11,15 @@ interface Server extends Target {
   /** When it was registered or, once it is draining, deregistered. */
   since: number;
   added: boolean;
+  /** When it was last known to be healthy. */
+  healthyAt?: number;
+}
+
+export interface Timing {
+  /** Until a new target is checked. */
+  delaySeconds: number;
+  /** Until a target that has turned unhealthy, or was deregistered, gets no more new connections. */
+  lagSeconds: number;
 }
 
 /** Keeps the servers of one haproxy in step with a listener's targets and their health. */
@@ -21,7 +30,7 @@ export class Targets {
 
   constructor(
     private readonly haproxy: Haproxy,
-    private readonly delaySeconds: number,
+    private readonly timing: Timing,
     /** Those of the process before this one. Its targets do not wait to be registered a second time. */
     earlier?: Targets,
   ) {
@@ -50,7 +59,7 @@ export class Targets {
       this.servers.push({ ...target, name, health: "initial", since: Date.now(), added: false });
     }
     for (const server of this.servers) {
-      if (server.added || server.health === "draining" || age(server) < this.delaySeconds) continue;
+      if (server.added || server.health === "draining" || age(server) < this.timing.delaySeconds) continue;
       const { name, address, port } = server;
       await this.haproxy.change(
         ...nodes.map((node) => `add server ${node}/${name} ${address}:${port}`),
@@ -70,10 +79,9 @@ export class Targets {
       server.since = Date.now();
       if (server.added) await this.haproxy.change(`disable health ${CHECKS}/${server.name}`);
     }
-    // One that has just begun to drain stays for this round, so that `route` takes it out.
-    const drained = this.servers.filter(
-      (server) => server.health === "draining" && age(server) > Math.max(listener.deregistrationSeconds, 0.4),
-    );
+    // A second more than the lag, so that `route` has taken it out.
+    const seconds = Math.max(listener.deregistrationSeconds, this.timing.lagSeconds + 1);
+    const drained = this.servers.filter((server) => server.health === "draining" && age(server) > seconds);
     this.servers = this.servers.filter((server) => !drained.includes(server));
     return listener.cutDeregistered ? drained : [];
   }
@@ -87,6 +95,7 @@ export class Targets {
       const health = healthOf(row.status ?? "", row.check_status ?? "");
       if (server.health === "healthy" && health === "unhealthy") failed.push(server);
       server.health = health;
+      if (health === "healthy") server.healthyAt = Date.now();
     }
     return listener.cutUnhealthy ? failed : [];
   }
@@ -95,7 +104,7 @@ export class Targets {
     const added = this.servers.filter((server) => server.added);
     const commands = interfaces.flatMap(({ address: node, subnetCidr }) => {
       const near = added.filter(({ address }) => crossZone || IPv4.parse(address).match(IPv4.parseCIDR(subnetCidr)));
-      const chosen = receivers(near);
+      const chosen = receivers(near, Date.now() - this.timing.lagSeconds * 1000);
       return [
         ...chosen.map(({ name }) => `set server ${node}/${name} state ready`),
         ...added.filter((one) => !chosen.includes(one)).map(({ name }) => `set server ${node}/${name} state drain`),

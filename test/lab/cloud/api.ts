@@ -2,8 +2,10 @@
 import type { Cloud, Instance } from "./model";
 
 export const ENDPOINT = "http://127.0.0.1:5000";
-/** Where machines find S3, ECR and their credentials, on the mirror's host. */
+/** Where machines find AWS, on the mirror's host. */
 export const MACHINES_PORT = 5001;
+/** Where a machine finds its metadata and credentials, on its own loopback. */
+export const METADATA_PORT = 5002;
 
 async function request(path: string, init?: RequestInit): Promise<string> {
   const response = await fetch(ENDPOINT + path, init);
@@ -22,6 +24,11 @@ export async function readCounts(): Promise<Record<string, number>> {
 
 export async function publishImage(): Promise<void> {
   await request("/_lab/publish-image", { method: "POST" });
+}
+
+/** `types` has spaces between them. An empty text ends the shortage. */
+export async function setShortage(types: string): Promise<void> {
+  await request(`/_lab/shortage?${new URLSearchParams({ types })}`, { method: "POST" });
 }
 
 export async function changeState(instance: Instance, action: "Start" | "Stop" | "Terminate"): Promise<void> {

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 import { messageOf } from "../process";
-import { changeState, publishImage } from "./api";
+import { changeState, publishImage, setShortage } from "./api";
 import type { Datacentre } from "./datacentre";
 import { inventory } from "./inventory";
 import type { Instance } from "./model";
@@ -18,6 +18,7 @@ export function findInstance(instances: Instance[], node: string): Instance {
 async function perform(datacentre: Datacentre, action: string, node: string): Promise<unknown> {
   if (action === "inventory") return inventory(datacentre);
   if (action === "publish-image") return publishImage();
+  if (action === "shortage") return setShortage(node);
 
   const instance = findInstance((await datacentre.sync()).instances, node);
   const machine = datacentre.machines.get(instance.id);

@@ -63,6 +63,8 @@ export interface Instance {
   userDataBase64: string;
   tags: Record<string, string>;
   interfaces: Interface[];
+  /** Beyond its root disk. */
+  volumes: { path: string; loopDevice: string }[];
 }
 
 export interface Balancer {

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { buildArtifacts } from "../artifacts";
 import { CACHE, type Installed, LAB } from "../paths";
 import { run, tethered } from "../process";
+import type { RealParts } from "../real-parts";
 import { cached } from "./cache";
 import { step } from "./progress";
 
@@ -38,7 +39,7 @@ function installDebian(): Promise<string> {
   );
 }
 
-async function installArtifacts(tools: string): Promise<string> {
+async function installArtifacts(tools: string, real: RealParts): Promise<string> {
   const cache = join(CACHE, "artifacts");
   mkdirSync(cache, { recursive: true });
   // Few scenarios need these, and the others need not wait for them.
@@ -46,16 +47,16 @@ async function installArtifacts(tools: string): Promise<string> {
   const older = process.env.LAB_KUBERNETES;
   const otherKubernetes = older ? [await installConda("kubernetes", `Kubernetes ${older}`, kubernetes(older))] : [];
   return step("Preparing packages, container images and charts", () =>
-    buildArtifacts({ cache, tools, consul, otherKubernetes }),
+    buildArtifacts({ cache, tools, consul, otherKubernetes, real }),
   );
 }
 
-export async function install(): Promise<Installed> {
+export async function install(real: RealParts): Promise<Installed> {
   const pendingTools = installConda("tools", "Pulumi, moto and Kubernetes", TOOLS);
   const [tools, debian, artifacts] = await Promise.all([
     pendingTools,
     installDebian(),
-    pendingTools.then(installArtifacts),
+    pendingTools.then((folder) => installArtifacts(folder, real)),
   ]);
   return { tools, debian, artifacts };
 }

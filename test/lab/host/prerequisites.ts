@@ -51,7 +51,9 @@ export function checkHost(): void {
     process.getuid?.() !== 0 && 'root: try sudo env "PATH=$PATH" npm run lab',
     !onPath("micromamba") && "micromamba on the PATH: https://mamba.readthedocs.io",
     /[\s:,'"]/.test(CACHE) && "a LAB_CACHE without spaces, quotes, commas or colons",
-    !(Number(process.env.LAB_NLB_DELAY ?? 0) >= 0) && "a number of seconds in LAB_NLB_DELAY",
+    ...["LAB_NLB_DELAY", "LAB_NLB_LAG"].map(
+      (name) => !(Number(process.env[name] ?? 0) >= 0) && `a number of seconds in ${name}`,
+    ),
   ]);
 }
 

@@ -1,12 +1,14 @@
 import type { ChildProcess } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import type { Instance } from "../cloud/model";
 import { remove } from "../host/cache";
 import { Host } from "../network/host";
 import type { Router } from "../network/router";
 import { LAB, LOGS, STATE } from "../paths";
 import { eventually, exitStatus, run, start } from "../process";
+import { serveMetadata } from "./metadata";
 import { hostnameOf, seed } from "./seed";
 
 interface Boot {
@@ -14,6 +16,9 @@ interface Boot {
   host: Host;
   process: ChildProcess;
   ended: Promise<number>;
+  stopMetadata: () => void;
+  /** The volumes that have a device file. */
+  devices: Instance["volumes"];
 }
 
 /** One EC2 instance: a disk that lasts until it is terminated, and namespaces that last for one boot. */
@@ -36,8 +41,9 @@ export class Machine {
     // Starting a stopped instance gives it new hardware.
     if (instance.state === "stopped") this.powered = true;
     if (instance.state !== "running" || !this.powered) return this.halt();
-    if (this.boot) await this.boot.host.sync(instance.interfaces);
-    else await this.start(instance);
+    if (!this.boot) return this.start(instance);
+    await this.boot.host.sync(instance.interfaces);
+    await this.syncDevices(this.boot, instance);
   }
 
   /** The process id of the machine's systemd. */
@@ -66,10 +72,19 @@ export class Machine {
     // As if br_netfilter were not loaded; the image's modprobe turns it on.
     await host.namespace.create("bridge.bridge-nf-call-iptables=0");
     await host.sync(instance.interfaces);
+    const stopMetadata = await serveMetadata(host.namespace, this.id);
     const script = join(LAB, "machine/boot.sh");
     const command = host.namespace.command(script, this.id, hostnameOf(instance), this.disk, logs, this.layers);
     const process = start(command, join(logs, "boot.log"));
-    this.boot = { starts: instance.starts, host, process, ended: exitStatus(process) };
+    this.boot = { starts: instance.starts, host, process, ended: exitStatus(process), stopMetadata, devices: [] };
+  }
+
+  private async syncDevices(boot: Boot, { volumes }: Instance): Promise<void> {
+    if (isDeepStrictEqual(boot.devices, volumes)) return;
+    const root = `/proc/${await this.pid()}/root`;
+    for (const { path } of boot.devices) rmSync(root + path, { force: true });
+    for (const { path, loopDevice } of volumes) await run(["cp", "--archive", loopDevice, root + path]);
+    boot.devices = volumes;
   }
 
   /** Clears away a boot that is over. */
@@ -85,10 +100,11 @@ export class Machine {
 
   private async halt(): Promise<void> {
     if (!this.boot) return;
-    const { host, process, ended } = this.boot;
+    const { host, process, ended, stopMetadata } = this.boot;
     this.boot = undefined;
     // The cable first, or the kernel would politely close every connection.
     await host.delete();
+    stopMetadata();
     process.kill("SIGKILL");
     await ended;
     await run([join(LAB, "host/cgroup.sh"), "remove", this.id]);

@@ -2,7 +2,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { stringify } from "yaml";
-import { MACHINES_PORT } from "../cloud/api";
+import { MACHINES_PORT, METADATA_PORT } from "../cloud/api";
 import type { Instance, Vpc } from "../cloud/model";
 import { MIRROR_NAME, resolverOf } from "../network/addresses";
 
@@ -20,7 +20,7 @@ export function seed(root: string, instance: Instance, vpc: Vpc): void {
       "public-keys": instance.publicKey ? [instance.publicKey] : [],
     }),
     "etc/cloud/cloud.cfg.d/91-user.cfg": stringify({ system_info: { default_user: { name: instance.loginUser } } }),
-    "etc/environment": `AWS_ENDPOINT_URL_S3=${aws}\nAWS_ENDPOINT_URL_ECR=${aws}\nAWS_EC2_METADATA_SERVICE_ENDPOINT=${aws}/metadata/${instance.id}\n`,
+    "etc/environment": `AWS_ENDPOINT_URL_S3=${aws}\nAWS_ENDPOINT_URL_ECR=${aws}\nAWS_EC2_METADATA_SERVICE_ENDPOINT=http://127.0.0.1:${METADATA_PORT}\n`,
     "etc/resolv.conf": `nameserver ${resolverOf(vpc.cidr)}\n`,
   };
   for (const [path, content] of Object.entries(files)) {

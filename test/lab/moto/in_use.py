@@ -4,6 +4,7 @@ from moto.ec2.exceptions import DependencyViolationError, EC2ClientError
 from moto.ec2.models import EC2Backend
 from moto.elbv2.models import elbv2_backends
 from patch import patch
+from reading import classic_of
 
 
 def elb(ec2):
@@ -11,7 +12,7 @@ def elb(ec2):
 
 
 def occupants(ec2):
-    return [*ec2.enis.values(), *nodes_of(elb(ec2))]
+    return [*ec2.enis.values(), *nodes_of(elb(ec2)), *(node for it in classic_of(ec2) for node in it.nodes)]
 
 
 @patch(EC2Backend)
@@ -26,7 +27,8 @@ def _delete_security_group(original, self, vpc_id, group_id):
     others = [group for groups in self.groups.values() for group in groups.values() if group.id != group_id]
     used = {rule.source_group.get("GroupId") for group in others for rule in group.ingress_rules + group.egress_rules}
     used.update(group.id for interface in self.enis.values() for group in interface.group_set)
-    used.update(group for balancer in elb(self).load_balancers.values() for group in balancer.security_groups)
+    balancers = [*elb(self).load_balancers.values(), *classic_of(self)]
+    used.update(group for balancer in balancers for group in balancer.security_groups)
     if group_id in used:
         raise DependencyViolationError(f"resource {group_id} has a dependent object")
     original(self, vpc_id, group_id)

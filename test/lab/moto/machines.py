@@ -1,50 +1,21 @@
-"""What machines see of AWS: their role's credentials, and an S3 and ECR that check signatures and the role's policies."""
+"""What machines see of AWS: their metadata, and services that check signatures and the role's policies."""
 import hashlib
 import io
-import json
 import re
-import secrets
+from urllib.parse import parse_qsl
 
+import metadata
+import rights
 from moto.core import DEFAULT_ACCOUNT_ID
 from moto.core.exceptions import RESTError
 from moto.iam.access_control import IAMRequest, S3IAMRequest
-from moto.iam.models import iam_backends
 from moto.s3.exceptions import S3ClientError
-from moto.sts.models import sts_backends
-from reading import regions
 from werkzeug.wrappers import Request, Response
 
 ACTIONS = {"GET": "GetObject", "HEAD": "GetObject", "PUT": "PutObject", "DELETE": "DeleteObject"}
-tokens = set()
 
 
-def role_of(instance_id):
-    for ec2 in regions():
-        for association in ec2.iam_instance_profile_associations.values():
-            if association.instance.id == instance_id:
-                name = association.iam_instance_profile.name
-                return iam_backends[DEFAULT_ACCOUNT_ID]["aws"].get_instance_profile(name).roles[0]
-    return None
-
-
-def metadata(request, instance_id, path):
-    """IMDSv2. Each machine has a path of its own, where EC2 would know who asks."""
-    if (request.method, path) == ("PUT", "api/token") and "X-aws-ec2-metadata-token-ttl-seconds" in request.headers:
-        tokens.add(token := secrets.token_urlsafe())
-        return Response(token)
-    if request.headers.get("X-aws-ec2-metadata-token") not in tokens:
-        return Response(status=401)
-    role = role_of(instance_id)
-    if role and path == "meta-data/iam/security-credentials/":
-        return Response(role.name)
-    if not role or path != f"meta-data/iam/security-credentials/{role.name}":
-        return Response(status=404)
-    held = sts_backends[DEFAULT_ACCOUNT_ID]["aws"].assume_role("us-east-1", instance_id, role.arn, None, 3600, None)
-    keys = {"AccessKeyId": held.access_key_id, "SecretAccessKey": held.secret_access_key, "Token": held.session_token}
-    return Response(json.dumps({"Code": "Success", **keys}))
-
-
-def refusal(request, body):
+def s3_refusal(request, body):
     """The code of the error that S3 would give. Only plain calls on objects are known, so any other is denied."""
     _, _, key = request.path[1:].partition("/")
     if "Authorization" not in request.headers or not key or request.args or request.method not in ACTIONS:
@@ -73,16 +44,42 @@ def ecr_refusal(request, body):
     return None
 
 
+def query_refusal(request, body):
+    """For EC2 and the load balancers."""
+    params = dict(parse_qsl(body.decode()))
+    try:
+        call = IAMRequest(
+            DEFAULT_ACCOUNT_ID, request.method, request.url, {}, body, dict(request.headers), params["Action"]
+        )
+        call.check_signature()
+    except RESTError as error:
+        return error.error_type
+    if rights.allows(call._access_key.collect_policies(), call._service, call._region, params):
+        return None
+    return "UnauthorizedOperation" if call._service == "ec2" else "AccessDenied"
+
+
+def refusal(request, body):
+    """The body of the error that the service would give, if any."""
+    service = next(iter(re.findall(r"/([^/]+)/aws4_request", request.headers.get("Authorization", ""))), "s3")
+    judge, form = {
+        "ec2": (query_refusal, "<Response><Errors>{}</Errors></Response>"),
+        "elasticloadbalancing": (query_refusal, "<ErrorResponse>{}</ErrorResponse>"),
+        "ecr": (ecr_refusal, "{}"),
+    }.get(service, (s3_refusal, "{}"))
+    code = judge(request, body)
+    return code and form.format(f"<Error><Code>{code}</Code></Error>")
+
+
 def in_front_of(moto):
     def application(environ, start_response):
         request = Request(environ)
         asked = re.fullmatch(r"/metadata/([\w-]+)/latest/(.*)", request.path)
         if asked:
-            return metadata(request, *asked.groups())(environ, start_response)
+            return metadata.answer(request, *asked.groups())(environ, start_response)
         body = request.get_data()
-        code = (ecr_refusal if "X-Amz-Target" in request.headers else refusal)(request, body)
-        if code:
-            return Response(f"<Error><Code>{code}</Code></Error>", 403)(environ, start_response)
+        if error := refusal(request, body):
+            return Response(error, 403)(environ, start_response)
         # moto would take the mirror's name for a bucket's.
         return moto({**environ, "wsgi.input": io.BytesIO(body), "HTTP_HOST": "127.0.0.1:5000"}, start_response)
 

@@ -3,9 +3,12 @@
 One reading of moto's own objects is consistent and costs a millisecond. The dozen Describe calls that say the same are
 neither, and the lab asks twice a second.
 """
+import re
+
 from images import LOGIN_USERS
 from moto.core import DEFAULT_ACCOUNT_ID
 from moto.ec2.models import ec2_backends
+from moto.elb.models import elb_backends
 from moto.elbv2.models import elbv2_backends
 from moto.iam.models import iam_backends
 from moto.route53.models import route53_backends
@@ -81,6 +84,11 @@ def instance(ec2, it):
             for index, nic in sorted(it.nics.items())
             if it.state != "terminated"
         ],
+        "volumes": [
+            {"path": volume.attachment.device, "loopDevice": volume.loop.name}
+            for volume in ec2.volumes.values()
+            if volume.loop and volume.attachment.instance is it
+        ],
     }
 
 
@@ -126,6 +134,49 @@ def balancer(elb, it):
     }
 
 
+def classic_listener(ec2, it, one):
+    check = it.health_check
+    protocol, port, path = re.fullmatch(r"(\w+):(\d+)(.*)", check.target).groups()
+    return {
+        "port": int(one.load_balancer_port),
+        "idleSeconds": 60,
+        "targets": [
+            {"address": found.private_ip, "port": int(one.instance_port)}
+            for found in ec2.all_instances()
+            if found.id in it.instance_ids and found.state == "running"
+        ],
+        "deregistrationSeconds": 0,
+        "cutDeregistered": True,
+        "cutUnhealthy": False,
+        "check": {
+            "protocol": protocol,
+            "port": int(port),
+            "path": path or "/",
+            "statuses": "200",
+            "intervalSeconds": int(check.interval),
+            "timeoutSeconds": int(check.timeout),
+            "healthyThreshold": int(check.healthy_threshold),
+            "unhealthyThreshold": int(check.unhealthy_threshold),
+        },
+    }
+
+
+def classic_balancer(ec2, it):
+    return {
+        "name": it.name,
+        "dnsName": it.dns_name,
+        "scheme": it.scheme,
+        "crossZone": is_true(it.attributes["cross_zone_load_balancing"]["enabled"]),
+        "interfaces": [interface(node.subnet, node.address, node.public_ip, it.security_groups) for node in it.nodes],
+        # Its health check is set by a second call.
+        "listeners": [classic_listener(ec2, it, one) for one in it.listeners if it.health_check],
+    }
+
+
+def classic_of(ec2):
+    return elb_backends[ec2.account_id][ec2.region_name].load_balancers.values()
+
+
 def groups_of(ec2):
     return [group for groups in ec2.groups.values() for group in groups.values()]
 
@@ -149,7 +200,10 @@ def cloud():
             for it in groups_of(ec2)
         ],
         "instances": [instance(ec2, it) for ec2 in regions() for it in ec2.all_instances()],
-        "balancers": [balancer(elb, it) for elb in regions(elbv2_backends) for it in elb.load_balancers.values()],
+        "balancers": [
+            *(balancer(elb, it) for elb in regions(elbv2_backends) for it in elb.load_balancers.values()),
+            *(classic_balancer(ec2, it) for ec2 in regions() for it in classic_of(ec2)),
+        ],
         "aliases": aliases(),
     }
 

@@ -3,12 +3,14 @@ import json
 import logging
 import os
 import threading
+from urllib.parse import parse_qsl
 
 for check in "MOTO_EC2_ENABLE_INSTANCE_TYPE_VALIDATION", "MOTO_ENABLE_AMI_VALIDATION", "MOTO_ENABLE_KEYPAIR_VALIDATION":
     os.environ[check] = "true"
 os.environ["MOTO_IAM_LOAD_MANAGED_POLICIES"] = "true"
 
-import addresses, balancers, buckets, calls, images, in_use, instances, machines, reading, rules  # noqa: E401, E402, F401
+import addresses, balancers, buckets, calls, capacity, classic, images, in_use, instances  # noqa: E401, E402, F401
+import machines, reading, rights, rules, volumes  # noqa: E401, E402, F401
 from moto.server import DomainDispatcherApplication, create_backend_app  # noqa: E402
 from werkzeug.serving import make_server, run_simple  # noqa: E402
 
@@ -16,6 +18,8 @@ OWN_PATHS = {
     "/_lab/calls": calls.by_key,
     "/_lab/cloud": reading.cloud,
     "/_lab/counts": reading.counts,
+    "/_lab/denied": lambda: rights.denied,
+    "/_lab/shortage": capacity.set_shortage,
     "/_lab/publish-image": lambda: images.publish(reading.regions()),
 }
 moto = DomainDispatcherApplication(create_backend_app)
@@ -29,7 +33,7 @@ def application(environ, start_response):
         if not own:
             calls.record(environ)
             return moto(environ, start_response)
-        body = json.dumps(own()).encode()
+        body = json.dumps(own(**dict(parse_qsl(environ["QUERY_STRING"], keep_blank_values=True)))).encode()
     start_response("200 OK", [("Content-Type", "application/json"), ("Content-Length", str(len(body)))])
     return [body]
 

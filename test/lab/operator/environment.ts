@@ -1,19 +1,26 @@
 // The environment of everything in the lab. It starts empty, so that no real credential or proxy gets in.
 import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { ENDPOINT } from "../cloud/api";
 import { debianProgram } from "../image/programs";
 import { CACHE, type Installed, LAB, LOGS, STATE } from "../paths";
+import type { Part, RealParts } from "../real-parts";
 
 const BIN = join(STATE, "bin");
 const HOME = join(STATE, "home");
+const PLUGINS: Part[] = ["pulumi-language-nodejs", "pulumi-command", "pulumi-kubernetes"];
 
 /** Makes the folders and commands that `environment` names. */
-export function furnish({ tools, debian }: Installed): void {
+export function furnish({ tools, debian }: Installed, real: RealParts): void {
   for (const folder of [BIN, HOME, LOGS, ...["backend", "git", "tmp"].map((name) => join(STATE, name))]) {
     mkdirSync(folder, { recursive: true });
   }
-  for (const name of ["pulumi", "kubectl", "helm", "argocd"]) symlinkSync(join(tools, "bin", name), join(BIN, name));
+  const programs = [
+    ...(real.pulumi ?? [join(tools, "bin/pulumi")]),
+    ...PLUGINS.flatMap((part) => real[part] ?? []),
+    ...["kubectl", "helm", "argocd"].map((name) => join(tools, "bin", name)),
+  ];
+  for (const program of programs) symlinkSync(program, join(BIN, basename(program)));
   symlinkSync(process.execPath, join(BIN, "node"));
   const etcdctl = debianProgram(debian, "programs/usr/bin/etcdctl").map((word) => `'${word}'`);
   writeFileSync(join(BIN, "etcdctl"), `#!/bin/sh\nexec ${etcdctl.join(" ")} "$@"\n`, { mode: 0o755 });
@@ -23,7 +30,8 @@ export function environment({ tools }: Installed): NodeJS.ProcessEnv {
   const passed = Object.entries(process.env).filter(([name]) => /^(CI|TERM|LAB_.*)$/.test(name));
   return {
     ...Object.fromEntries(passed),
-    PATH: [join(LAB, "bin"), join(LAB, "plugins/bin"), BIN, process.env.PATH].join(":"),
+    // A real plugin in BIN hides its stand-in.
+    PATH: [join(LAB, "bin"), BIN, join(LAB, "plugins/bin"), process.env.PATH].join(":"),
     HOME,
     LANG: "C.UTF-8",
     TMPDIR: join(STATE, "tmp"),

@@ -1,6 +1,7 @@
 #!/bin/bash
-# usage: repository.sh OUT FOLDER...
+# usage: [RENEWED_KEY=FILE] repository.sh OUT FOLDER...
 # Makes a flat apt repository of the packages in the folders, signed with a key that is then thrown away.
+# With RENEWED_KEY it is one that has ended: its copy of the key has expired, and a renewed copy goes to FILE.
 set -euo pipefail
 out=$1
 shift
@@ -16,7 +17,14 @@ echo "$release" >Release
 GNUPGHOME=$(mktemp -d)
 export GNUPGHOME
 trap 'gpgconf --kill gpg-agent; rm -rf "$GNUPGHOME"' EXIT
-gpg --quiet --batch --passphrase '' --quick-generate-key 'The lab <lab@lab.invalid>' ed25519 sign never
-gpg --armor --export >Release.key
-gpg --clearsign <Release >InRelease
-gpg --armor --detach-sign <Release >Release.gpg
+gpg=(gpg --quiet --batch) made=() life=never
+if [[ ${RENEWED_KEY-} ]]; then made=(--faked-system-time "$(date -d '2 years ago' +%s)") life=1y; fi
+"${gpg[@]}" "${made[@]}" --passphrase '' --quick-generate-key 'The lab <lab@lab.invalid>' ed25519 sign "$life"
+"${gpg[@]}" --armor --export >Release.key
+if [[ ${RENEWED_KEY-} ]]; then
+  "${gpg[@]}" --quick-set-expire "$("${gpg[@]}" --with-colons --list-keys | awk -F: '$1 == "fpr" { print $10 }')" never
+  mkdir -p "${RENEWED_KEY%/*}"
+  "${gpg[@]}" --armor --export >"$RENEWED_KEY"
+fi
+"${gpg[@]}" --clearsign <Release >InRelease
+"${gpg[@]}" --armor --detach-sign <Release >Release.gpg

@@ -19,7 +19,6 @@ export function loopbackSettings(endpoint = ""): Properties {
     endpoints: null,
     skipMetadataApiCheck: true,
     s3UsePathStyle: true,
-    maxRetries: 2,
     // S3 Control calls go to ACCOUNT.127.0.0.1, which does not resolve.
     httpProxy: endpoint,
     httpsProxy: endpoint,

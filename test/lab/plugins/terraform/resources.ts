@@ -4,6 +4,7 @@ import { autoName, PartialFailure, type Resources, type Stored } from "../host/p
 import type { Entry } from "./catalog";
 import { type Call, errorsOf, orThrow, type Packed, type Path, type State } from "./client";
 import { differsAt, propose, same } from "./compare";
+import { refreshedInputs } from "./refresh";
 import { childOf, type Shape } from "./shape";
 import { pack, toPulumi, toTerraform, unpack } from "./values";
 import { replayWait } from "./waits";
@@ -134,7 +135,9 @@ export function terraformResources(connect: (token: string) => Promise<Connectio
     async read(context, old) {
       const connection = await connect(context.type);
       const now = orThrow(await connection.call("ReadResource", { ...stateOf(old), type: connection.type }));
-      return unpack(now.state) ? { ...old, outputs: outputsOf(connection, now) } : undefined;
+      if (!unpack(now.state)) return undefined;
+      const outputs = outputsOf(connection, now);
+      return { id: old.id, inputs: refreshedInputs(old.inputs, outputs), outputs };
     },
 
     async delete(context, old) {

@@ -1,4 +1,5 @@
 # shellcheck shell=bash
-programs /usr/bin/{redis-server,redis-cli}
+programs /usr/bin/{redis-server,redis-cli,getent}
+ln -s redis-server usr/bin/redis-sentinel
 mkdir data
 chown 999:999 data

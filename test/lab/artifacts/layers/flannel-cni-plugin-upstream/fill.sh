@@ -1,0 +1,3 @@
+# shellcheck shell=bash
+# The chart copies it from here.
+mv usr/local/bin/flannel .
