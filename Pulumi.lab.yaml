@@ -5,6 +5,9 @@ config:
   kubeadm-aws:adminCidrs: [203.0.113.7/32]
   kubeadm-aws:network:
     peerCidrs: [192.168.100.0/24]
+  # Quicker than is safe on AWS: the lab's load balancers do not lag unless they are told to.
+  kubeadm-aws:api:
+    shutdownDelaySeconds: 20
   kubeadm-aws:controlPlane:
     count: 1
   kubeadm-aws:workers:

@@ -2,6 +2,8 @@
 import * as aws from "@pulumi/aws";
 import * as pulumi from "@pulumi/pulumi";
 import * as tls from "@pulumi/tls";
+import type { BastionSpec, MachineSpec } from "../spec/machines";
+import { shortageAdvice, warnIfSlow } from "./slow-launch";
 import { tags, userTag } from "./tags";
 
 const diskSettings = ["volumeSize", "volumeType", "iops", "throughput", "encrypted", "kmsKeyId", "deleteOnTermination"];
@@ -30,6 +32,7 @@ export interface LaunchArgs {
   subnetId: pulumi.Input<string>;
   /** Becomes a tag, so that `npm run cluster -- ssh` needs no output of a finished `up`. */
   sshUser?: string;
+  spec: MachineSpec | BastionSpec;
   userData: (hostKey: tls.PrivateKey) => pulumi.Input<string>;
   /** Public addresses by instance id, where they are known to be newer than Pulumi's state. */
   currentAddresses: Map<string, string>;
@@ -50,6 +53,7 @@ export function launch(
   parent: pulumi.Resource,
 ): Launched {
   const hostKey = new tls.PrivateKey(`${name}-host-key`, { algorithm: "ED25519" }, { parent });
+  const userData = pulumi.secret(args.userData(hostKey));
   const instance = new aws.ec2.Instance(
     name,
     {
@@ -58,11 +62,13 @@ export function launch(
       subnetId: args.subnetId,
       metadataOptions,
       rootBlockDevice: { volumeType: "gp3", volumeSize: diskGb, encrypted: true, deleteOnTermination: true },
-      userData: pulumi.secret(args.userData(hostKey)),
+      userData,
       tags: { ...tags(args.clusterId, slot), ...(args.sshUser && { [userTag]: args.sshUser }) },
     },
     { parent, ignoreChanges },
   );
+  const inputs = [own, args.ami, args.subnetId, userData];
+  warnIfSlow(instance, inputs, shortageAdvice(args.spec), parent);
   return {
     instance,
     publicIp: pulumi

@@ -14,11 +14,12 @@ const controlPlane: Record<keyof Spec["controlPlane"]["extraArgs"], Taken> = {
     [/^advertise-address$/, use("network.advertiseOn")],
     [/^service-cluster-ip-range$/, use("network.serviceCidr")],
     [/^audit-policy-file$/, use("controlPlane.audit")],
+    [/^shutdown-delay-duration$/, use("api.shutdownDelaySeconds")],
     [/^anonymous-auth$/, "The load balancers' health checks carry no credentials. Remove it."],
     // With another store or key, a server would be healthy and yet show other data.
     [/^(etcd-(servers|prefix|cafile|certfile|keyfile)|encryption-provider-config|storage-media-type)$/, needed],
     [/^(secure-port|client-ca-file|tls-(cert|private-key)-file|service-account-(signing-)?key-file)$/, needed],
-    [/^(enable-bootstrap-token-auth|shutdown-delay-duration)$/, needed],
+    [/^enable-bootstrap-token-auth$/, needed],
   ],
   controllerManager: [
     [/^cluster-signing-duration$/, use("certificates.lifetime")],

@@ -3,6 +3,7 @@ import { parseSettings, type Parsed, wasRead } from "../spec/parse";
 import type { Spec } from "../spec/settings";
 import { argocdRoom, flannelPodCidr, managedClusters, rootAppCredentials } from "./addons";
 import { reservedArguments } from "./arguments";
+import { healthCheckTls, shutdownDelay } from "./balancers";
 import { chartSources } from "./charts/sources";
 import { zoneNeedsName } from "./dns";
 import { secondaryInterface } from "./interfaces";
@@ -29,6 +30,8 @@ const checks: [(spec: Spec, today: Date) => Finding[], string[]][] = [
   [openPorts, []],
   [sessionManagerAgent, ["sessionManager", "image"]],
   [reservedArguments, []],
+  [healthCheckTls, []],
+  [shutdownDelay, ["api.shutdownDelaySeconds", "controlPlane.count"]],
   [openSsh, []],
   [ruleQuota, []],
   [addressQuota, []],

@@ -1,7 +1,7 @@
 // The kubeadm documents that are the same on every control plane.
 import { posix } from "node:path";
 import { apiPort } from "../spec/firewall";
-import { healthPath, shutdownDelaySeconds } from "../spec/health";
+import { healthPath, shutdownGraceSeconds } from "../spec/health";
 import type { ExtraArgs } from "../spec/program-settings";
 import type { Spec } from "../spec/settings";
 import { auditOf } from "./audit";
@@ -45,7 +45,7 @@ export function clusterConfiguration(spec: Spec, endpointHost: string, certSans:
       extraArgs: extraArgs(
         {
           "encryption-provider-config": encryptionFile,
-          "shutdown-delay-duration": `${shutdownDelaySeconds}s`,
+          "shutdown-delay-duration": `${spec.api.shutdownDelaySeconds}s`,
           // Otherwise open watches keep a stopping server alive until the kubelet kills it.
           "shutdown-send-retry-after": "true",
           ...(spec.controlPlane.eventsEtcd ? events : {}),
@@ -62,7 +62,7 @@ export function clusterConfiguration(spec: Spec, endpointHost: string, certSans:
 }
 
 /** kubeadm's patches, by path. */
-export function patches(): Record<string, string> {
+export function patches({ api }: Spec): Record<string, string> {
   const probe = (check: "livez" | "readyz"): object => ({ httpGet: { path: healthPath(check) } });
   const container = {
     name: "kube-apiserver",
@@ -70,7 +70,11 @@ export function patches(): Record<string, string> {
     livenessProbe: probe("livez"),
     readinessProbe: probe("readyz"),
   };
-  return { [`${patchesFolder}/kube-apiserver+strategic.yaml`]: toYaml({ spec: { containers: [container] } }) };
+  const spec = {
+    containers: [container],
+    terminationGracePeriodSeconds: shutdownGraceSeconds(api.shutdownDelaySeconds),
+  };
+  return { [`${patchesFolder}/kube-apiserver+strategic.yaml`]: toYaml({ spec }) };
 }
 
 export function encryptionConfiguration(key: string): string {

@@ -89,7 +89,7 @@ export class ControlPlane extends Component {
         certSans,
         keysDigest,
         clusterConfiguration: clusterConfiguration(spec, access.hosts.internal, certSans),
-        files: { ...keys, ...patches(), ...auditOf(spec).files },
+        files: { ...keys, ...patches(spec), ...auditOf(spec).files },
       }));
 
     const restore = restoreOf(plan);

@@ -13,7 +13,10 @@ import { softwareOf, sshKeys, userData } from "./cloud-init";
 import { kubeletSettings } from "./kubelet";
 import { createRoles } from "./roles";
 import { addressGuard, guard } from "./step";
-import type { SecondInterface, WantedNode } from "./step-inputs";
+import type { Limits, SecondInterface, WantedNode } from "./step-inputs";
+
+/** containerd 2 would leave a pod 1,024 open files, and on cgroup v2 each container takes one of root's 128 instances. */
+const limits: Limits = { openFiles: 1_048_576, inotifyInstances: 8192 };
 
 export interface Fleet {
   nodes: pulumi.Output<WantedNode[]>;
@@ -120,6 +123,7 @@ function wantedNode(machine: Machine, plan: Plan): pulumi.Output<WantedNode> {
     kubernetesVersion: machine.spec.kubernetesVersion ?? plan.spec.kubernetesVersion,
     converge: plan.spec.converge,
     kubelet: kubeletSettings(machine.spec),
+    limits,
   });
 }
 

@@ -38,6 +38,13 @@ export interface KubeletSettings {
   ecrPulls: boolean;
 }
 
+export interface Limits {
+  /** For each process of a pod. */
+  openFiles: number;
+  /** For each user of the machine. */
+  inotifyInstances: number;
+}
+
 /** A machine that the program wants in the cluster. */
 export interface WantedNode {
   name: string;
@@ -66,6 +73,7 @@ export interface WantedNode {
   /** The `converge` setting. */
   converge: number;
   kubelet?: KubeletSettings;
+  limits: Limits;
 }
 
 export interface BackupSettings {

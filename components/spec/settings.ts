@@ -3,7 +3,21 @@ import { z } from "zod";
 import { addons, argocd, flannel } from "./addon-settings";
 import { backups, recoveryBundle, restore } from "./backup-settings";
 import { charts } from "./chart-settings";
-import { cidrs, counter, duration, flag, hostName, kubernetesVersion, mirror, name, san, tags, text } from "./fields";
+import {
+  cidrs,
+  counter,
+  duration,
+  flag,
+  hostName,
+  kubernetesVersion,
+  mirror,
+  name,
+  san,
+  tags,
+  text,
+  whole,
+} from "./fields";
+import { defaultShutdownDelaySeconds } from "./health";
 import { controlPlane, image, slots, workers } from "./machine-settings";
 import { bastion, network } from "./network-settings";
 
@@ -19,6 +33,13 @@ const api = z.strictObject({
   hostedZoneId: text(/^[A-Z0-9]{1,32}$/, "Use the id of a Route 53 hosted zone, such as Z0123456789ABCDEFGHIJ.")
     .optional()
     .describe("The Route 53 zone in which the stack makes the record for `dnsName`. Public, unless access is `vpn`."),
+  // The waits on a control plane leave room for no more than this.
+  shutdownDelaySeconds: whole(0, 120)
+    .default(defaultShutdownDelaySeconds)
+    .describe(
+      "How long a stopping API server goes on serving, so that the load balancers can turn away from it. Each restart " +
+        "takes this much longer. Changes in place, and restarts the API servers in turn.",
+    ),
 });
 
 const certificates = z.strictObject({

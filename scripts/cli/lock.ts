@@ -8,7 +8,8 @@ export function lockHolder(refusal: string, openedAt: number): Holder {
   const [lock, ...others] = refusal.matchAll(/: created by .*@(\S+) \(pid (\d+)\) at (\S+)/g);
   if (!lock || others.length > 0) return "unknown";
   const [, host, pid, since = ""] = lock;
-  if (host === hostname()) return isRunning(Number(pid)) ? "running here" : "killed";
+  // Machines can share a name, as GitHub's runners do. So a process that is absent here may still run elsewhere.
+  if (host === hostname() && isRunning(Number(pid))) return "running here";
   // A lock that is older than the rules was held while they were made, so it is the runner's and nobody else's.
   return Date.parse(since) <= openedAt ? "killed" : "unknown";
 }

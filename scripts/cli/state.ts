@@ -61,9 +61,11 @@ export function clusterIn(state: unknown, wanted?: string): StackCluster {
   const admin = client("admin");
   const outputs = published.caCertificate === admin.ca ? published : (cluster.outputs as Partial<OutputValues>);
   const vpn = !part("ApiLoadBalancer", "public");
-  const instances = own
-    .filter((found) => kindOf(found) === "Instance")
-    .map((instance) => machineOf(instance, current.get(`PrivateKey ${nameOf(instance)}-host-key`), outputs, vpn));
+  const launched = own.filter((found) => kindOf(found) === "Instance");
+  const access = { vpn, bastion: launched.some((instance) => slotOf(instance) === bastionSlot) };
+  const instances = launched.map((instance) =>
+    machineOf(instance, current.get(`PrivateKey ${nameOf(instance)}-host-key`), outputs, access),
+  );
   const machines = instances.filter(({ slot }) => slot !== bastionSlot);
   const bucket = part("Bucket", "backups");
   const { backups } = JSON.parse(text(part("Command", "control-plane"), "stdin") || "{}") as Pick<
@@ -81,29 +83,37 @@ export function clusterIn(state: unknown, wanted?: string): StackCluster {
   };
 }
 
+const tagsOf = ({ outputs }: Resource): Record<string, string> => outputs.tags as Record<string, string>;
+
+function slotOf(instance: Resource): string {
+  const tags = tagsOf(instance);
+  return tags.Name?.replace(`${tags[clusterTag]}/`, "") ?? "";
+}
+
 function machineOf(
   instance: Resource,
   hostKey: Resource | undefined,
   outputs: Partial<OutputValues>,
-  vpn: boolean,
+  { vpn, bastion }: { vpn: boolean; bastion: boolean },
 ): StackMachine {
-  const tags = instance.outputs.tags as Record<string, string>;
-  const slot = tags.Name?.replace(`${tags[clusterTag]}/`, "") ?? "";
+  const slot = slotOf(instance);
   const listed = [...(outputs.controlPlanes ?? []), ...(outputs.workers ?? [])].find(
     (node) => node.instanceId === instance.id,
   );
   const published = slot === bastionSlot ? outputs.bastionIp : listed?.publicIp;
   const publicIps = [...new Set([published ?? "", text(instance, "publicIp")])].filter(Boolean);
-  const [privateIp, hidden] = [text(instance, "privateIp"), instance.inputs.associatePublicIpAddress === false];
+  const privateIp = text(instance, "privateIp");
+  // Not by the input associatePublicIpAddress, which a refresh sets to false while an instance is stopped.
+  const behindBastion = bastion && slot !== bastionSlot && publicIps.length === 0;
   return {
     name: `${slot}-${instance.id}`,
     slot,
     instanceId: instance.id,
     controlPlane: /^control-plane-\d+$/.test(slot),
-    addresses: vpn || hidden ? [privateIp] : publicIps,
-    behindBastion: hidden && !vpn,
+    addresses: vpn || behindBastion ? [privateIp] : publicIps,
+    behindBastion,
     privateIp,
-    user: tags[userTag] ?? outputs.sshUser ?? "ubuntu",
+    user: tagsOf(instance)[userTag] ?? outputs.sshUser ?? "ubuntu",
     hostKey: text(hostKey, "publicKeyOpenssh").trim(),
   };
 }

@@ -43,10 +43,10 @@ enable_renewal() {
   systemctl restart kubeadm-aws-renew.timer
 }
 
-# Usage: stop_stale PATTERN. Stops the programs that have run since before the renewal.
+# Usage: stop_stale PATTERN [GRACE]. Stops the programs that have run since before the renewal.
 stop_stale() {
   local age=$((EPOCHSECONDS - $(stat -c %Y "$renewal/restart") - 1))
-  stop_programs "$1" $((age > 0 ? age : 0))
+  stop_programs "$1" $((age > 0 ? age : 0)) "${2-}"
 }
 
 # etcd and the API server load new files by themselves, but the API server also has a certificate in memory, which only
@@ -56,7 +56,7 @@ restart_programs() {
   [[ -e $renewal/restart ]] || return 0
   stop_stale 'kube-(contr|sched).*'
   "$@" || return 0
-  stop_stale kube-apiserver
+  stop_stale kube-apiserver "$(api_server_grace)"
   rm "$renewal/restart"
 }
 

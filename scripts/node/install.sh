@@ -5,6 +5,7 @@
 set -euo pipefail
 role=$1 kubelet=$2 packages=$3 images=$4 version=${5:-$2}
 marker=/var/lib/kubeadm-aws/installed
+update_log=/var/log/kubeadm-aws-apt-update.log
 export DEBIAN_FRONTEND=noninteractive NEEDRESTART_SUSPEND=1
 
 [[ $(cat "$marker" 2>/dev/null) != "$*" ]] || exit 0
@@ -24,7 +25,7 @@ apt_install() {
   local apt=(timeout 600 apt-get -q -o DPkg::Lock::Timeout=300 -o Acquire::Retries=2)
   # Mends an installation that a power cut interrupted.
   dpkg --force-confold --configure -a || true
-  "${apt[@]}" update --error-on=any &&
+  "${apt[@]}" update --error-on=any 2>&1 | tee "$update_log" &&
     "${apt[@]}" install -y --no-install-recommends --allow-downgrades --allow-change-held-packages \
       -o Dpkg::Options::=--force-confold "$@"
 }
@@ -56,18 +57,44 @@ $nrconf{override_rc}{qr(^(containerd|kubelet))} = 0;
 END
 }
 
+repository() { echo "$packages/core:/stable:/v$1/deb/"; }
+
+# Usage: fetch_keys MINOR COUNT. Prints its key after those of up to COUNT later minors, newest first. One key signs
+# them all, but an ended minor may keep a copy that has expired. gpgv goes by the first copy, and sqv merges them.
+fetch_keys() {
+  local key
+  key=$(curl -fsSL --retry 2 --max-time 60 "$(repository "$1")Release.key") || return
+  [[ $key == *'BEGIN PGP PUBLIC KEY BLOCK'* ]] || return
+  (($2 == 0)) || fetch_keys "${1%.*}.$((${1#*.} + 1))" $(($2 - 1)) 2>/dev/null || true
+  echo "$key"
+}
+
+explain_refusal() {
+  local cause
+  case $(<"$update_log") in
+  *EXPKEYSIG* | *'Expired on'*) cause="its key has expired, and no later minor version there has a renewed one" ;;
+  *'Packet v3'* | *'not considered secure'* | *'weak algorithm'* | *'weak digest'*)
+    cause="its signature is of an old kind that this system no longer accepts"
+    ;;
+  *NO_PUBKEY* | *'Missing key'*) cause="it is not signed by the key that it offers" ;;
+  *) return 1 ;;
+  esac
+  echo "apt refuses the repository named above: $cause. Set mirrors.packages to one that is signed anew." >&2
+  return 1
+}
+
 software() {
-  local minor key repository sources=() wanted=("kubeadm=$version-*")
+  local minor key sources=() wanted=("kubeadm=$version-*")
   [[ ! $kubelet ]] || wanted+=(containerd iptables jq {kubelet,kubectl}"=$kubelet-*")
   mkdir -p /etc/apt/keyrings
   for minor in $(printf '%s\n' "${version%.*}" "${kubelet%.*}" | sort -u); do
-    key=/etc/apt/keyrings/kubernetes-$minor.asc repository="$packages/core:/stable:/v$minor/deb/"
-    retry curl -fsSL --max-time 60 -o "$key" "${repository}Release.key"
+    key=/etc/apt/keyrings/kubernetes-$minor.asc
+    retry fetch_keys "$minor" 12 >"$key"
     chmod 644 "$key"
-    sources+=("deb [signed-by=$key] $repository /")
+    sources+=("deb [signed-by=$key] $(repository "$minor") /")
   done
   printf '%s\n' "${sources[@]}" | put /etc/apt/sources.list.d/kubernetes.list
-  retry apt_install "${wanted[@]}"
+  retry apt_install "${wanted[@]}" || explain_refusal
   retry apt-mark hold kubelet kubeadm kubectl
 }
 

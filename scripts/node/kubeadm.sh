@@ -38,6 +38,7 @@ set_up_node() {
   reset_node
   # It may have held another version.
   install_software software
+  bash "${0%/*}/limits.sh" <<<"$input"
   bash "${0%/*}/interface.sh" <<<"$input"
   field -j .config | put "$config"
   put_files files

@@ -22,7 +22,7 @@ stop)
   put "$state/restoring" </dev/null
   systemctl disable --quiet --now kubelet
   rm -rf "$manifests"/*.yaml "$before_upgrade" "$trial"
-  # It would serve for another 20 seconds, and acknowledge writes that are about to be lost.
+  # It would serve on for its shutdown delay, and acknowledge writes that are about to be lost.
   pkill -KILL --ns 1 --nslist net -x kube-apiserver || true
   stop_control_plane
   mkdir -p "$folder"

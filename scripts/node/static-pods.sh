@@ -29,9 +29,16 @@ stop_programs() {
   fi
 }
 
+# How long the API server that runs may take to end: its own delay, and a minute for the requests in flight.
+api_server_grace() {
+  local delay
+  delay=$(pgrep --ns 1 --nslist net -ax kube-apiserver | grep -Pom 1 'shutdown-delay-duration=\K\d+') || true
+  echo $((${delay:-0} + 65))
+}
+
 # With the kubelet stopped. The API server leaves the load balancers before it ends, and etcd hands over its leadership.
 stop_control_plane() {
   stop_programs 'kube-(contr|sched).*'
-  stop_programs kube-apiserver
+  stop_programs kube-apiserver 0 "$(api_server_grace)"
   stop_programs etcd 0 10
 }

@@ -114,7 +114,7 @@ function inPlace(
     // Each zone's Elastic IP is in it too.
     "the API certificate": new Set([...spec.api.extraSans, spec.api.dnsName, zones.length, spec.network.access]),
     [version]: spec.kubernetesVersion,
-    [serverArguments]: [apiServer, spec.controlPlane.audit],
+    [serverArguments]: [apiServer, spec.controlPlane.audit, spec.api.shutdownDelaySeconds],
     "the controller manager's or scheduler's arguments": otherArguments,
     [lifetime]: spec.certificates.lifetime,
     [events]: spec.controlPlane.eventsEtcd,

@@ -23,6 +23,7 @@ export type Script =
   | "join"
   | "configure"
   | "leave"
+  | "limits"
   | "events"
   | "renew"
   | "kubelet-certificate"

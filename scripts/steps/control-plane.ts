@@ -12,6 +12,7 @@ import { announce, JoinAttempts, kubeadmJoin } from "./join";
 import { checkFixedSettings, publishConfiguration } from "./kubeadm-config";
 import { alignKubelet } from "./kubelet";
 import { digestOf, kubeletDigest, type Ledger, newEntry, peekAtLedger } from "./ledger";
+import { alignLimits } from "./limits";
 import { inspectAnswering, Link, patience } from "./link";
 import { MemberMove } from "./member-move";
 import { mend, needsMending } from "./mend";
@@ -82,6 +83,7 @@ class Convergence {
     for (const node of members) await addresses.addInterface(node);
     for (const node of members.toSorted((a, b) => Number(this.halfway(b)) - Number(this.halfway(a)))) {
       if (needsMending(ledger, node)) await roster.spare(node.name).then(() => mend(link, ledger, node));
+      await alignLimits(link, ledger, node);
       await moves.move(node, () => this.configure(node, survey));
       await this.configure(node, survey);
       await alignKubelet(link, ledger, node);

@@ -4,7 +4,7 @@ import type { WantedNode } from "../../components/kubeadm/step-inputs";
 import { say } from "../remote/log";
 import { pause, reason, Refusal } from "../remote/retry";
 import { Unreachable } from "../remote/shell";
-import { type Ledger, newEntry } from "./ledger";
+import { digestOf, type Ledger, newEntry } from "./ledger";
 import { type Link, patience } from "./link";
 import { nodePath } from "./nodes";
 import { withToken } from "./tokens";
@@ -13,7 +13,7 @@ const attempts = 3;
 
 /** Lists the machine, so that it cannot be deleted unnoticed, and removes what is left of an earlier Node. */
 export async function announce(link: Link, ledger: Ledger, node: WantedNode): Promise<void> {
-  await ledger.put(node.name, newEntry(node, "joining"));
+  await ledger.put(node.name, { ...newEntry(node, "joining"), limits: digestOf(node.limits) });
   await link.api.delete(nodePath(node.name));
 }
 

@@ -25,7 +25,7 @@ const entrySchema = z.looseObject({
   sshUser: z.string(),
   hostKey: z.string(),
   drainTimeoutSeconds: z.number(),
-  /** `joined`: kubeadm has finished. `ready`: the Node has been Ready since. */
+  /** `joined`: kubeadm has finished. `ready`: the Node has since been Ready, with a pod network. */
   state: z.enum(["joining", "joined", "ready"]),
   /** The labels, and the taints as `key:effect`, that the stack set and may therefore remove. */
   labels: z.array(z.string()).default([]),
@@ -43,6 +43,8 @@ const entrySchema = z.looseObject({
   converged: z.number().optional(),
   /** A digest of the kubelet's own settings, if it has any. Empty while they are changing. */
   kubelet: z.string().optional(),
+  /** A digest of the limits that the machine is known to have. */
+  limits: z.string().optional(),
 });
 
 export type Entry = z.output<typeof entrySchema>;

@@ -108,9 +108,9 @@ export class Link {
   }
 
   /** What the scripts need in order to set up a machine's kubelet and interfaces, and name those in its certificates. */
-  identity({ name, privateIp, secondary, kubelet }: WantedNode): object {
+  identity({ name, privateIp, secondary, kubelet, limits }: WantedNode): object {
     const lifetimeSeconds = this.access.lifetimeMinutes * 60;
-    return { name, privateIp, secondary, lifetimeSeconds, kubeletFiles: kubeletFiles(kubelet) };
+    return { name, privateIp, secondary, lifetimeSeconds, limits, kubeletFiles: kubeletFiles(kubelet) };
   }
 }
 

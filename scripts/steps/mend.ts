@@ -15,6 +15,11 @@ export async function mend(link: Link, ledger: Ledger, node: WantedNode): Promis
   say(`${node.name}: converging`);
   await link.on(node, patience.running, (shell) => shell.run("mend", { software: link.software(node) }));
   const kubelet = node.kubelet && { kubelet: "" };
-  await ledger.update(node.name, { converged: node.converge || undefined, applied: undefined, ...kubelet });
+  await ledger.update(node.name, {
+    converged: node.converge || undefined,
+    applied: undefined,
+    limits: undefined,
+    ...kubelet,
+  });
   await alignKubelet(link, ledger, node);
 }

@@ -29,6 +29,14 @@ export function readiness(node: KubeNode | undefined): { status: string; message
   return node?.status.conditions?.find(({ type }) => type === "Ready") ?? { status: "Unknown", message: "no Node" };
 }
 
+/** Why a Node cannot take pods yet, if so. It turns Ready once flannel's files are there, before flanneld has started. */
+export function whyUnusable(node: KubeNode | undefined): string | undefined {
+  const { status, message } = readiness(node);
+  if (status !== "True") return message ?? "not Ready";
+  const network = node?.status.conditions?.find(({ type }) => type === "NetworkUnavailable");
+  return network?.status === "False" ? undefined : "no pod network: flanneld has not set NetworkUnavailable to False";
+}
+
 export function versionOf(node: KubeNode | undefined): string | undefined {
   return coerce(node?.status.nodeInfo?.kubeletVersion)?.version;
 }

@@ -78,7 +78,7 @@ async function leaveEtcd(input: NodesInput, link: Link, ledger: Ledger, roster: 
       say(`${name}: stopping its API server`);
       await ledger.update(name, { applied: undefined });
       await unlessDead(link.onMember(name, ledger.entries.get(name), (shell) => shell.run("leave", { stop: "api" })));
-      // That took half a minute, so the quorum is judged again.
+      // That took a minute or more, so the quorum is judged again.
       survey = await roster.survey();
       if (survey.actions[0]?.name !== name) continue;
     }

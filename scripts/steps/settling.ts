@@ -1,11 +1,11 @@
-// Sees Nodes from having joined to being Ready.
+// Waits until newly joined Nodes are Ready and have a pod network.
 import type { WantedNode } from "../../components/kubeadm/step-inputs";
 import { systemPath } from "../remote/kubernetes";
 import { say } from "../remote/log";
 import { reason, waitFor } from "../remote/retry";
 import type { Ledger } from "./ledger";
 import type { Link } from "./link";
-import { listNodes, readiness } from "./nodes";
+import { listNodes, whyUnusable } from "./nodes";
 import { evict, type Pod } from "./pods";
 
 const readySeconds = 300;
@@ -23,10 +23,10 @@ async function awaitReady(link: Link, wanted: string[]): Promise<void> {
   say(`waiting for ${wanted.length > 1 ? `${wanted.length} new Nodes` : wanted.join()} to be Ready`);
   const look = async (): Promise<void> => {
     const nodes = await listNodes(link.api);
-    const waiting = wanted
-      .map((name) => ({ name, ...readiness(nodes.get(name)) }))
-      .filter(({ status }) => status !== "True")
-      .map(({ name, message }) => `${name}: ${message}`);
+    const waiting = wanted.flatMap((name) => {
+      const why = whyUnusable(nodes.get(name));
+      return why ? `${name}: ${why}` : [];
+    });
     if (waiting.length > 0) throw new Error(waiting.join("\n  "));
   };
   await waitFor((why) => `not Ready yet: ${why.split("\n")[0]}`, readySeconds, look).catch((error: unknown) => {

@@ -1,5 +1,5 @@
 // Joins the new workers, keeps labels, taints and addresses right, and waits until they are Ready. Of the other workers,
-// it connects only to the silent ones and to those whose addresses or kubelet's settings change, unless
+// it connects only to the silent ones and to those whose addresses, limits or kubelet's settings change, unless
 // `converge` has changed or a snapshot was restored.
 import pLimit from "p-limit";
 import type { NodesInput, WantedNode } from "../../components/kubeadm/step-inputs";
@@ -10,6 +10,7 @@ import { pointFlannel } from "./flannel";
 import { announce, JoinAttempts, kubeadmJoin } from "./join";
 import { alignKubelet } from "./kubelet";
 import type { Ledger } from "./ledger";
+import { alignLimits } from "./limits";
 import { Link, patience, unlessDead } from "./link";
 import { mend, needsMending } from "./mend";
 import { alignNode, awaitRegistration, type KubeNode, listNodes, nodePath, readiness } from "./nodes";
@@ -50,6 +51,7 @@ export async function convergeWorkers(input: NodesInput): Promise<void> {
   await clearTokens(link.api, "worker");
   // One at a time, so that a failure costs one node.
   for (const node of present.filter((each) => needsMending(ledger, each))) await unlessDead(mend(link, ledger, node));
+  for (const node of present) await alignLimits(link, ledger, node);
 
   const addresses = new Addresses(link, ledger);
   await all(input.workers.map((node) => limit(() => addresses.addInterface(node))));

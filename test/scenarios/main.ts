@@ -22,12 +22,15 @@ const long = [
   "consul",
   "pipeline",
   "upstream-charts",
+  "addons",
+  "aws-faults",
 ];
 
 /** Lab settings, by scenario. AWS takes up to minutes to forward to a new target. */
 const conditions: Record<string, object> = {
   three: { LAB_NLB_DELAY: "20" },
   "addresses-one": { LAB_NLB_DELAY: "45" },
+  "aws-faults": { LAB_NLB_LAG: "40" },
   upgrade: { LAB_KUBERNETES: "1.33.4" },
   soak: { LAB_KUBERNETES: "1.33.4" },
   consul: { LAB_CONSUL: "1" },

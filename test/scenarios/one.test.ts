@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { acceptance, assertDestroyLeavesNothing } from "./support/acceptance";
 import { create } from "./support/invariants";
+import { nodeSetup } from "./support/node-setup";
 import { lab } from "./support/run";
 import { assertNoSecretShown } from "./support/secrets";
 import { edit, fails, inventory, resources, upFails } from "./support/stack";
@@ -33,6 +34,8 @@ step("with that mended, up builds the cluster on the same control plane", async 
 });
 
 acceptance();
+
+nodeSetup();
 
 step("the preview refuses what a live cluster cannot follow", async () => {
   const revert = edit({ "network.serviceCidr": "10.112.0.0/12", "network.zones": 2 });

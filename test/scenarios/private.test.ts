@@ -6,7 +6,7 @@ import { assertDestroyLeavesNothing, assertPodNetwork } from "./support/acceptan
 import { aws, texts } from "./support/account";
 import { assertCis } from "./support/cis";
 import { assertHealthy, cluster } from "./support/cli";
-import { assertSettled, change, create } from "./support/invariants";
+import { assertRefreshChangesNothing, assertSettled, change, create } from "./support/invariants";
 import { assertSilent, nodeIn, ssh } from "./support/machines";
 import { assertCallsAllowed } from "./support/permissions";
 import { present } from "./support/present";
@@ -37,6 +37,7 @@ step("up builds the cluster through the bastion", async () => {
   edit({ "workers.general.count": 2, "argocd.enabled": false });
   await create();
   await Promise.all([assertPodNetwork(), assertHealthy(), previewAsReader()]);
+  await assertRefreshChangesNothing();
 });
 
 step("only the bastion has a public address, and it only forwards SSH", async () => {

@@ -6,7 +6,7 @@ import { assertDestroyLeavesNothing, assertPodNetwork, assertSynced } from "./su
 import { download, locate, s3, secretValue } from "./support/account";
 import { assertHealthy, assertProblems, cluster, snapshots, status } from "./support/cli";
 import { etcd } from "./support/etcd";
-import { assertSettled, create } from "./support/invariants";
+import { assertRefreshChangesNothing, assertSettled, create } from "./support/invariants";
 import { nodeIn } from "./support/machines";
 import { present } from "./support/present";
 import { attempt, eventually, get, kubectl, lab, onNode, run } from "./support/run";
@@ -211,6 +211,7 @@ step("(d) destroy leaves the bucket and the keys, and a new stack restores from 
   await recovers(t, "new");
   assert.equal((await outputs()).clusterUid, clusterUid);
   assert.equal(await run("helm", ["list", "--all-namespaces", "--deployed", "--short"]), "argocd\nflannel");
+  await assertRefreshChangesNothing();
 });
 
 step("the new stack keeps its bundle, and deletes its own bucket when told to", async () => {

@@ -2,9 +2,10 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { acceptance, assertDestroyLeavesNothing } from "./support/acceptance";
+import { cluster } from "./support/cli";
 import { etcd, members } from "./support/etcd";
 import { change, create } from "./support/invariants";
-import { nodeIn, servedSans } from "./support/machines";
+import { nodeIn, servedSans, urnOfInstance } from "./support/machines";
 import { eventually, lab, onNode, run } from "./support/run";
 import { assertNoSecretShown } from "./support/secrets";
 import { edit, inventory, outputs, succeeds, up, upFails } from "./support/stack";
@@ -52,12 +53,15 @@ step("Events are in their own etcd and not in the main one", async () => {
 step("a machine that was stopped and started is still managed, and takes a change of SANs", async (t) => {
   const before = await nodeIn("control-plane-2");
   await lab("stop", before.nodeName);
+  // This leaves the state saying that it was launched without a public address.
+  await succeeds("refresh", "--yes", "--skip-preview", "--target", await urnOfInstance(before.instanceId));
   await lab("start", before.nodeName);
   edit({ "api.extraSans": ["k8s.example.com"] });
   await change(t, {}, up);
   const after = await nodeIn("control-plane-2");
   assert.equal(after.instanceId, before.instanceId);
   assert.notEqual(after.publicIp, before.publicIp);
+  assert.equal(await cluster("ssh", "control-plane-2", "--", "echo", "here"), "here");
   for (const { nodeName } of (await outputs()).controlPlanes) {
     assert.deepEqual(
       (await servedSans(nodeName)).filter((name) => name.endsWith("example.com")),

@@ -1,10 +1,12 @@
-// 1.33.4 to 1.34.3 on 3 + 2, with an Events etcd and on the second interfaces; and `converge`, `status` and `ssh`.
+// A cluster's life on 3 + 2, with an Events etcd and on the second interfaces: a control plane is replaced, 1.33.4
+// becomes 1.34.3, and a snapshot from before is restored. Also `converge`, `status`, `ssh`, and a killed upgrade.
 import assert from "node:assert/strict";
-import { assertDestroyLeavesNothing, assertPodNetwork } from "./support/acceptance";
+import { lacking } from "../lab/real-parts";
+import { assertDestroyLeavesNothing, assertPodNetwork, assertSynced } from "./support/acceptance";
 import { assertAddresses, secondary } from "./support/addresses";
 import { assertHealthy, assertProblems, cluster, snapshots, tryCluster } from "./support/cli";
 import { listMembers } from "./support/etcd";
-import { change, create } from "./support/invariants";
+import { assertRefreshChangesNothing, assertSettled, change, create } from "./support/invariants";
 import { nodeIn, servedSans } from "./support/machines";
 import { nodes } from "./support/objects";
 import { present } from "./support/present";
@@ -28,6 +30,22 @@ const memberIds = async () => {
   return [...(await ids(2379)), ...(await ids(2383))].sort();
 };
 
+/** Every member of both etcds runs that minor version, and their clusters have agreed on it. */
+async function assertEtcdRuns(minor: string): Promise<void> {
+  for (const { nodeName } of (await outputs()).controlPlanes) {
+    for (const metrics of [2381, 2384]) {
+      await eventually(60, async () => {
+        const text = await onNode(nodeName, `curl -fsS http://127.0.0.1:${metrics}/metrics`);
+        const versions = [...text.matchAll(/^etcd_(?:server|cluster)_version\{\w+="(\d\.\d+)\S* 1$/gm)];
+        assert.deepEqual(
+          versions.map(([, version]) => version),
+          [minor, minor],
+        );
+      });
+    }
+  }
+}
+
 step("status and ssh work after a first up that fails", async () => {
   edit({
     ...secondary,
@@ -35,7 +53,6 @@ step("status and ssh work after a first up that fails", async () => {
     "controlPlane.count": 3,
     "controlPlane.eventsEtcd": true,
     "api.extraSans": ["api.example.com"],
-    "argocd.enabled": false,
   });
   const mend = edit({ "mirrors.packages": `${setting("mirrors.packages")}/nothing` });
   await upFails(/prepare failed/);
@@ -54,7 +71,16 @@ step("up builds the cluster", async () => {
   await apply(graceful("shop", 2), service("shop", 30081), budget("shop", 1));
   await kubectl("create", "secret", "generic", "canary", "--from-literal=text=canary");
   await eventually(120, async () => assert.equal((await get("deployment", "shop")).status.readyReplicas, 2));
+  await assertSynced();
   await assertHealthy();
+});
+
+step("a control plane is replaced", async (t) => {
+  const { instanceId } = await nodeIn("control-plane-0");
+  edit({ "slots.control-plane-0.generation": 1 });
+  await change(t, { seamless: true }, up);
+  assert.notEqual((await nodeIn("control-plane-0")).instanceId, instanceId);
+  await assertEtcdRuns("3.5");
 });
 
 step("the preview refuses a downgrade, a skipped version and a pool that is ahead", async () => {
@@ -102,6 +128,8 @@ step("the cluster is upgraded with no failed write or request", async (t) => {
   await assertHealthy();
 });
 
+step("both etcds have gone from 3.5 to 3.6", () => assertEtcdRuns("3.6"), lacking("etcd-3.6"));
+
 step("converge undoes changes made by hand, and status names them", async (t) => {
   const [{ nodeName: member }, { nodeName: worker }] = [await nodeIn("control-plane-1"), await nodeIn("general-0")];
   const manifest = "/etc/kubernetes/manifests/kube-scheduler.yaml";
@@ -114,10 +142,28 @@ step("converge undoes changes made by hand, and status names them", async (t) =>
   await assertHealthy();
 });
 
+step("the snapshot from before the upgrade is restored under the new version", async () => {
+  await kubectl("create", "secret", "generic", "later", "--from-literal=text=later");
+  const snapshot = present((await snapshots()).findLast((address) => /before-upgrade/.test(address)));
+  edit({ restore: { snapshot, id: "older" } });
+  await up();
+  assert.equal(atob((await get("secret", "canary")).data.text), "canary");
+  assert.equal(await kubectl("get", "secret", "later", "--ignore-not-found"), "");
+  await assertEtcdRuns(lacking("etcd-3.6") ? "3.5" : "3.6");
+  await kubectl("delete", "configmap", "hello");
+  await kubectl("delete", "application", "hello", "--namespace=argocd");
+  await assertSynced();
+  await assertSettled();
+  assert.ok((await kubelets()).every((line) => line.endsWith(newer)));
+  assert.doesNotMatch(await kubectl("get", "daemonset", "kube-proxy", "-n", "kube-system", "-o", "wide"), /v1\.33/);
+  await assertRefreshChangesNothing();
+});
+
 step("destroy leaves only the backups", assertDestroyLeavesNothing);
 
 step("a second cluster is built on the older version", async () => {
-  edit({ kubernetesVersion: older, network: undefined, "controlPlane.eventsEtcd": false, "workers.general.count": 1 });
+  edit({ network: undefined, slots: undefined, restore: undefined, "controlPlane.eventsEtcd": false });
+  edit({ kubernetesVersion: older, "workers.general.count": 1, "argocd.enabled": false });
   await create({ another: true });
 });
 

@@ -1,18 +1,15 @@
-// The real flannel and argo-cd charts, from the folders in LAB_FLANNEL_CHART and LAB_ARGOCD_CHART.
+// The real flannel and argo-cd charts, from LAB_PROGRAMS.
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { parse } from "yaml";
 import { argocdValues, flannelValues, mergeValues, type Values } from "../../components/spec/chart-values";
 import { settingsSchema } from "../../components/spec/settings";
-import { assertArgoLogin, assertPodNetwork, assertSynced } from "./support/acceptance";
-import { create } from "./support/invariants";
+import { lacking, realParts } from "../lab/real-parts";
 import { present } from "./support/present";
-import { get, run } from "./support/run";
-import { edit } from "./support/stack";
+import { run } from "./support/run";
 
-const { LAB_FLANNEL_CHART: flannel, LAB_ARGOCD_CHART: argocd } = process.env;
-const skip = !(flannel && argocd) && "set LAB_FLANNEL_CHART and LAB_ARGOCD_CHART";
+const { "flannel-chart": [flannel] = [], "argo-cd-chart": [argocd] = [] } = realParts();
+const skip = lacking("flannel-chart", "argo-cd-chart");
 
 /** With every setting that adds a value. */
 const spec = settingsSchema.parse({
@@ -45,7 +42,7 @@ for (const [name, chart, values] of [
     async (t) => {
       const render = (given: object) =>
         run("helm", ["template", present(chart), "--kube-version=1.34.3", "--values=-"], JSON.stringify(given));
-      const defaults = parse(readFileSync(`${chart}/values.yaml`, "utf8"));
+      const defaults = parse(await run("helm", ["show", "values", present(chart)]));
       const rendered = await render(values);
       assert.ok(rendered === (await render(values)), "the chart renders differently each time");
       for (const [path, value] of leaves(values)) {
@@ -61,13 +58,3 @@ for (const [name, chart, values] of [
     },
   );
 }
-
-test("the cluster works with both charts", { skip }, async () => {
-  edit({ "flannel.chart": flannel, "argocd.chart": argocd });
-  await create();
-  // Only the real chart has this controller.
-  await get("deployment", "argocd-notifications-controller", "--namespace=argocd");
-  await assertPodNetwork();
-  await assertSynced();
-  await assertArgoLogin();
-});

@@ -28,6 +28,16 @@ describe("checks on the settings alone", () => {
   // Each finding, with settings that cause it and the nearest that do not.
   const cases: [finding: string, fires: object, quiet: object][] = [
     ["error version-too-old kubernetesVersion", { kubernetesVersion: "1.32.13" }, { kubernetesVersion: "1.33.12" }],
+    [
+      "warning short-shutdown api.shutdownDelaySeconds",
+      { controlPlane: { count: 3 }, api: { shutdownDelaySeconds: 49 } },
+      { controlPlane: { count: 3 }, api: { shutdownDelaySeconds: 50 } },
+    ],
+    [
+      "error health-check-tls controlPlane.extraArgs.apiServer.tls-min-version",
+      { controlPlane: { extraArgs: { apiServer: { "tls-min-version": "VersionTLS13" } } } },
+      { controlPlane: { extraArgs: { apiServer: { "tls-min-version": "VersionTLS12" } } } },
+    ],
     ["warning old-patch kubernetesVersion", { kubernetesVersion: "1.33.4" }, { kubernetesVersion: "1.37.0" }],
     [
       "error ranges-overlap network.serviceCidr",

@@ -103,10 +103,11 @@ describe("npm run cluster -- up", () => {
 describe("lockHolder", () => {
   const holder = (refusal: string) => lockHolder(refusal, Date.parse(opened));
 
-  it("judges a lock of this host by its process, whatever its age", () => {
+  it("waits for a process of this host, and does not take a machine of the same name for this one", () => {
     const ended = spawnSync(process.execPath, ["--version"]).pid;
     assert.equal(holder(lock("2026-03-01T10:00:00Z", hostname(), process.pid)), "running here");
-    assert.equal(holder(lock("2026-03-01T11:00:00Z", hostname(), ended)), "killed");
+    assert.equal(holder(lock("2026-03-01T10:00:00Z", hostname(), ended)), "killed");
+    assert.equal(holder(lock("2026-03-01T11:00:00Z", hostname(), ended)), "unknown");
   });
 
   it("judges another host's by its time, in any zone", () => {

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { describe, it } from "node:test";
 import fc from "fast-check";
 import type { Taint } from "../../components/spec/fields";
-import { type KubeNode, nodePatch } from "../../scripts/steps/nodes";
+import { type KubeNode, nodePatch, whyUnusable } from "../../scripts/steps/nodes";
 import { seeded } from "./support/property";
 
 type Patch = { metadata: { resourceVersion: string; labels: object }; spec: KubeNode["spec"] } | undefined;
@@ -56,5 +56,19 @@ describe("nodePatch", () => {
       metadata: { resourceVersion: "7", labels: {} },
       spec: { taints: [], unschedulable: null },
     });
+  });
+});
+
+describe("whyUnusable", () => {
+  const ready = { type: "Ready", status: "True" };
+  const judge = (...conditions: { type: string; status: string; message?: string }[]) =>
+    whyUnusable({ ...node({}, {}), status: { conditions } });
+
+  it("takes a Node only when it is Ready and flanneld has started on it", () => {
+    assert.equal(judge(ready, { type: "NetworkUnavailable", status: "False" }), undefined);
+    assert.match(judge(ready) ?? "", /no pod network/);
+    assert.match(judge(ready, { type: "NetworkUnavailable", status: "True" }) ?? "", /no pod network/);
+    assert.equal(judge({ type: "Ready", status: "False", message: "why" }), "why");
+    assert.equal(whyUnusable(undefined), "no Node");
   });
 });

@@ -9,7 +9,13 @@ describe("the IAM policies", () => {
   const calls = { test: ["ec2:RunInstances", "s3:GetBucketVersioning"], preview: ["ec2:DescribeImages"] };
 
   it("fit a managed policy, whose limit leaves out white space", () => {
-    for (const role of ["deploy", "preview"] as const) assert.ok(JSON.stringify(readPolicy(role)).length <= 6144);
+    for (const role of ["deploy", "preview"] as const) {
+      // With the longest names that a user can fill in.
+      const filled = JSON.stringify(readPolicy(role))
+        .replaceAll("YOUR-STATE-BUCKET", "x".repeat(63))
+        .replaceAll(/YOUR-\w+-ID/g, "x".repeat(36));
+      assert.ok(filled.length <= 6144, `${role}: ${filled.length}`);
+    }
   });
 
   it("are each held against their own role's calls", () => {

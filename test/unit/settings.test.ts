@@ -27,7 +27,7 @@ describe("defaults", () => {
       secondaryInterface: false,
       advertiseOn: "primary",
     });
-    assert.deepEqual(spec.api, { extraSans: [], allowedCidrs: [] });
+    assert.deepEqual(spec.api, { extraSans: [], allowedCidrs: [], shutdownDelaySeconds: 70 });
     const node = { ...hardware, ecrPulls: false, kubelet: { extraArgs: {}, reserved: { cpuMillis: 0, memoryMib: 0 } } };
     assert.deepEqual(spec.controlPlane, {
       ...{ count: 1, ...node, schedulable: false, eventsEtcd: false, audit: { enabled: false, rules: [] } },

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { assertHealthy, snapshots } from "./cli";
 import { etcd } from "./etcd";
-import { assertSettled } from "./invariants";
+import { assertRefreshChangesNothing, assertSettled } from "./invariants";
 import { assertSilent, powerOffAll, servedSans, ssh } from "./machines";
 import { internalIp, isReady, type KubeNode, listPods, nodes, taintKeys } from "./objects";
 import { present } from "./present";
@@ -123,10 +123,9 @@ export function acceptance(): void {
     assert.doesNotMatch(stored, /plain-canary/);
   });
 
-  longStep("up changes nothing after a refresh and a newer AMI", async () => {
+  step("up changes nothing with a refresh and a newer AMI", async () => {
     await lab("publish-image");
-    await succeeds("refresh", "--yes", "--skip-preview");
-    await succeeds("up", "--yes", "--expect-no-changes");
+    await assertRefreshChangesNothing();
   });
 
   longStep("the cluster comes back by itself after every machine loses power at once", async (t) => {

@@ -77,6 +77,8 @@ export async function assertSettled({ dead = [], foreign = [], renewing }: Excep
   assert.equal(uid, (clusterUid ??= uid), "this is another cluster");
 }
 
+export const assertRefreshChangesNothing = () => up("--refresh", "--expect-no-changes");
+
 export async function create({ another = false } = {}): Promise<void> {
   if (another) clusterUid = undefined;
   await up();

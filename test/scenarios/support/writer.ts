@@ -16,7 +16,7 @@ export interface Writes {
   longestGapMs: number;
 }
 
-export function startWriter(): () => Promise<Writes> {
+export function startWriter({ keepAlive = true } = {}): () => Promise<Writes> {
   const { clusters, users } = parse(readFileSync(process.env.KUBECONFIG ?? "", "utf8"));
   const pem = (data: string) => Buffer.from(data, "base64");
   const tls = {
@@ -25,7 +25,7 @@ export function startWriter(): () => Promise<Writes> {
     key: pem(users[0].user["client-key-data"]),
   };
   // Like client-go, it keeps its connections, and retries on a new one.
-  const agent = new Agent({ keepAlive: true });
+  const agent = new Agent({ keepAlive });
   const label = `writer-${process.pid}-${++writers}`;
   const post = (name: string, through: Agent | false) =>
     new Promise<void>((resolve, reject) => {

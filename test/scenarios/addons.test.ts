@@ -1,0 +1,117 @@
+// 1 + 3 with the add-ons of Pulumi.prod.yaml: the cloud controller, the EBS driver and argocd.ha, all from upstream.
+import assert from "node:assert/strict";
+import { lacking } from "../lab/real-parts";
+import { assertArgoLogin, assertDestroyLeavesNothing, assertSynced } from "./support/acceptance";
+import { aws, texts } from "./support/account";
+import { assertRefreshChangesNothing, create } from "./support/invariants";
+import { listPods } from "./support/objects";
+import { apply, eventually, get, kubectl, lab, run } from "./support/run";
+import { edit, inventory } from "./support/stack";
+import { step } from "./support/story";
+import { deployment } from "./support/workloads";
+
+const skip = lacking("pulumi-kubernetes", "argo-cd-chart", "cloud-controller", "ebs-driver");
+
+async function account() {
+  const { loadBalancers, counts } = await inventory();
+  const rules = texts(await aws("ec2", "DescribeSecurityGroupRules"), "securityGroupRuleId").sort();
+  return { balancers: loadBalancers.map(({ name }) => name), counts, rules };
+}
+
+step(
+  "up builds the cluster, and a second up with a refresh changes nothing",
+  async () => {
+    edit({
+      "workers.general.count": 3,
+      "workers.general.instanceType": "t3.large",
+      "argocd.ha": true,
+      tags: { Team: "shop" },
+      addons: {
+        cloudController: true,
+        cloudControllerRelease: { chartVersion: "0.0.11" },
+        ebsCsi: true,
+        ebsCsiRelease: { chartVersion: "2.64.0" },
+      },
+    });
+    await create();
+    await assertRefreshChangesNothing();
+  },
+  skip,
+);
+
+step(
+  "Argo CD syncs with a Redis on each worker, and again after it loses the first",
+  async () => {
+    const servers = await listPods("--namespace=argocd", "--selector=app=redis-ha");
+    assert.equal(new Set(servers.map(({ spec }) => spec.nodeName)).size, 3);
+    await assertSynced();
+    await assertArgoLogin();
+    await kubectl("delete", "pod", "--namespace=argocd", servers[0].metadata.name, "--wait=false");
+    await kubectl("delete", "configmap", "hello");
+    await kubectl("delete", "application", "hello", "--namespace=argocd", "--timeout=120s");
+    await assertSynced();
+  },
+  skip,
+);
+
+for (const [kind, annotations] of [
+  ["classic", {}],
+  ["network", { "service.beta.kubernetes.io/aws-load-balancer-type": "nlb" }],
+] as const) {
+  step(
+    `a Service answers through its ${kind} load balancer, and deleting it leaves nothing`,
+    async () => {
+      const before = await account();
+      const spec = { type: "LoadBalancer", selector: { app: "shop" }, ports: [{ port: 80, targetPort: 8080 }] };
+      await apply(deployment("shop", 2), {
+        apiVersion: "v1",
+        kind: "Service",
+        metadata: { name: kind, annotations },
+        spec,
+      });
+      await eventually(180, async () => {
+        const [{ hostname }] = (await get("service", kind)).status.loadBalancer.ingress;
+        assert.match(await lab("from", "outsider", "--", "curl", "-fsS", "-m", "5", hostname), /^shop-/);
+      });
+      assert.equal((await account()).balancers.length, before.balancers.length + 1);
+      await run("kubectl", ["delete", "service", kind, "--timeout=180s"]);
+      assert.deepEqual(await account(), before);
+    },
+    skip,
+  );
+}
+
+step(
+  "a claim gets an encrypted, tagged volume, which keeps its data for the next pod and goes with the claim",
+  async () => {
+    const before = await account();
+    const claim = { accessModes: ["ReadWriteOnce"], resources: { requests: { storage: "1Gi" } } };
+    const store = deployment("store", 1, { volumes: [{ name: "data", persistentVolumeClaim: { claimName: "data" } }] });
+    Object.assign(store.spec.template.spec.containers[0], { volumeMounts: [{ name: "data", mountPath: "/data" }] });
+    await apply({ apiVersion: "v1", kind: "PersistentVolumeClaim", metadata: { name: "data" }, spec: claim }, store);
+    const inPod = (script: string) => eventually(180, () => kubectl("exec", "deploy/store", "--", "sh", "-c", script));
+    assert.match(await inPod("echo kept >/data/file && grep ' /data ' /proc/mounts"), /^\/dev\/\S+ \/data ext4/);
+
+    const [{ spec }] = (await get("persistentvolumes")).items;
+    const volume = await aws("ec2", "DescribeVolumes", { "VolumeId.1": spec.csi.volumeHandle });
+    assert.deepEqual([texts(volume, "encrypted"), texts(volume, "volumeType")], [["true"], ["gp3"]]);
+    assert.ok(texts(volume, "key").includes("Team"));
+
+    await kubectl("scale", "deployment", "store", "--replicas=0");
+    await eventually(120, async () => assert.deepEqual((await get("volumeattachments")).items, []));
+    await kubectl("scale", "deployment", "store", "--replicas=1");
+    assert.equal(await inPod("cat /data/file"), "kept");
+
+    await kubectl("delete", "deployment/store", "pvc/data", "--wait=false");
+    await eventually(180, async () => assert.deepEqual(await account(), before));
+  },
+  skip,
+);
+
+step(
+  "the controllers' role was denied nothing",
+  async () => assert.deepEqual(await (await fetch(`${process.env.AWS_ENDPOINT_URL}/_lab/denied`)).json(), []),
+  skip,
+);
+
+step("destroy leaves nothing", assertDestroyLeavesNothing, skip);
