@@ -109,8 +109,11 @@ step(
 );
 
 step(
-  "the controllers' role was denied nothing",
-  async () => assert.deepEqual(await (await fetch(`${process.env.AWS_ENDPOINT_URL}/_lab/denied`)).json(), []),
+  "the controllers' role was denied nothing but the driver's untagged dry run, without which it uses its own IOPS limits",
+  async () => {
+    const denied = (await (await fetch(`${process.env.AWS_ENDPOINT_URL}/_lab/denied`)).json()) as string[];
+    assert.deepEqual([...new Set(denied.map((call) => call.replace(/ on \S+/, "")))], ["ec2:CreateVolume (dry run)"]);
+  },
   skip,
 );
 

@@ -12,6 +12,8 @@ def create_load_balancer(original, self, name, zones, ports, scheme=None, subnet
     balancer = original(self, name, zones, ports, scheme, subnets, security_groups)
     balancer.nodes = nodes
     balancer.availability_zones = [node.subnet.availability_zone for node in nodes]
+    # As on AWS, it has a health check from the start.
+    self.configure_health_check(name, 5, 10, 2, 30, f"TCP:{balancer.listeners[0].instance_port}")
     return balancer
 
 

@@ -166,10 +166,9 @@ def classic_balancer(ec2, it):
         "name": it.name,
         "dnsName": it.dns_name,
         "scheme": it.scheme,
-        "crossZone": is_true(it.attributes["cross_zone_load_balancing"]["enabled"]),
+        "crossZone": is_true(it.attributes["cross_zone_load_balancing"].get("Enabled")),
         "interfaces": [interface(node.subnet, node.address, node.public_ip, it.security_groups) for node in it.nodes],
-        # Its health check is set by a second call.
-        "listeners": [classic_listener(ec2, it, one) for one in it.listeners if it.health_check],
+        "listeners": [classic_listener(ec2, it, one) for one in it.listeners],
     }
 
 
