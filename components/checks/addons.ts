@@ -9,6 +9,17 @@ export function flannelPodCidr(spec: Spec): Finding[] {
   return [error("flannel-pod-cidr", "flannel.values.podCidr", "It must match kubeadm's. Set network.podCidr instead.")];
 }
 
+export function flannelCondition(spec: Spec): Finding[] {
+  const args = valueAt(spec.flannel.values, ["flannel", "args"]);
+  if (
+    !Array.isArray(args) ||
+    !args.some((word) => typeof word === "string" && /set-node-network-unavailable=[0fF]/.test(word))
+  )
+    return [];
+  const why = "A new Node counts as usable only once flanneld has set its condition NetworkUnavailable.";
+  return [error("flannel-condition", "flannel.values.flannel.args", `${why} Remove --set-node-network-unavailable.`)];
+}
+
 /** The Helm value at `keys`, or the secret or output that hides it. An empty one changes nothing. */
 function valueAt(value: unknown, [key, ...rest]: string[]): unknown {
   if (value === null || value === "" || (Array.isArray(value) && value.length === 0)) return undefined;

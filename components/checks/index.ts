@@ -1,7 +1,7 @@
 import type { Finding } from "../spec/findings";
 import { parseSettings, type Parsed, wasRead } from "../spec/parse";
 import type { Spec } from "../spec/settings";
-import { argocdRoom, flannelPodCidr, managedClusters, rootAppCredentials } from "./addons";
+import { argocdRoom, flannelCondition, flannelPodCidr, managedClusters, rootAppCredentials } from "./addons";
 import { reservedArguments } from "./arguments";
 import { healthCheckTls, shutdownDelay } from "./balancers";
 import { chartSources } from "./charts/sources";
@@ -41,6 +41,7 @@ const checks: [(spec: Spec, today: Date) => Finding[], string[]][] = [
   [stackSize, []],
   [reservedLabels, []],
   [flannelPodCidr, []],
+  [flannelCondition, []],
   [argocdRoom, ["argocd.enabled", "argocd.values", ...machines]],
   [rootAppCredentials, ["argocd.rootApp"]],
   [managedClusters, ["argocd.enabled"]],

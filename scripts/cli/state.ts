@@ -61,11 +61,11 @@ export function clusterIn(state: unknown, wanted?: string): StackCluster {
   const admin = client("admin");
   const outputs = published.caCertificate === admin.ca ? published : (cluster.outputs as Partial<OutputValues>);
   const vpn = !part("ApiLoadBalancer", "public");
-  const launched = own.filter((found) => kindOf(found) === "Instance");
-  const access = { vpn, bastion: launched.some((instance) => slotOf(instance) === bastionSlot) };
-  const instances = launched.map((instance) =>
-    machineOf(instance, current.get(`PrivateKey ${nameOf(instance)}-host-key`), outputs, access),
-  );
+  // By its component, which is there even when its instance is not.
+  const access = { vpn, bastion: own.some((found) => kindOf(found) === "Bastion") };
+  const instances = own
+    .filter((found) => kindOf(found) === "Instance")
+    .map((instance) => machineOf(instance, current.get(`PrivateKey ${nameOf(instance)}-host-key`), outputs, access));
   const machines = instances.filter(({ slot }) => slot !== bastionSlot);
   const bucket = part("Bucket", "backups");
   const { backups } = JSON.parse(text(part("Command", "control-plane"), "stdin") || "{}") as Pick<
@@ -83,20 +83,14 @@ export function clusterIn(state: unknown, wanted?: string): StackCluster {
   };
 }
 
-const tagsOf = ({ outputs }: Resource): Record<string, string> => outputs.tags as Record<string, string>;
-
-function slotOf(instance: Resource): string {
-  const tags = tagsOf(instance);
-  return tags.Name?.replace(`${tags[clusterTag]}/`, "") ?? "";
-}
-
 function machineOf(
   instance: Resource,
   hostKey: Resource | undefined,
   outputs: Partial<OutputValues>,
   { vpn, bastion }: { vpn: boolean; bastion: boolean },
 ): StackMachine {
-  const slot = slotOf(instance);
+  const tags = instance.outputs.tags as Record<string, string>;
+  const slot = tags.Name?.replace(`${tags[clusterTag]}/`, "") ?? "";
   const listed = [...(outputs.controlPlanes ?? []), ...(outputs.workers ?? [])].find(
     (node) => node.instanceId === instance.id,
   );
@@ -113,7 +107,7 @@ function machineOf(
     addresses: vpn || behindBastion ? [privateIp] : publicIps,
     behindBastion,
     privateIp,
-    user: tagsOf(instance)[userTag] ?? outputs.sshUser ?? "ubuntu",
+    user: tags[userTag] ?? outputs.sshUser ?? "ubuntu",
     hostKey: text(hostKey, "publicKeyOpenssh").trim(),
   };
 }

@@ -5,7 +5,6 @@
 set -euo pipefail
 role=$1 kubelet=$2 packages=$3 images=$4 version=${5:-$2}
 marker=/var/lib/kubeadm-aws/installed
-update_log=/var/log/kubeadm-aws-apt-update.log
 export DEBIAN_FRONTEND=noninteractive NEEDRESTART_SUSPEND=1
 
 [[ $(cat "$marker" 2>/dev/null) != "$*" ]] || exit 0
@@ -21,11 +20,12 @@ retry() {
   "$@"
 }
 
+apt=(timeout 600 apt-get -q -o DPkg::Lock::Timeout=300 -o Acquire::Retries=2)
+
 apt_install() {
-  local apt=(timeout 600 apt-get -q -o DPkg::Lock::Timeout=300 -o Acquire::Retries=2)
   # Mends an installation that a power cut interrupted.
   dpkg --force-confold --configure -a || true
-  "${apt[@]}" update --error-on=any 2>&1 | tee "$update_log" &&
+  refresh_sources &&
     "${apt[@]}" install -y --no-install-recommends --allow-downgrades --allow-change-held-packages \
       -o Dpkg::Options::=--force-confold "$@"
 }
@@ -59,42 +59,52 @@ END
 
 repository() { echo "$packages/core:/stable:/v$1/deb/"; }
 
-# Usage: fetch_keys MINOR COUNT. Prints its key after those of up to COUNT later minors, newest first. One key signs
-# them all, but an ended minor may keep a copy that has expired. gpgv goes by the first copy, and sqv merges them.
+# Usage: fetch_keys MINOR. Prints its key after those of any later minors, newest first. One key signs them all, but an
+# ended minor may keep a copy that has expired. gpgv goes by the first copy, and sqv merges them.
 fetch_keys() {
-  local key
-  key=$(curl -fsSL --retry 2 --max-time 60 "$(repository "$1")Release.key") || return
-  [[ $key == *'BEGIN PGP PUBLIC KEY BLOCK'* ]] || return
-  (($2 == 0)) || fetch_keys "${1%.*}.$((${1#*.} + 1))" $(($2 - 1)) 2>/dev/null || true
-  echo "$key"
+  local later own block='/^-----BEGIN PGP PUBLIC/,/^-----END PGP PUBLIC/p'
+  own=$(curl -fsSL --max-time 60 "$(repository "$1")Release.key" | sed -n "$block") || return
+  [[ $own ]] || { echo "$(repository "$1")Release.key is not a key." >&2 && return 1; }
+  for later in {8..1}; do
+    curl -fsL --max-time 10 -w '\n' "$(repository "${1%.*}.$((${1#*.} + later))")Release.key" | sed -n "$block" || true
+  done
+  echo "$own"
 }
 
+# Usage: explain_refusal APT_OUTPUT
 explain_refusal() {
   local cause
-  case $(<"$update_log") in
-  *EXPKEYSIG* | *'Expired on'*) cause="its key has expired, and no later minor version there has a renewed one" ;;
+  case $(grep -F "$packages/" <<<"$1") in
+  *EXPKEYSIG* | *'Expired on'* | *'not live'*) cause="its key has expired, and no later minor version there has a renewed one" ;;
   *'Packet v3'* | *'not considered secure'* | *'weak algorithm'* | *'weak digest'*)
     cause="its signature is of an old kind that this system no longer accepts"
     ;;
   *NO_PUBKEY* | *'Missing key'*) cause="it is not signed by the key that it offers" ;;
-  *) return 1 ;;
+  *) return ;;
   esac
-  echo "apt refuses the repository named above: $cause. Set mirrors.packages to one that is signed anew." >&2
-  return 1
+  echo "apt refuses the repository at $packages: $cause. Set mirrors.packages to one that is signed anew." >&2
 }
 
-software() {
-  local minor key sources=() wanted=("kubeadm=$version-*")
-  [[ ! $kubelet ]] || wanted+=(containerd iptables jq {kubelet,kubectl}"=$kubelet-*")
-  mkdir -p /etc/apt/keyrings
+refresh_sources() {
+  local minor key text sources=()
   for minor in $(printf '%s\n' "${version%.*}" "${kubelet%.*}" | sort -u); do
     key=/etc/apt/keyrings/kubernetes-$minor.asc
-    retry fetch_keys "$minor" 12 >"$key"
+    text=$(fetch_keys "$minor") || return
+    put "$key" <<<"$text"
     chmod 644 "$key"
     sources+=("deb [signed-by=$key] $(repository "$minor") /")
   done
   printf '%s\n' "${sources[@]}" | put /etc/apt/sources.list.d/kubernetes.list
-  retry apt_install "${wanted[@]}" || explain_refusal
+  text=$("${apt[@]}" update --error-on=any 2>&1) && return
+  echo "$text" >&2
+  explain_refusal "$text"
+  return 1
+}
+
+software() {
+  local wanted=("kubeadm=$version-*")
+  [[ ! $kubelet ]] || wanted+=(containerd iptables jq {kubelet,kubectl}"=$kubelet-*")
+  retry apt_install "${wanted[@]}"
   retry apt-mark hold kubelet kubeadm kubectl
 }
 

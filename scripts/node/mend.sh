@@ -13,7 +13,7 @@ if [[ $(field '.software[0]') == control-plane ]]; then
   configure_kubelet
   trap 'systemctl start kubelet' EXIT
   # A new kubelet or containerd can end all the static pods at once, and only after the Node has shown Ready.
-  systemctl stop kubelet
+  stop_kubelet
   stop_control_plane
   install_software software
 else

@@ -19,7 +19,7 @@ edit_sans with_addresses
 put "$marker" </dev/null
 trap 'systemctl start kubelet' EXIT
 # It would restart etcd under an API server that is still in service.
-systemctl stop kubelet
+stop_kubelet
 for file in "${files[@]}"; do
   text=$(sed "s/\b${from//./\\.}\b/$to/g" "$file")
   put "$file" <<<"$text"

@@ -29,16 +29,33 @@ stop_programs() {
   fi
 }
 
-# How long the API server that runs may take to end: its own delay, and a minute for the requests in flight.
-api_server_grace() {
-  local delay
-  delay=$(pgrep --ns 1 --nslist net -ax kube-apiserver | grep -Pom 1 'shutdown-delay-duration=\K\d+') || true
-  echo $((${delay:-0} + 65))
+# Of the API server that runs, or 0.
+shutdown_delay() {
+  local flag='--shutdown-delay-duration=([0-9]+)s'
+  if [[ $(pgrep --ns 1 --nslist net -ax kube-apiserver) =~ $flag ]]; then echo "${BASH_REMATCH[1]}"; else echo 0; fi
+}
+
+# How long it may take to end: after its delay, the requests in flight get a minute.
+api_server_grace() { echo $(($(shutdown_delay) + 65)); }
+
+# Comes before stop_control_plane. The API server spends most of its delay first, because the pods of a Node whose
+# kubelet is silent for 50 s are taken out of their Services.
+stop_kubelet() {
+  local head_start=$(($(shutdown_delay) - 20))
+  stopping=
+  if ((head_start > 0)) && stopping=$(pgrep -d , --ns 1 --nslist net -x kube-apiserver); then
+    echo "Waiting for the load balancers to turn away." >&2
+    tr , '\n' <<<"$stopping" | xargs kill || true
+    sleep "$head_start"
+  fi
+  systemctl stop kubelet
 }
 
 # With the kubelet stopped. The API server leaves the load balancers before it ends, and etcd hands over its leadership.
 stop_control_plane() {
   stop_programs 'kube-(contr|sched).*'
+  # A second signal would end it at once.
+  [[ ! ${stopping-} ]] || (await "$(api_server_grace)" "kube-apiserver to stop" ended "$stopping") || true
   stop_programs kube-apiserver 0 "$(api_server_grace)"
   stop_programs etcd 0 10
 }

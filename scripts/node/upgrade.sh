@@ -14,7 +14,7 @@ etcd_answers() { curl -fs -o /dev/null --max-time 5 http://127.0.0.1:2381/health
 
 # Usage: restart_etcd COMMAND... The command changes the manifests.
 restart_etcd() {
-  systemctl stop kubelet
+  stop_kubelet
   "$@"
   stop_control_plane
   systemctl start kubelet

@@ -29,9 +29,10 @@ async function awaitReady(link: Link, wanted: string[]): Promise<void> {
     });
     if (waiting.length > 0) throw new Error(waiting.join("\n  "));
   };
-  await waitFor((why) => `not Ready yet: ${why.split("\n")[0]}`, readySeconds, look).catch((error: unknown) => {
-    const advice = "Look at the pods in kube-flannel, or replace the machine by raising slots.SLOT.generation.";
-    throw new Error(`Not Ready after ${readySeconds} s. ${advice}\n  ${reason(error)}`);
+  await waitFor((why) => `cannot take pods yet: ${why.split("\n")[0]}`, readySeconds, look).catch((error: unknown) => {
+    const advice =
+      "Look at the pods in kube-flannel. Mend or revert an edit of flannel, or replace the machine by raising slots.SLOT.generation.";
+    throw new Error(`A new Node cannot take pods after ${readySeconds} s. ${advice}\n  ${reason(error)}`);
   });
 }
 

@@ -4,7 +4,7 @@ import type { TestContext } from "node:test";
 import { assertSettled, change, create } from "./support/invariants";
 import { allInstanceIds, nodeIn } from "./support/machines";
 import { isReady, nodes } from "./support/objects";
-import { eventually, lab, onNode } from "./support/run";
+import { eventually, get, lab, onNode } from "./support/run";
 import { edit, fails, inventory, outputs, up, upFails } from "./support/stack";
 import { step } from "./support/story";
 import { startWriter } from "./support/writer";
@@ -25,16 +25,6 @@ step("up builds the cluster", async () => {
   await create();
 });
 
-step("API servers that stop after 20 s fail writes, as they change to the default", async (t) => {
-  edit({ "api.shutdownDelaySeconds": undefined });
-  assert.notDeepEqual(await failedWrites(t), []);
-});
-
-step("with the default, no write fails as the API servers restart and a control plane is replaced", async (t) => {
-  edit({ "controlPlane.extraArgs.apiServer": { profiling: false }, "slots.control-plane-0.generation": 1 });
-  assert.deepEqual(await failedWrites(t), []);
-});
-
 step("the preview refuses TLS 1.3 alone, under which a target does turn unhealthy", async () => {
   const revert = edit({ "controlPlane.extraArgs.apiServer.tls-min-version": "VersionTLS13" });
   await fails(/health-check-tls/, "preview");
@@ -43,16 +33,34 @@ step("the preview refuses TLS 1.3 alone, under which a target does turn unhealth
   const { nodeName, advertiseIp } = await nodeIn("control-plane-1");
   const manifest = "/etc/kubernetes/manifests/kube-apiserver.yaml";
   const ready = (flag: string) => onNode(nodeName, `curl -fsk ${flag} https://127.0.0.1:6443/readyz`);
-  await onNode(nodeName, `sed -i 's/--profiling=false/--tls-min-version=VersionTLS13/' ${manifest}`);
+  await onNode(nodeName, `sed -i '/- kube-apiserver$/a\\    - --tls-min-version=VersionTLS13' ${manifest}`);
   await eventually(240, () => Promise.all([ready("--tlsv1.3"), assert.rejects(ready("--tls-max 1.2"))]));
   const healthy = async () => {
     const targets = (await inventory()).loadBalancers.flatMap((balancer) => balancer.targets);
     assert.ok(targets.some(({ address, health }) => address === advertiseIp && health === "healthy"));
   };
   await assert.rejects(eventually(20, healthy));
-  await onNode(nodeName, `sed -i 's/--tls-min-version=VersionTLS13/--profiling=false/' ${manifest}`);
+  await onNode(nodeName, `sed -i '/--tls-min-version=VersionTLS13/d' ${manifest}`);
   await eventually(240, healthy);
 });
+
+step("API servers that stop after 20 s fail writes, as they change to the default", async (t) => {
+  edit({ "api.shutdownDelaySeconds": undefined });
+  assert.notDeepEqual(await failedWrites(t), []);
+});
+
+step(
+  "with the default, no write fails and no Node falls silent as two control planes converge and one is replaced",
+  async (t) => {
+    edit({ converge: 1, "slots.control-plane-0.generation": 1 });
+    const staying = [(await nodeIn("control-plane-1")).nodeName, (await nodeIn("control-plane-2")).nodeName];
+    assert.deepEqual(await failedWrites(t), []);
+    for (const name of staying) {
+      const selector = `--field-selector=reason=NodeNotReady,source=node-controller,involvedObject.name=${name}`;
+      assert.deepEqual((await get("events", selector)).items, []);
+    }
+  },
+);
 
 step("a shortage of capacity ends up within minutes, and names the type, the zone and the edit", async (t) => {
   const [before, { zone }] = [await allInstanceIds(), await nodeIn("general-0")];

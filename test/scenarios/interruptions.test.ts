@@ -1,5 +1,6 @@
 // Changes that are cut off halfway, then retried or reverted; and the flags that let Pulumi skip steps.
 import assert from "node:assert/strict";
+import { lacking } from "../lab/real-parts";
 import { etcd, members } from "./support/etcd";
 import { change, create } from "./support/invariants";
 import { nodeIn, urnOf, urnOfInstance } from "./support/machines";
@@ -87,21 +88,20 @@ step("a replacement of all three is killed after the first has left etcd, and re
   assert.deepEqual((await outputs()).controlPlanes, controlPlanes);
 });
 
-step(
-  "--target deletes no member after a shrinking edit, and the saved state mends what the engine broke",
-  async (t) => {
-    const { instanceId } = await nodeIn("control-plane-2");
-    const urn = await urnOfInstance(instanceId);
-    const saved = scratchFile("state.json", await run("pulumi", ["stack", "export"]));
-    await change(t, { seamless: true }, async () => {
-      const revert = edit({ "controlPlane.count": 1 });
-      await upFails(/is kept|registered twice|snapshot integrity failure/, "--target", urn, "--target-dependents");
-      revert();
-      await succeeds("stack", "import", "--disable-integrity-checking", "--file", saved);
-    });
-    assert.equal((await nodeIn("control-plane-2")).instanceId, instanceId);
-  },
-);
+step("--target deletes no member after a shrinking edit, and the runbook mends what the engine broke", async (t) => {
+  const { instanceId } = await nodeIn("control-plane-2");
+  const urn = await urnOfInstance(instanceId);
+  const saved = scratchFile("state.json", await run("pulumi", ["stack", "export"]));
+  await change(t, { seamless: true }, async () => {
+    const revert = edit({ "controlPlane.count": 1 });
+    await upFails(/is kept|registered twice|snapshot integrity failure/, "--target", urn, "--target-dependents");
+    revert();
+    // The lab's own engine is older than `state repair`.
+    if (lacking("pulumi")) await succeeds("stack", "import", "--disable-integrity-checking", "--file", saved);
+    else await succeeds("state", "repair", "--yes");
+  });
+  assert.equal((await nodeIn("control-plane-2")).instanceId, instanceId);
+});
 
 step("--target-replace keeps the old instance until a plain up has retired it", async (t) => {
   const { instanceId, nodeName } = await nodeIn("general-0");

@@ -38,6 +38,11 @@ describe("checks on the settings alone", () => {
       { controlPlane: { extraArgs: { apiServer: { "tls-min-version": "VersionTLS13" } } } },
       { controlPlane: { extraArgs: { apiServer: { "tls-min-version": "VersionTLS12" } } } },
     ],
+    [
+      "error flannel-condition flannel.values.flannel.args",
+      { flannel: { values: { flannel: { args: ["--set-node-network-unavailable=false"] } } } },
+      { flannel: { values: { flannel: { args: ["--set-node-network-unavailable=true"] } } } },
+    ],
     ["warning old-patch kubernetesVersion", { kubernetesVersion: "1.33.4" }, { kubernetesVersion: "1.37.0" }],
     [
       "error ranges-overlap network.serviceCidr",

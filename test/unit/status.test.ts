@@ -64,24 +64,22 @@ describe("a cluster in the stack's state", () => {
     assert.deepEqual(findMachine(clusterIn({ deployment: { resources } }, "a"), "i-1").addresses, ["10.0.0.1"]);
   });
 
-  it("reaches a node through the bastion only if it has no public address, whatever a refresh left in its inputs", () => {
-    const refreshed = state.deployment.resources.map((each) => ({
-      ...each,
-      inputs: { associatePublicIpAddress: false },
-    }));
-    const way = (resources: object[]) => {
-      const { addresses, behindBastion } = findMachine(clusterIn({ deployment: { resources } }, "b"), "i-2");
+  it("reaches a node through the bastion only if it has one, whatever a refresh of the stopped node left", () => {
+    const stopped = state.deployment.resources.map((each) =>
+      "id" in each
+        ? { ...each, inputs: { associatePublicIpAddress: false }, outputs: { ...each.outputs, publicIp: "" } }
+        : each,
+    );
+    const way = (cluster: string, id: string, ...more: object[]) => {
+      const resources = [...stopped, ...more];
+      const { addresses, behindBastion } = findMachine(clusterIn({ deployment: { resources } }, cluster), id);
       return [addresses, behindBastion];
     };
-    assert.deepEqual(way(refreshed), [["192.0.2.1"], false]);
-
-    const instance = refreshed.find((each) => "id" in each && each.id === "i-2");
-    assert.ok(instance?.outputs);
-    const tags = { Name: "p/s/b/bastion", "kubeadm-aws:cluster": "p/s/b" };
-    const bastion = { ...instance, urn: "urn::bastion", id: "i-9", outputs: { ...instance.outputs, tags } };
-    assert.deepEqual(way([...refreshed, bastion]), [["192.0.2.1"], false]);
-    const hidden = { ...instance, outputs: { ...instance.outputs, publicIp: "" } };
-    assert.deepEqual(way([...refreshed.filter((each) => each !== instance), hidden, bastion]), [["10.0.0.1"], true]);
+    const bastion = (parent: string) => ({ urn: "urn::bastion", type: "kubeadm-aws:index:Bastion", parent });
+    assert.deepEqual(way("a", "i-1"), [["192.0.2.2"], false]);
+    // While the cluster moves to private subnets.
+    assert.deepEqual(way("a", "i-1", bastion("urn::a")), [["192.0.2.2"], false]);
+    assert.deepEqual(way("b", "i-2", bastion("urn::b")), [["10.0.0.1"], true]);
   });
 
   it("must be named where that is not clear", () => {

@@ -68,11 +68,16 @@ async function installDependencies(
   else call.end();
 }
 
+function runtimeOptionsPrompts(request: pb.RuntimeOptionsRequest): pb.RuntimeOptionsResponse {
+  if (request.getInfo()?.getOptions()?.toJavaScript().packagemanager === "npm") return new pb.RuntimeOptionsResponse();
+  throw new Error("the real host would offer pnpm, yarn and bun: set runtime.options.packagemanager to npm");
+}
+
 export function serveLanguage(): void {
   const handlers = {
     run: unary(runProgram),
     installDependencies,
-    runtimeOptionsPrompts: unary(() => new pb.RuntimeOptionsResponse()),
+    runtimeOptionsPrompts: unary(runtimeOptionsPrompts),
     getPluginInfo: unary(() => new PluginInfo().setVersion("0.0.0")),
     // None, so the engine downloads nothing and takes each plugin from PATH when the program first needs it.
     getRequiredPlugins: unary(() => new pb.GetRequiredPluginsResponse()),

@@ -44,10 +44,15 @@ export function nodeSetup(): void {
       );
     }
     const processes = () => Promise.all(names.map((name) => onNode(name, "pgrep -x 'etcd|kube-apiserver|httpd'")));
-    const before = await processes();
+    const runtimes = () => Promise.all(names.map((name) => onNode(name, "pgrep -x containerd")));
+    const [before, oldRuntimes] = [await processes(), await runtimes()];
     await change(t, { seamless: true }, () => up("--replace", "**::cluster-control-plane-epoch"));
     for (const name of names) await assertLimits(name);
     assert.deepEqual(await processes(), before);
+    assert.ok(
+      (await runtimes()).every((pid) => !oldRuntimes.includes(pid)),
+      "containerd did not restart",
+    );
   });
 
   step("an ended minor's expired key is renewed from a later minor, and is named if there is none", async () => {
