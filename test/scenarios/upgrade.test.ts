@@ -5,7 +5,7 @@ import { lacking } from "../lab/real-parts";
 import { assertDestroyLeavesNothing, assertPodNetwork, assertSynced } from "./support/acceptance";
 import { assertAddresses, secondary } from "./support/addresses";
 import { assertHealthy, assertProblems, cluster, snapshots, tryCluster } from "./support/cli";
-import { listMembers } from "./support/etcd";
+import { etcdVersions, listMembers } from "./support/etcd";
 import { assertRefreshChangesNothing, assertSettled, change, create } from "./support/invariants";
 import { nodeIn, servedSans } from "./support/machines";
 import { nodes } from "./support/objects";
@@ -33,14 +33,10 @@ const memberIds = async () => {
 /** Every member of both etcds runs that minor version, and their clusters have agreed on it. */
 async function assertEtcdRuns(minor: string): Promise<void> {
   for (const { nodeName } of (await outputs()).controlPlanes) {
-    for (const metrics of [2381, 2384]) {
+    for (const port of [2379, 2383]) {
       await eventually(60, async () => {
-        const text = await onNode(nodeName, `curl -fsS http://127.0.0.1:${metrics}/metrics`);
-        const versions = [...text.matchAll(/^etcd_(?:server|cluster)_version\{\w+="(\d\.\d+)\S* 1$/gm)];
-        assert.deepEqual(
-          versions.map(([, version]) => version),
-          [minor, minor],
-        );
+        const { etcdserver, etcdcluster } = await etcdVersions(nodeName, port);
+        assert.deepEqual([etcdserver.slice(0, 3), etcdcluster], [minor, `${minor}.0`]);
       });
     }
   }

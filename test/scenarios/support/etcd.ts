@@ -8,12 +8,19 @@ interface Member {
   clientURLs?: string[];
 }
 
-/** Calls the etcd that listens on `port` of a control plane. */
-export async function etcd<Reply>(node: string, port: number, path: string, body: object): Promise<Reply> {
+async function curl(node: string, port: number, request: string) {
   const pki = "/etc/kubernetes/pki/etcd";
   const tls = `--cacert ${pki}/ca.crt --cert ${pki}/healthcheck-client.crt --key ${pki}/healthcheck-client.key`;
-  const url = `https://127.0.0.1:${port}/v3/${path}`;
-  return JSON.parse(await onNode(node, `curl -fsS --max-time 10 ${tls} ${url} -d '${JSON.stringify(body)}'`));
+  return JSON.parse(await onNode(node, `curl -fsS --max-time 10 ${tls} https://127.0.0.1:${port}/${request}`));
+}
+
+/** Calls the etcd that listens on `port` of a control plane. */
+export function etcd<Reply>(node: string, port: number, path: string, body: object): Promise<Reply> {
+  return curl(node, port, `v3/${path} -d '${JSON.stringify(body)}'`);
+}
+
+export function etcdVersions(node: string, port: number): Promise<{ etcdserver: string; etcdcluster: string }> {
+  return curl(node, port, "version");
 }
 
 export async function listMembers(
