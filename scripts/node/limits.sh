@@ -3,19 +3,15 @@
 # shellcheck source=scripts/node/lib.sh
 . "${0%/*}/lib.sh"
 kernel=/etc/sysctl.d/90-kubeadm-aws-limits.conf
-unit=/etc/systemd/system/containerd.service.d/50-kubeadm-aws.conf
-# The unit's text when containerd was last restarted for it.
-applied=$state/containerd-limits
-wanted=$(printf '%s\n' '[Service]' "LimitNOFILE=$(field .limits.openFiles)")
-
-up_to_date() { [[ -e $1 && $(<"$1") == "$wanted" ]]; }
 
 echo "fs.inotify.max_user_instances = $(field .limits.inotifyInstances)" | put "$kernel" 644
 sysctl -q -p "$kernel"
-if up_to_date "$unit" && up_to_date "$applied"; then exit; fi
-rm -f "$applied"
-put "$unit" 644 <<<"$wanted"
+printf '%s\n' '[Service]' "LimitNOFILE=$(field .limits.openFiles)" |
+  put /etc/systemd/system/containerd.service.d/50-kubeadm-aws.conf 644
 systemctl daemon-reload
-# Containers outlive this. Pods that start afterwards inherit the limit.
-systemctl restart containerd
-put "$applied" <<<"$wanted"
+if [[ ! -e /etc/kubernetes/kubelet.conf ]]; then
+  systemctl restart containerd
+elif runtime=$(pgrep --oldest --ns 1 -x containerd); then
+  # After a restart the kubelet can end running pods, etcd among them. So until the next one, new pods get the hard limit.
+  prlimit --pid "$runtime" --nofile="$(prlimit --pid "$runtime" --nofile --raw --noheadings --output HARD):"
+fi
