@@ -62,6 +62,8 @@ for (const version of versions) {
     assert.equal(status, 0, diagnostics.map(({ message }) => message).join("\n"));
     const harm = steps
       .filter(({ op }) => !["same", "update", "create", "read"].includes(op))
+      // An epoch is only an id. A new one is how the steps bring a release's new default to the machines.
+      .filter(({ op, urn }) => !(op === "replace" && /Command::cluster-(control-plane|workers)-epoch$/.test(urn)))
       .map(({ op, urn, replaceReasons = [] }) =>
         [op, urn.split(/\$|::/).slice(-2).join(" "), ...replaceReasons].join(" "),
       );
