@@ -1,7 +1,7 @@
 """`lab shortage`: EC2 has no instances of a type to give."""
-from moto.ec2.exceptions import EC2ClientError
 from moto.ec2.models.instances import InstanceBackend
 from patch import patch
+from werkzeug.exceptions import InternalServerError
 
 short = set()
 
@@ -15,8 +15,8 @@ def set_shortage(types):
 def run_instances(original, self, *args, **kwargs):
     wanted = kwargs.get("instance_type")
     if wanted in short:
-        error = EC2ClientError("InsufficientInstanceCapacity", f"We currently do not have sufficient {wanted} capacity.")
-        # A server's error, which is why SDKs try again.
-        error.code = 500
-        raise error
+        message = f"<Message>We currently do not have sufficient {wanted} capacity.</Message>"
+        # Status 500, as on AWS. moto's own errors all have 400.
+        error = f"<Error><Code>InsufficientInstanceCapacity</Code>{message}</Error>"
+        raise InternalServerError(f"<Response><Errors>{error}</Errors></Response>")
     return original(self, *args, **kwargs)
