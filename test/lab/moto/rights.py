@@ -8,7 +8,7 @@ from moto.ec2.models import ec2_backends
 from moto.elb.models import elb_backends
 from moto.elbv2.models import elbv2_backends
 
-# The parameters that name what a call acts on, from AWS's Service Authorization Reference.
+# The parameters that name what a call acts on.
 EC2_IDS = r"GroupId|VolumeId|SourceVolumeId|InstanceId|SnapshotId|VpcId|ResourceId\.\d+"
 ELB_IDS = r"LoadBalancerName(s\.member\.\d+)?|(LoadBalancer|TargetGroup|Listener)Arn|ResourceArns\.member\.\d+"
 EC2_TYPES = {"sg": "security-group", "vol": "volume", "i": "instance", "snap": "snapshot", "vpc": "vpc"}
