@@ -5,6 +5,7 @@ config:
   # An example range. Put in the ones that you run Pulumi from.
   kubeadm-aws:adminCidrs: [203.0.113.0/28]
   kubeadm-aws:deletionProtection: true
+  # kubeadm-aws:alerts: { email: ops@example.com }
   kubeadm-aws:tags:
     Environment: production
   # This takes six Elastic IPs, one more than a new account's quota.

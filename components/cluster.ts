@@ -6,6 +6,7 @@ import { Charts } from "./addons/charts";
 import { Flannel } from "./addons/flannel";
 import { ManagedClusters, readManagedClusters } from "./addons/managed-clusters";
 import { RemoteManagement } from "./addons/remote-management";
+import { BackupAlarm } from "./aws/backup-alarm";
 import { createDnsRecord } from "./aws/dns";
 import { keepFirstRegion, keepRegion } from "./aws/home-region";
 import { writeRecord } from "./aws/record";
@@ -17,12 +18,13 @@ import { apiUrl } from "./kubeadm/kubeconfig";
 import { once, step } from "./kubeadm/step";
 import { Workers } from "./kubeadm/workers";
 import { type ClusterOutputs, egressIps, outputsOf, type Parts, recoveryBundle } from "./outputs";
-import { clusterIdOf, makePlan, type Plan, validate } from "./plan";
+import { makePlan, type Plan, validate } from "./plan";
 import { Protection } from "./protection";
 import { withShallowStacks } from "./shallow-stacks";
-import { pkiRecord, recordOf } from "./spec/record";
+import { pkiRecord, recordOf, repairsRecord } from "./spec/record";
 import { bundleDigest } from "./spec/recovery-bundle";
 import type { Settings } from "./spec/settings";
+import { identify } from "./stack-identity";
 
 /** A kubeadm cluster on EC2, with flannel, Argo CD and Helm releases. */
 export class Cluster extends Component {
@@ -31,13 +33,17 @@ export class Cluster extends Component {
   constructor(name: string, settings: Settings, opts?: pulumi.ComponentResourceOptions) {
     const spec = validate(name, settings);
     const protection = new Protection();
-    const transformations = [tagging(spec, clusterIdOf(name)), protection.watch, ...(opts?.transformations ?? [])];
+    // Known before the first resource that takes tags is declared.
+    let clusterId = "";
+    const transformations = [tagging(spec, () => clusterId), protection.watch, ...(opts?.transformations ?? [])];
     super("Cluster", name, { ...opts, transformations });
     const child = { parent: this };
-    const read = Promise.all([makePlan(name, spec, child), readManagedClusters(name, spec, child)]);
+    const stack = identify(name, this);
+    const read = Promise.all([makePlan(name, stack, spec, child), readManagedClusters(name, spec, child)]);
     const parts = read.then(([plan, clusters]) =>
       protection.cover(name, spec.deletionProtection, this, async () => {
-        const confirmed = await keepRegion(name, plan, child);
+        clusterId = plan.clusterId;
+        const confirmed = await keepRegion(name, plan, { ...child, dependsOn: [stack.resource] });
         return withShallowStacks(() => this.create(name, confirmed, clusters));
       }),
     );
@@ -68,7 +74,7 @@ export class Cluster extends Component {
     const provider = new kubernetes.Provider(
       name,
       {
-        kubeconfig: controlPlane.directKubeconfig,
+        kubeconfig: controlPlane.providerKubeconfig,
         // With an identifier, no change of address or credentials replaces what the provider has made.
         clusterIdentifier: clusterUid,
         enableSecretMutable: true,
@@ -82,6 +88,8 @@ export class Cluster extends Component {
     const podNetwork = new Flannel(name, addon, child);
     const workers = new Workers(name, { ...base, controlPlane, podNetwork }, child);
     if (record.addresses) writeRecord(name, clusterId, "addresses", record.addresses, after(workers.settled));
+    writeRecord(name, clusterId, "choices", record.choices, after(workers.settled));
+    writeRecord(name, clusterId, "repairs", controlPlane.repairs.apply(repairsRecord), after(workers.settled));
     const parts = { ...base, controlPlane, workers };
     const { cloudController, ebsCsi } = spec.addons;
     // Other releases may ask for their volumes and load balancers.
@@ -91,12 +99,18 @@ export class Cluster extends Component {
         : workers.settled;
     const charts = Object.keys(spec.charts).length > 0 && new Charts(name, addon, after(ready));
     const argocd = spec.argocd.enabled && new ArgoCd(name, addon, after(ready));
-    if (controlPlane.backups) {
+    if (backups && controlPlane.backups) {
       const input = pulumi
         .all([controlPlane.access, controlPlane.backups])
         .apply(([access, backups]) => ({ ...access, backups }));
       const dependsOn = [ready, charts, argocd].filter((part) => part !== false);
-      step(`${name}-first`, "backup", input, [], { ...child, ...once, dependsOn });
+      const first = step(`${name}-first`, "backup", input, [], { ...child, ...once, dependsOn });
+      // Only then, or it would go off at once.
+      new BackupAlarm(
+        name,
+        { clusterId, spec, bucket: backups.bucket },
+        { ...child, dependsOn: [first, ...dependsOn] },
+      );
     }
     if (argocd && clusters.size > 0) {
       const hub = pulumi.output({ ...way, clusterUid, egressIps: egressIps(parts), vpcCidr: spec.network.vpcCidr });

@@ -1,16 +1,17 @@
 import * as pulumi from "@pulumi/pulumi";
 import { allConfig } from "@pulumi/pulumi/runtime";
+import { report } from "./report";
 import { isIp } from "./spec/cidr";
 import { ownSettings, strayKeys } from "./spec/config";
-import { describeFinding } from "./spec/findings";
 import { runnerVariable, takeOverVariable } from "./spec/firewall";
 import type { Settings } from "./spec/settings";
 import { fromJson, isMap } from "./spec/tidy";
+import { misplacedSettings } from "./stack-file";
 
 /** Every key of the stack's config in the project's namespace. `Cluster` validates them. */
 export function settingsFromConfig(): Settings {
   const [config, project] = [allConfig(), pulumi.getProject()];
-  for (const finding of strayKeys(config, project)) void pulumi.log.warn(describeFinding(finding));
+  report([...misplacedSettings(process.cwd(), project, pulumi.getStack()), ...strayKeys(config, project)], undefined);
   // The SDK has no public way to ask. This is how its language host tells it.
   const secret = JSON.parse(process.env.PULUMI_CONFIG_SECRET_KEYS ?? "[]") as string[];
   const entries = Object.entries(ownSettings(config, project)).map(([name, setting]) => [

@@ -11,6 +11,7 @@ import { known } from "./component";
 import { bastionUserData, sshKeys } from "./kubeadm/cloud-init";
 import { Pki } from "./kubeadm/pki";
 import { lifetimeMinutes } from "./kubeadm/renewal";
+import type { Access } from "./kubeadm/step-inputs";
 import type { Plan } from "./plan";
 import { firewallRules } from "./spec/firewall";
 import { bastionOf } from "./spec/machines";
@@ -31,6 +32,22 @@ export interface Foundation {
 /** The load balancer that Pulumi and users reach. */
 export function entrance({ publicApi, internalApi }: Foundation): ApiLoadBalancer {
   return publicApi ?? internalApi;
+}
+
+export function apiHosts(foundation: Foundation): pulumi.Output<Access["hosts"]> {
+  return pulumi.output({ public: entrance(foundation).dnsName, internal: foundation.internalApi.dnsName });
+}
+
+export function sshAccess({ pki, bastion, plan }: Foundation): {
+  sshPrivateKey: pulumi.Output<string>;
+  bastion?: pulumi.Output<Access["bastion"]>;
+} {
+  return {
+    sshPrivateKey: pki.sshKey.privateKeyOpenssh,
+    bastion:
+      bastion &&
+      pulumi.output({ address: bastion.publicIp, user: loginUser(plan.spec.image), hostKey: bastion.hostKey }),
+  };
 }
 
 /** The network is made once it has been `recorded`, so that no later edit can contradict it unnoticed. */

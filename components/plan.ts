@@ -4,8 +4,8 @@ import { renderCharts } from "./addons/rendering";
 import { readHostedZone } from "./aws/dns";
 import { describeVpc } from "./aws/existing-vpc";
 import { newestImages, ownImageArchitectures } from "./aws/images";
-import { currentAddresses, existingControlPlanes } from "./aws/live-instances";
-import { readRecord } from "./aws/record";
+import { currentAddresses, existingControlPlanes, hasPool, undeclaredInstances } from "./aws/live-instances";
+import { readRecord, recordedClusters } from "./aws/record";
 import { describeRegion } from "./aws/region";
 import { describeSnapshot } from "./aws/snapshot";
 import { checkSettings } from "./checks";
@@ -13,19 +13,22 @@ import { checkAuthority } from "./checks/authority";
 import { checkReleases } from "./checks/charts/verdict";
 import { checkHostedZone } from "./checks/dns";
 import { checkVpc, inVpc, type VpcFacts } from "./checks/existing-vpc";
-import { withoutIgnored } from "./checks/ignore";
 import { place } from "./checks/placement";
 import { checkCpuQuota } from "./checks/quotas";
+import { renamedCluster } from "./checks/removals";
 import { checkBundle, checkSnapshot } from "./checks/restore";
 import { peek } from "./peek";
-import { describeFinding, error, type Finding } from "./spec/findings";
+import { report } from "./report";
+import { error, type Finding } from "./spec/findings";
+import { defaultPool } from "./spec/machine-settings";
 import { listKinds, type MachineSpec } from "./spec/machines";
 import { type ClusterRecord, pendingRestore } from "./spec/record";
 import { decodeBundle, type RecoveryBundle } from "./spec/recovery-bundle";
 import type { Spec } from "./spec/settings";
+import type { StackIdentity } from "./stack-identity";
 
 export interface Plan {
-  /** `PROJECT/STACK/NAME`. */
+  /** `PROJECT/STACK/NAME`, with the names that the stack first had. */
   clusterId: string;
   spec: Spec;
   /** Whether Kubernetes has ever run in this stack. */
@@ -66,15 +69,36 @@ function checkGroupNames(name: string, { network }: ClusterRecord): Finding[] {
   return !network && /^sg(-|$)/.test(name) ? [error("cluster-name", "name", fix)] : [];
 }
 
-export function clusterIdOf(name: string): string {
-  return `${pulumi.getProject()}/${pulumi.getStack()}/${name}`;
+/** Only for a new cluster, whose arrival may be an old one's new name. */
+async function checkSiblings(name: string, stack: StackIdentity, opts: pulumi.InvokeOptions): Promise<Finding[]> {
+  const [stackId, declared] = [await stack.id, [...stack.clusterNames]];
+  const orphans = await undeclaredInstances(stackId, declared, opts);
+  const others = orphans.length > 0 ? await recordedClusters(stackId, opts) : [];
+  return renamedCluster(
+    name,
+    orphans,
+    others.filter((other) => !declared.includes(other)),
+  );
 }
 
-export async function makePlan(name: string, given: Spec, opts: pulumi.InvokeOptions): Promise<Plan> {
-  const [clusterId, kinds] = [clusterIdOf(name), listKinds(given)];
+/** A record that is silent on the pools does not show that the default one was ever written down. */
+async function withPools(record: ClusterRecord, clusterId: string, opts: pulumi.InvokeOptions): Promise<ClusterRecord> {
+  if (record.choices || !(await hasPool(clusterId, defaultPool, opts))) return record;
+  return { ...record, choices: { version: 1, pools: [defaultPool], defaultWorkers: true, backups: true } };
+}
+
+export async function makePlan(
+  name: string,
+  stack: StackIdentity,
+  given: Spec,
+  opts: pulumi.InvokeOptions,
+): Promise<Plan> {
+  const [clusterId, kinds] = [`${await stack.id}/${name}`, listKinds(given)];
   const instanceTypes = kinds.map((kind) => kind.instanceType);
   const [record, region, addresses, architectures, hostedZone, vpc, charts] = await Promise.all([
-    readRecord(clusterId, opts),
+    readRecord(clusterId, opts).then((read) =>
+      Object.hasOwn(given.workers, defaultPool) ? read : withPools(read, clusterId, opts),
+    ),
     describeRegion(instanceTypes, opts),
     currentAddresses(clusterId, given, opts),
     ownImageArchitectures(kinds, opts),
@@ -84,16 +108,18 @@ export async function makePlan(name: string, given: Spec, opts: pulumi.InvokeOpt
   ]);
   const spec = vpc ? inVpc(given, vpc) : given;
   const restore = pendingRestore(spec, record);
-  const [recovered, snapshot, members] = await Promise.all([
+  const [recovered, snapshot, members, ofSiblings] = await Promise.all([
     readBundle(spec),
     describeSnapshot(restore, opts),
     restore || !record.network ? existingControlPlanes(clusterId, opts) : undefined,
+    record.kubernetes ? [] : checkSiblings(name, stack, opts),
   ]);
   const { zones, machines, findings } = place(spec, record, region, architectures);
   const fit =
     machines.length > 0 ? checkReleases(spec, machines, (type) => region.instanceTypes.get(type), charts) : [];
   const ofAccount = [
     ...checkGroupNames(name, record),
+    ...ofSiblings,
     ...(vpc ? checkVpc(spec, vpc, machines, record) : []),
     ...checkHostedZone(spec, hostedZone),
     ...checkCpuQuota(machines, region, record),
@@ -122,15 +148,4 @@ export async function makePlan(name: string, given: Spec, opts: pulumi.InvokeOpt
 async function readBundle({ recoveryBundle }: Spec): Promise<RecoveryBundle | undefined> {
   const text: unknown = await peek(pulumi.output(recoveryBundle as pulumi.Input<string | undefined>));
   return typeof text === "string" ? decodeBundle(text) : undefined;
-}
-
-/** Shows the findings that stand, and throws if any is an error. */
-export function report(findings: Finding[], spec: Spec | undefined): void {
-  const standing = withoutIgnored(findings, spec);
-  for (const finding of standing) if (finding.severity !== "error") void pulumi.log.warn(describeFinding(finding));
-  const errors = standing.filter(({ severity }) => severity === "error").map(describeFinding);
-  if (errors.length === 0) return;
-  const refusal = new pulumi.RunError(["These settings cannot work:", ...errors].join("\n  - "));
-  // Once the program's own code has ended, the SDK prints the stack of even this kind of error.
-  throw Object.assign(refusal, { stack: refusal.message });
 }

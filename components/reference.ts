@@ -1,6 +1,7 @@
 import * as kubernetes from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import { Component } from "./component";
+import { providerKubeconfig } from "./kubeadm/kubeconfig";
 import type { ClusterOutputs, OutputValues } from "./outputs";
 
 export interface ClusterReferenceArgs {
@@ -65,7 +66,7 @@ export class ClusterReference extends Component {
     const { kubeconfig, clusterUid } = this.outputs;
     return (this.made ??= new kubernetes.Provider(
       this.name,
-      { kubeconfig, clusterIdentifier: clusterUid },
+      { kubeconfig: kubeconfig.apply(providerKubeconfig), clusterIdentifier: clusterUid },
       { parent: this },
     ));
   }

@@ -49,20 +49,23 @@ export class Backups extends Component {
       new aws.s3.BucketPublicAccessBlock(own, { bucket, ...closed }, kept),
       new aws.s3.BucketServerSideEncryptionConfiguration(own, { bucket, rules }, kept),
     ];
-    const snapshots = { status: "Enabled", filter: { prefix: "snapshots/" } };
+    const prefix = "snapshots/";
+    const snapshots = { status: "Enabled", filter: { prefix } };
     // Not kept, so that the last snapshots of a destroyed cluster do not expire.
     new aws.s3.BucketLifecycleConfiguration(
       own,
       {
         bucket,
         rules: [
-          // A node can overwrite a snapshot, so an old version lasts as long as the snapshot would have.
+          // backup.sh sets this tag once there are newer snapshots, so the last ones outlive a fault of any length.
           {
             id: "expire",
-            ...snapshots,
+            status: "Enabled",
+            filter: { and: { prefix, tags: { superseded: "true" } } },
             expiration: { days: keepDays },
-            noncurrentVersionExpiration: { noncurrentDays: keepDays },
           },
+          // A node can overwrite a snapshot, so an old version lasts as long as the snapshot would have.
+          { id: "old-versions", ...snapshots, noncurrentVersionExpiration: { noncurrentDays: keepDays } },
           { id: "tidy", ...snapshots, expiration: { expiredObjectDeleteMarker: true } },
         ],
       },

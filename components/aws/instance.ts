@@ -20,7 +20,7 @@ const ignoreChanges = [
 const metadataOptions = {
   httpEndpoint: "enabled",
   httpTokens: "required",
-  // One hop keeps ordinary pods away from the role and from the host key in the user data.
+  // One hop keeps ordinary pods away from the role.
   httpPutResponseHopLimit: 1,
   // An account can turn this on by default, and EC2 then refuses a tag key with a slash, like the cloud controller's.
   instanceMetadataTags: "disabled",

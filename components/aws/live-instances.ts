@@ -25,10 +25,48 @@ export async function currentAddresses(
   );
 }
 
-/** The ids of the control planes that are not terminated. A stopped one could be started again. */
-export async function existingControlPlanes(clusterId: string, opts: pulumi.InvokeOptions): Promise<string[]> {
-  // There are at most five slots. A wildcard would also match a pool named control-plane-x.
-  const values = [0, 1, 2, 3, 4].map((index) => `${clusterId}/control-plane-${index}`);
+/** The ids of those with one of the values that are not terminated. A stopped one could be started again. */
+async function existing(tag: string, values: string[], opts: pulumi.InvokeOptions): Promise<string[]> {
   const instanceStateNames = ["pending", "running", "shutting-down", "stopping", "stopped"];
-  return (await aws.ec2.getInstances({ instanceStateNames, filters: [{ name: "tag:Name", values }] }, opts)).ids;
+  return (await aws.ec2.getInstances({ instanceStateNames, filters: [{ name: `tag:${tag}`, values }] }, opts)).ids;
+}
+
+export function existingControlPlanes(clusterId: string, opts: pulumi.InvokeOptions): Promise<string[]> {
+  // There are at most five slots. A wildcard would also match a pool named control-plane-x.
+  return existing(
+    "Name",
+    [0, 1, 2, 3, 4].map((index) => `${clusterId}/control-plane-${index}`),
+    opts,
+  );
+}
+
+/** By its first two slots, which are all that the default pool has. */
+export async function hasPool(clusterId: string, pool: string, opts: pulumi.InvokeOptions): Promise<boolean> {
+  return (
+    (
+      await existing(
+        "Name",
+        [0, 1].map((index) => `${clusterId}/${pool}-${index}`),
+        opts,
+      )
+    ).length > 0
+  );
+}
+
+/** The stack's instances that belong to none of these Clusters. */
+export async function undeclaredInstances(
+  stackId: string,
+  names: string[],
+  opts: pulumi.InvokeOptions,
+): Promise<string[]> {
+  const all = await existing(clusterTag, [`${stackId}/*`], opts);
+  const declared =
+    all.length > 0
+      ? await existing(
+          clusterTag,
+          names.map((name) => `${stackId}/${name}`),
+          opts,
+        )
+      : [];
+  return all.filter((id) => !declared.includes(id));
 }

@@ -1,5 +1,6 @@
 import * as aws from "@pulumi/aws";
 import * as pulumi from "@pulumi/pulumi";
+import * as tls from "@pulumi/tls";
 import { Component } from "../component";
 import { apiPort } from "../spec/firewall";
 import type { MachineSpec } from "../spec/machines";
@@ -32,7 +33,7 @@ export interface Attached {
   mac: string;
 }
 
-/** One EC2 instance with its SSH host key. A change of its hardware, image or subnet makes a new Machine. */
+/** One EC2 instance with its SSH host keys. A change of its hardware, image or subnet makes a new Machine. */
 export class Machine extends Component {
   readonly spec: MachineSpec;
   readonly instanceId: pulumi.Output<string>;
@@ -41,7 +42,10 @@ export class Machine extends Component {
   readonly secondary?: pulumi.Output<Attached>;
   readonly advertiseIp: pulumi.Output<string>;
   readonly publicIp: pulumi.Output<string>;
+  /** The one in its user data, which is good only for handing it the lasting one. */
+  readonly firstHostKey: pulumi.Output<string>;
   readonly hostKey: pulumi.Output<string>;
+  readonly privateHostKey: pulumi.Output<string>;
 
   constructor(name: string, args: MachineArgs, opts?: pulumi.ComponentResourceOptions) {
     super("Machine", name, opts);
@@ -72,7 +76,10 @@ export class Machine extends Component {
     this.nodeName = pulumi.interpolate`${spec.slot}-${instance.id}`;
     this.privateIp = instance.privateIp;
     this.publicIp = publicIp;
-    this.hostKey = hostKey;
+    const lasting = new tls.PrivateKey(`${name}-lasting-host-key`, { algorithm: "ED25519" }, { parent: this });
+    this.firstHostKey = hostKey;
+    this.hostKey = lasting.publicKeyOpenssh.apply((key) => key.trim());
+    this.privateHostKey = lasting.privateKeyOpenssh;
     this.registerOutputs();
   }
 

@@ -20,6 +20,13 @@ export async function readRecord(clusterId: string, opts: pulumi.InvokeOptions):
   );
 }
 
+/** The names of the stack's Clusters that have a record. */
+export async function recordedClusters(stackId: string, opts: pulumi.InvokeOptions): Promise<string[]> {
+  const path = folder(stackId);
+  const { names } = await aws.ssm.getParametersByPath({ path, recursive: true }, opts);
+  return [...new Set(names.map((name) => name.slice(path.length).replace(/\/.*/, "")))];
+}
+
 export function writeRecord<Part extends keyof ClusterRecord>(
   name: string,
   clusterId: string,

@@ -14,13 +14,13 @@ const kinds: [string, RegExp, Kind][] = [
   ["aws:ec2/subnet:Subnet", /\/private-[^/]+$/, "private-subnet"],
 ];
 
-export function tagging(spec: Spec, clusterId: string): pulumi.ResourceTransformation {
+export function tagging(spec: Spec, clusterId: () => string): pulumi.ResourceTransformation {
   return ({ type, props, opts }) => {
     const { tags: own = {}, rootBlockDevice: disk } = props as Record<string, unknown>;
     // The SDK lists every input of a type, whether or not it is set.
     if (!type.startsWith("aws:") || !("tags" in props) || !isMap(own)) return undefined;
     const [, , kind] = kinds.find(([wanted, name]) => wanted === type && name.test(String(own.Name))) ?? [];
-    const added = { ...spec.tags, ...(kind && addonTags(spec, clusterId, kind)) };
+    const added = { ...spec.tags, ...(kind && addonTags(spec, clusterId(), kind)) };
     if (Object.keys(added).length === 0) return undefined;
     const tagged = { ...props, tags: { ...added, ...own } };
     if (!isMap(disk) || Object.keys(spec.tags).length === 0) return { props: tagged, opts };

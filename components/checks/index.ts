@@ -2,6 +2,7 @@ import type { Finding } from "../spec/findings";
 import { parseSettings, type Parsed, wasRead } from "../spec/parse";
 import type { Spec } from "../spec/settings";
 import { argocdRoom, flannelCondition, flannelPodCidr, managedClusters, rootAppCredentials } from "./addons";
+import { unusedAlerts } from "./alerts";
 import { reservedArguments } from "./arguments";
 import { healthCheckTls, shutdownDelay } from "./balancers";
 import { chartSources } from "./charts/sources";
@@ -46,6 +47,7 @@ const checks: [(spec: Spec, today: Date) => Finding[], string[]][] = [
   [rootAppCredentials, ["argocd.rootApp"]],
   [managedClusters, ["argocd.enabled"]],
   [chartSources, ["charts", "argocd.enabled"]],
+  [unusedAlerts, ["backups.enabled"]],
   [zoneNeedsName, ["api.dnsName"]],
 ];
 

@@ -3,11 +3,13 @@ import { bastionOf, listKinds, listMachines, type MachineSpec } from "../spec/ma
 import type { ClusterRecord } from "../spec/record";
 import type { Spec } from "../spec/settings";
 import { chooseZones } from "../spec/zones";
+import { topicRegion } from "./alerts";
 import { checkChanges } from "./changes";
 import { checkVpcChange } from "./existing-vpc";
 import { removedInterface } from "./interfaces";
 import { vpnRoute } from "./network";
 import { checkImages, checkInstanceTypes, checkOfferings, checkReserved, checkZones, type RegionFacts } from "./region";
+import { checkRemovals } from "./removals";
 import { checkRestore } from "./restore";
 
 export interface Placement {
@@ -32,6 +34,8 @@ export function place(
   const bastion = bastionOf(spec, zones);
   const findings = [
     ...checkChanges(spec, record),
+    ...checkRemovals(spec, record),
+    ...topicRegion(spec, region.name),
     ...checkVpcChange(spec, record),
     ...vpnRoute(spec, record),
     ...checkRestore(spec, record),

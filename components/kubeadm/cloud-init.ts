@@ -46,7 +46,7 @@ export function kubeadmArguments(software: Software): string[] {
   return installArguments(software, "control-plane", "");
 }
 
-/** The machine's own host key is the only secret in here: anything on the host can read user data. */
+/** The machine's first host key is the only secret in here: many can read user data. */
 function cloudConfig(keys: SshKeys, finished: string, rest: object): string {
   const config = {
     // cloud-init marks a module as done before it runs it, so a reboot at that moment would leave no way to log in.

@@ -1,18 +1,17 @@
 import type * as command from "@pulumi/command";
 import * as pulumi from "@pulumi/pulumi";
-import { loginUser } from "../aws/images";
 import { Component } from "../component";
-import { entrance, type Foundation } from "../foundation";
+import { apiHosts, entrance, type Foundation, sshAccess } from "../foundation";
 import type { Plan } from "../plan";
 import { listReleases } from "../spec/releases";
 import { auditOf } from "./audit";
 import { softwareOf } from "./cloud-init";
 import { clusterConfiguration, patches } from "./cluster-configuration";
-import { adminKubeconfig, apiUrl } from "./kubeconfig";
+import { adminKubeconfig, apiUrl, providerKubeconfig } from "./kubeconfig";
 import { createMachines } from "./machines";
 import { lifetimeMinutes } from "./renewal";
-import { epoch, once, step } from "./step";
-import type { Access, BackupSettings, Restore, WantedNode } from "./step-inputs";
+import { epoch, look, once, step } from "./step";
+import type { Access, BackupSettings, LookInput, Restore, WantedNode } from "./step-inputs";
 
 /** The control-plane machines, the one `kubeadm init`, a restore, and the step that upgrades, joins and configures them. */
 export class ControlPlane extends Component {
@@ -23,13 +22,15 @@ export class ControlPlane extends Component {
   readonly apiEndpoint: pulumi.Output<string>;
   readonly kubeconfig: pulumi.Output<string>;
   /** Without `api.dnsName`, which may not resolve yet. */
-  readonly directKubeconfig: pulumi.Output<string>;
+  readonly providerKubeconfig: pulumi.Output<string>;
   readonly access: pulumi.Output<Access>;
   readonly bootstrap: command.local.Command;
   /** The UID of the `kube-system` namespace. */
   readonly clusterUid: pulumi.Output<string>;
   readonly epoch: pulumi.Output<string>;
-  /** Done when every control plane has joined and the API answers through `directKubeconfig`. */
+  /** How many times the stack's own objects will have been repaired, after this `up`. */
+  readonly repairs: pulumi.Output<number>;
+  /** Done when every control plane has joined and the API answers through `providerKubeconfig`. */
   readonly converged: pulumi.Resource;
   /** Done when the API may be used. A cluster made from nothing need not wait for its other control planes. */
   readonly serving: pulumi.Resource;
@@ -39,12 +40,12 @@ export class ControlPlane extends Component {
 
   constructor(name: string, foundation: Foundation, opts?: pulumi.ComponentResourceOptions) {
     super("ControlPlane", name, opts);
-    const { plan, pki, internalApi, bastion } = foundation;
+    const { plan, pki, internalApi } = foundation;
     const publicApi = entrance(foundation);
     const { spec } = plan;
     const { dnsName, hostedZoneId, extraSans } = spec.api;
     const { nodes, ready } = createMachines(name, "control-plane", foundation, this);
-    const hosts = pulumi.output({ public: publicApi.dnsName, internal: internalApi.dnsName });
+    const hosts = apiHosts(foundation);
 
     this.nodes = nodes;
     this.certSans = pulumi
@@ -52,19 +53,19 @@ export class ControlPlane extends Component {
       .apply((own) => [...new Set([...own, ...(dnsName ? [dnsName] : []), ...extraSans])]);
     this.clusterName = plan.clusterId.replaceAll("/", "-");
     this.apiEndpoint = pulumi.output(dnsName ?? publicApi.dnsName).apply(apiUrl);
-    const kubeconfig = (dns?: string, current?: "dns"): pulumi.Output<string> =>
-      pulumi
-        .output({ hosts, admin: pki.admin })
-        .apply(({ hosts, admin }) => adminKubeconfig(this.clusterName, { ...hosts, dns }, admin, current));
     // The current context must work, so it uses the name only if the stack makes the record.
-    this.kubeconfig = kubeconfig(dnsName, hostedZoneId ? "dns" : undefined);
-    this.directKubeconfig = kubeconfig();
+    const current = hostedZoneId ? "dns" : "public";
+    this.kubeconfig = pulumi
+      .output({ hosts, admin: pki.admin })
+      .apply(({ hosts, admin }) => adminKubeconfig(this.clusterName, { ...hosts, dns: dnsName }, admin, current));
+    this.providerKubeconfig = pulumi
+      .output({ hosts, admin: pki.admin })
+      .apply(({ hosts, admin }) => providerKubeconfig(adminKubeconfig(this.clusterName, hosts, admin)));
     this.access = pulumi.secret({
-      sshPrivateKey: pki.sshKey.privateKeyOpenssh,
+      ...sshAccess(foundation),
       admin: pki.admin,
       etcdClient: pki.etcdClient,
       hosts,
-      bastion: bastion && { address: bastion.publicIp, user: loginUser(spec.image), hostKey: bastion.hostKey },
       controlPlanes: nodes,
       software: softwareOf(spec),
       eventsEtcd: spec.controlPlane.eventsEtcd,
@@ -98,10 +99,13 @@ export class ControlPlane extends Component {
     const child = { parent: this, dependsOn: ready };
     this.bootstrap = step(name, "bootstrap", first, [], { ...child, ...once });
     this.clusterUid = pulumi.unsecret(this.bootstrap.stdout);
-    // After a restore every step must run, though no machine has changed.
+    this.repairs = countRepairs(plan, pulumi.output({ host: publicApi.dnsName, admin: pki.admin }), this);
+    // For a restore or a repair every step must run, though no machine has changed.
     this.epoch = epoch(
       `${name}-control-plane`,
-      desired.apply((state) => ({ ...state, restored: spec.restore?.id })),
+      pulumi
+        .all([desired, this.repairs])
+        .apply(([state, repairs]) => ({ ...state, restored: spec.restore?.id, repairs })),
       { parent: this },
     );
     const input = pulumi.all([desired, this.clusterUid]).apply(([state, clusterUid]) => ({ ...state, clusterUid }));
@@ -115,6 +119,20 @@ export class ControlPlane extends Component {
     this.serving = plan.fromNothing && spec.network.advertiseOn === "primary" ? this.bootstrap : this.converged;
     this.registerOutputs();
   }
+}
+
+/** One more than the record has while something is wrong, so that a healthy cluster shows no change before or after. */
+function countRepairs(
+  { existed, record }: Plan,
+  api: pulumi.Output<LookInput>,
+  parent: pulumi.Resource,
+): pulumi.Output<number> {
+  const done = record?.repairs?.count ?? 0;
+  if (!existed) return pulumi.output(done);
+  return look(api, { parent }).apply((damage) => {
+    if (damage) void pulumi.log.warn(`${damage}\n\`pulumi up\` mends this.`, parent);
+    return damage ? done + 1 : done;
+  });
 }
 
 function restoreOf({ spec: { restore }, region, oldMembers }: Plan): Restore | undefined {

@@ -41,6 +41,44 @@ export function adminKubeconfig(
   });
 }
 
+/**
+ * Prints the credentials, and leaves a second process to delete the provider's copies of them once it has ended. It is
+ * inline so that it works from the state alone: a refresh or a destroy runs no program.
+ */
+const credentialPlugin = `
+const [, provider] = process.argv, own = process.env.KUBEADM_AWS_CREDENTIALS;
+if (!provider) {
+  const args = [...process.execArgv, String(process.ppid)];
+  require("node:child_process").spawn(process.execPath, args, { detached: true, stdio: "ignore" }).unref();
+  process.stdout.write(Buffer.from(own, "base64"));
+} else setInterval(() => {
+  try { return process.kill(Number(provider), 0); } catch {}
+  const fs = require("node:fs"), folder = require("node:os").tmpdir();
+  for (const name of fs.readdirSync(folder).filter((name) => /^kubeconfig[0-9]+$/.test(name))) {
+    try { if (fs.readFileSync(folder + "/" + name, "utf8").includes(own)) fs.unlinkSync(folder + "/" + name); } catch {}
+  }
+  process.exit();
+}, 100);`;
+
+/**
+ * Pulumi's Kubernetes provider copies its kubeconfig to the temporary folder, and never deletes it. So the credentials
+ * come from a plugin, which the provider runs as it starts, and which sees to that.
+ */
+export function providerKubeconfig(admin: string): string {
+  const config = parse(admin) as Kubeconfig;
+  const { cert, key } = readKubeconfig(admin).credentials;
+  const apiVersion = "client.authentication.k8s.io/v1";
+  const reply = { apiVersion, kind: "ExecCredential", status: { clientCertificateData: cert, clientKeyData: key } };
+  const exec = {
+    apiVersion,
+    interactiveMode: "Never",
+    command: "node",
+    args: ["--eval", credentialPlugin],
+    env: [{ name: "KUBEADM_AWS_CREDENTIALS", value: btoa(JSON.stringify(reply)) }],
+  };
+  return toYaml({ ...config, users: [{ name: config.users[0].name, user: { exec } }] });
+}
+
 /** The current server and the credentials of what `adminKubeconfig` made. */
 export function readKubeconfig(text: string): { host: string; credentials: Credentials } {
   const { clusters, users, "current-context": current } = parse(text) as Kubeconfig;

@@ -4,7 +4,7 @@ import { loginUser } from "../aws/images";
 import { Machine } from "../aws/machine";
 import type { NodeRole } from "../aws/node-role";
 import { known } from "../component";
-import { entrance, type Foundation } from "../foundation";
+import { apiHosts, entrance, type Foundation, sshAccess } from "../foundation";
 import type { Plan } from "../plan";
 import { routerOf } from "../spec/cidr";
 import type { MachineSpec, Role } from "../spec/machines";
@@ -12,8 +12,8 @@ import { subnetCidr, tierRange } from "../spec/zones";
 import { softwareOf, sshKeys, userData } from "./cloud-init";
 import { kubeletSettings } from "./kubelet";
 import { createRoles } from "./roles";
-import { addressGuard, guard } from "./step";
-import type { Limits, SecondInterface, WantedNode } from "./step-inputs";
+import { addressGuard, guard, hostKeys } from "./step";
+import type { HostKeysInput, Limits, SecondInterface, SshHost, WantedNode } from "./step-inputs";
 
 /** containerd 2 would leave a pod 1,024 open files, and on cgroup v2 each container takes one of root's 128 instances. */
 const limits: Limits = { openFiles: 1_048_576, inotifyInstances: 8192 };
@@ -46,10 +46,20 @@ export function createMachines(name: string, role: Role, foundation: Foundation,
     internalHost: foundation.internalApi.dnsName,
     credentials: pki.guard,
   };
+  const nodes = machines.map((machine) => wantedNode(machine, plan));
+  const ssh = sshAccess(foundation);
+  const keyed = hostKeys(
+    `${name}-${role}`,
+    pulumi.output({ ...ssh, hosts: apiHosts(foundation), machines: machines.map((machine) => keysOf(machine, plan)) }),
+    { parent, dependsOn: [ground] },
+  );
+  const etcd =
+    role === "control-plane" &&
+    pulumi.output({ ...ssh, machines: machines.map((machine) => sshHostOf(machine, plan)) });
   const guards = machines.map((machine) =>
     guard(
       `${name}-${machine.spec.name}`,
-      { nodeName: machine.nodeName, ...way },
+      { nodeName: machine.nodeName, ...way, ...(etcd && { etcd }) },
       { parent, dependsOn: [machine], deletedWith: pki.lifetime },
     ),
   );
@@ -60,8 +70,8 @@ export function createMachines(name: string, role: Role, foundation: Foundation,
     { parent, dependsOn: machines, deletedWith: pki.lifetime },
   );
   return {
-    nodes: pulumi.all(machines.map((machine) => wantedNode(machine, plan))),
-    ready: [...guards, addresses, ground, ...(backups?.ready ?? []), ...balancersOf(foundation)],
+    nodes: pulumi.all(nodes),
+    ready: [...guards, addresses, keyed, ground, ...(backups?.ready ?? []), ...balancersOf(foundation)],
   };
 }
 
@@ -104,10 +114,27 @@ function createMachine(
   );
 }
 
+function reachedDirectly({ spec: { network } }: Plan): boolean {
+  return network.topology === "public" && network.access === "internet";
+}
+
+function sshHostOf(machine: Machine, plan: Plan): Record<keyof SshHost, pulumi.Input<string>> {
+  return {
+    name: machine.nodeName,
+    address: reachedDirectly(plan) ? machine.publicIp : machine.privateIp,
+    user: loginUser(machine.spec.image ?? plan.spec.image),
+    hostKey: machine.hostKey,
+  };
+}
+
+function keysOf(machine: Machine, plan: Plan): pulumi.Output<HostKeysInput["machines"][number]> {
+  const { spec, instanceId, firstHostKey: firstKey, privateHostKey: privateKey } = machine;
+  return pulumi.output({ ...sshHostOf(machine, plan), slot: spec.slot, instanceId, firstKey, privateKey });
+}
+
 function wantedNode(machine: Machine, plan: Plan): pulumi.Output<WantedNode> {
   const { slot, pool, role, instanceType, zone, labels, taints, drainTimeoutSeconds } = machine.spec;
-  const { topology, access } = plan.spec.network;
-  const direct = topology === "public" && access === "internet";
+  const { address: sshHost, user: sshUser, hostKey } = sshHostOf(machine, plan);
   return pulumi.output({
     ...{ slot, pool, role, instanceType, zone, labels, taints, drainTimeoutSeconds },
     name: machine.nodeName,
@@ -116,10 +143,11 @@ function wantedNode(machine: Machine, plan: Plan): pulumi.Output<WantedNode> {
     privateIp: machine.privateIp,
     secondary: secondInterface(machine, plan),
     advertiseIp: machine.advertiseIp,
-    sshHost: direct ? machine.publicIp : machine.privateIp,
-    publicIp: direct ? undefined : machine.publicIp,
-    sshUser: loginUser(machine.spec.image ?? plan.spec.image),
-    hostKey: machine.hostKey,
+    sshHost,
+    publicIp: reachedDirectly(plan) ? undefined : machine.publicIp,
+    sshUser,
+    hostKey,
+    discardLocalData: machine.spec.discardLocalData || undefined,
     kubernetesVersion: machine.spec.kubernetesVersion ?? plan.spec.kubernetesVersion,
     converge: plan.spec.converge,
     kubelet: kubeletSettings(machine.spec),

@@ -6,7 +6,7 @@ import { keyNames, keysDigest, type RecoveryBundle } from "../spec/recovery-bund
 import { encryptionConfiguration, encryptionFile } from "./cluster-configuration";
 import { caHours, ecdsa, type Keys, newKeys, type Pair, recoveredKeys } from "./keys";
 import { validity } from "./renewal";
-import { type Credentials, guardUser } from "./step-inputs";
+import { adminUser, type Credentials, guardUser } from "./step-inputs";
 
 export interface PkiArgs {
   /** Of the admin's and the steps' certificates. */
@@ -43,10 +43,10 @@ export class Pki extends Component {
     this.caCertificate = ca.public;
     this.caExpires = caExpires;
     this.sshKey = this.key(`${name}-ssh`, { algorithm: "ED25519" });
-    const admin = { commonName: "kubeadm-aws:admin", organization: "kubeadm:cluster-admins" };
+    const admin = { commonName: adminUser, organization: "kubeadm:cluster-admins" };
     this.admin = this.client(`${name}-admin`, ca, admin, lifetimeMinutes);
     this.etcdClient = this.client(`${name}-etcd-client`, etcdCa, { commonName: "kubeadm-aws" }, lifetimeMinutes);
-    // A guard runs with the inputs that it was stored with, however long ago. It may read one ConfigMap.
+    // A guard runs with the inputs that it was stored with, however long ago. It may read the ledger and the Nodes.
     this.guard = this.client(`${name}-guard`, ca, { commonName: guardUser }, caHours * 60);
     this.files = pulumi.secret<Record<string, pulumi.Input<string>>>({
       "/etc/kubernetes/pki/ca.crt": ca.public,

@@ -1,6 +1,7 @@
 // What each machine may do in AWS.
 import * as pulumi from "@pulumi/pulumi";
 import { addonStatements } from "../aws/addon-rights";
+import { metricNamespace } from "../aws/backup-alarm";
 import { NodeRole } from "../aws/node-role";
 import { partitionOf } from "../aws/region";
 import { snapshotArn } from "../aws/snapshot";
@@ -23,6 +24,11 @@ const pulls = allow(
   ),
 );
 
+const reports = {
+  ...allow(["cloudwatch:PutMetricData"]),
+  Condition: { StringEquals: { "cloudwatch:namespace": metricNamespace } },
+};
+
 function common(spec: Spec, ecrPulls: boolean): object[] {
   return [...(usesSessionManager(spec) ? [sessions] : []), ...(ecrPulls ? [pulls] : [])];
 }
@@ -38,6 +44,7 @@ export function createRoles(name: string, role: Role, foundation: Foundation, pa
   if (role === "control-plane") {
     const statements = [
       ...common(spec, spec.controlPlane.ecrPulls),
+      ...(spec.backups.enabled ? [reports] : []),
       ...addonStatements(spec, clusterId, partitionOf(region)),
     ];
     const args = { clusterId, role, allowed: snapshotRights(foundation), statements };
@@ -57,8 +64,9 @@ export function createRoles(name: string, role: Role, foundation: Foundation, pa
 /** A node can add snapshots, but not delete them, and reads only the one that it is to restore. */
 function snapshotRights({ backups, plan }: Foundation): Record<string, pulumi.Input<string>> {
   const { restore } = plan.spec;
+  const own = backups && pulumi.interpolate`${backups.bucketArn}/snapshots/*`;
   return {
-    ...(backups && { "s3:PutObject": pulumi.interpolate`${backups.bucketArn}/snapshots/*` }),
+    ...(own && { "s3:PutObject": own, "s3:PutObjectTagging": own }),
     ...(restore && { "s3:GetObject": snapshotArn(restore.snapshot, plan.region) }),
   };
 }

@@ -2,6 +2,7 @@
 import type { Taint } from "../spec/fields";
 import type { Role } from "../spec/machines";
 
+export const adminUser = "kubeadm-aws:admin";
 export const guardUser = "kubeadm-aws:guard";
 
 /** A client certificate with its key, and the CA to trust; all PEM. */
@@ -68,6 +69,7 @@ export interface WantedNode {
   labels: Record<string, string>;
   taints: Taint[];
   drainTimeoutSeconds: number;
+  discardLocalData?: true;
   /** Of its kubelet. */
   kubernetesVersion: string;
   /** The `converge` setting. */
@@ -140,6 +142,26 @@ export interface BackupInput extends Access {
 export interface NodesInput extends Access {
   clusterUid: string;
   workers: WantedNode[];
+  /** By name, `control-plane` among them. A pool may have no machine left to speak for it. */
+  pools: Record<string, { drainTimeoutSeconds: number; discardLocalData: boolean }>;
+}
+
+export interface SshHost {
+  name: string;
+  address: string;
+  user: string;
+  /** One `ssh-ed25519 AAAA…` line. */
+  hostKey: string;
+}
+
+export interface HostKeysInput extends Pick<Access, "sshPrivateKey" | "bastion" | "hosts"> {
+  /** `firstKey` is the one that it boots with, and `privateKey` is that of `hostKey`. */
+  machines: (SshHost & { slot: string; instanceId: string; firstKey: string; privateKey: string })[];
+}
+
+export interface LookInput {
+  host: string;
+  admin: Credentials;
 }
 
 /** Another stack's cluster. */
@@ -165,14 +187,23 @@ export interface GuardInput {
   /** For when `host` does not answer: the edit that removes the machine may remove that load balancer too. */
   internalHost?: string;
   credentials: Credentials;
+  /** Only for a control plane. */
+  etcd?: EtcdAccess;
+}
+
+/** The control planes as they were at the last `up` that wanted the guard's own. */
+export interface EtcdAccess extends Pick<Access, "sshPrivateKey" | "bastion"> {
+  machines: SshHost[];
 }
 
 /** Stored like GuardInput. */
-export interface AddressGuardInput extends Omit<GuardInput, "nodeName"> {
+export interface AddressGuardInput extends Omit<GuardInput, "nodeName" | "etcd"> {
   range: string;
 }
 
 export interface StepInputs {
+  look: LookInput;
+  "host-keys": HostKeysInput;
   bootstrap: BootstrapInput;
   restore: RestoreInput;
   "control-plane": ControlPlaneInput;

@@ -7,7 +7,7 @@ import type { StepInputs } from "./step-inputs";
 
 const launcher = launcherPath(process.cwd(), __dirname);
 
-function invocation(input: pulumi.Input<object>): command.local.CommandArgs {
+function invocation(input: pulumi.Input<object>): Omit<command.local.RunOutputArgs, "command"> {
   return {
     interpreter: ["node", launcher],
     // Standard input is the one part of a command that its errors leave out.
@@ -23,7 +23,7 @@ export const once = {
 };
 
 /** Runs when it is created, and again whenever its input or one of its epochs changes. */
-export function step<Kind extends Exclude<keyof StepInputs, "guard" | "address-guard">>(
+export function step<Kind extends Exclude<keyof StepInputs, "look" | "host-keys" | "guard" | "address-guard">>(
   name: string,
   kind: Kind,
   input: pulumi.Output<StepInputs[Kind]>,
@@ -32,6 +32,21 @@ export function step<Kind extends Exclude<keyof StepInputs, "guard" | "address-g
 ): command.local.Command {
   const environment = { KUBEADM_AWS_EPOCH: pulumi.all(epochs).apply((ids) => ids.join(" ")) };
   return new command.local.Command(`${name}-${kind}`, { ...invocation(input), create: kind, environment }, opts);
+}
+
+/** Changes nothing, and so runs in a preview too. Gives what is wrong with the stack's own objects, a line each. */
+export function look(input: pulumi.Output<StepInputs["look"]>, opts: pulumi.InvokeOptions): pulumi.Output<string> {
+  return pulumi.unsecret(command.local.runOutput({ ...invocation(input), command: "look" }, opts).stdout);
+}
+
+/** It remembers, by its own last output, which machines have their lasting key. */
+export function hostKeys(
+  name: string,
+  input: pulumi.Output<StepInputs["host-keys"]>,
+  opts: pulumi.CustomResourceOptions,
+): command.local.Command {
+  const args = { ...invocation(input), create: "host-keys", addPreviousOutputInEnv: true };
+  return new command.local.Command(`${name}-host-keys`, args, opts);
 }
 
 /**

@@ -1,10 +1,12 @@
 import * as pulumi from "@pulumi/pulumi";
 import { Component } from "../component";
 import type { Foundation } from "../foundation";
+import { defaultDrainSeconds } from "../spec/machine-settings";
+import type { Spec } from "../spec/settings";
 import type { ControlPlane } from "./control-plane";
 import { createMachines } from "./machines";
 import { epoch, step } from "./step";
-import type { WantedNode } from "./step-inputs";
+import type { NodesInput, WantedNode } from "./step-inputs";
 
 export interface WorkersArgs extends Foundation {
   controlPlane: ControlPlane;
@@ -23,7 +25,12 @@ export class Workers extends Component {
     const { controlPlane, podNetwork } = args;
     const { nodes, ready } = createMachines(name, "worker", args, this);
     const input = pulumi
-      .output({ access: controlPlane.access, clusterUid: controlPlane.clusterUid, workers: nodes })
+      .output({
+        access: controlPlane.access,
+        clusterUid: controlPlane.clusterUid,
+        workers: nodes,
+        pools: poolsOf(args.plan.spec),
+      })
       .apply(({ access, ...rest }) => ({ ...access, ...rest }));
     const epochs = [controlPlane.epoch, epoch(`${name}-workers`, nodes, { parent: this })];
     const joined = step(name, "workers", input, epochs, {
@@ -34,4 +41,14 @@ export class Workers extends Component {
     this.settled = step(name, "retire", input, epochs, { parent: this, dependsOn: [joined, controlPlane.converged] });
     this.registerOutputs();
   }
+}
+
+function poolsOf({ workers, controlPlane }: Spec): NodesInput["pools"] {
+  const pools = { ...workers, "control-plane": { ...controlPlane, drainTimeoutSeconds: defaultDrainSeconds } };
+  return Object.fromEntries(
+    Object.entries(pools).map(([name, { drainTimeoutSeconds, discardLocalData }]) => [
+      name,
+      { drainTimeoutSeconds, discardLocalData },
+    ]),
+  );
 }

@@ -64,8 +64,8 @@ export function ebsCsiValues(spec: Spec, clusterId?: string): Values {
       replicaCount: ebsReplicas(spec),
       nodeSelector: { [controlPlaneRole]: "" },
       tolerations: [{ key: controlPlaneRole, operator: "Exists", effect: "NoSchedule" }],
-      // Control planes drain one at a time anyway, and a controller that is not ready must not hold up their repair.
-      podDisruptionBudget: { enabled: false },
+      // A controller that is not ready must not hold up the repair of its control plane.
+      podDisruptionBudget: { enabled: true, unhealthyPodEvictionPolicy: "AlwaysAllow" },
       extraVolumeTags: Object.fromEntries(Object.entries(spec.tags).filter(([key]) => !unfitKey.test(key))),
       ...(clusterId && { k8sTagClusterId: ownerName(clusterId) }),
     },

@@ -10,10 +10,27 @@ export const backups = z.strictObject({
     .describe("The time between snapshots, and so the most that a restore loses."),
   keepDays: whole(1, 3650)
     .default(14)
-    .describe("When a snapshot expires. S3 keeps it as an old version for as long again."),
+    .describe(
+      "When a snapshot expires, unless it is one of the newest five. S3 keeps it as an old version for as long again.",
+    ),
   deleteOnDestroy: flag
     .default(false)
     .describe("Lets `pulumi destroy`, or `enabled: false`, delete the bucket and the keys. Apply it by `up` first."),
+});
+
+/** After this long without a snapshot, `status` and the alarm say so. */
+export const lateMinutes = (everyMinutes: number): number => 2 * everyMinutes + 5;
+
+export const alerts = z.strictObject({
+  email: text(/^[^\s@,;<>]+@[^\s@,;<>]+\.[^\s@,;<>]+$/, "Use one address, such as ops@example.com.")
+    .optional()
+    .describe("Is told when a backup is late, once it has confirmed AWS's first mail. A change touches no machine."),
+  topicArn: text(
+    /^arn:aws[a-z-]*:sns:[a-z0-9-]+:\d{12}:[\w-]{1,256}$/,
+    "Use a standard SNS topic's ARN, such as arn:aws:sns:us-east-1:123456789012:ops.",
+  )
+    .optional()
+    .describe("An SNS topic of your own, in the stack's region, that is told the same."),
 });
 
 export const restore = z

@@ -14,6 +14,7 @@ import {
 } from "./fields";
 import { audit, controlPlaneArgs, ecrPulls, kubelet } from "./program-settings";
 
+export const defaultPool = "general";
 export const defaultDrainSeconds = 600;
 
 const hardware = {
@@ -22,6 +23,12 @@ const hardware = {
   generation: counter.default(0).describe("Raise it to replace the machines, which then take the newest image."),
 };
 
+const discardLocalData = flag
+  .default(false)
+  .describe(
+    "Lets a machine leave with a bound local volume, or a pod that has no controller. Both are then lost. Changes in place.",
+  );
+
 export const image = z.strictObject({
   os: z
     .enum(["ubuntu-24.04", "debian-13"], { error: "Use ubuntu-24.04 or debian-13, or set image.id and image.user." })
@@ -29,7 +36,9 @@ export const image = z.strictObject({
     .describe("New machines take the newest official image. A change replaces the machines."),
   id: name(/^ami-[0-9a-f]{8,17}$/, "Use an AMI id, such as ami-0123456789abcdef0.")
     .optional()
-    .describe("Your own Debian or Ubuntu image, with cloud-init, sudo and SSH forwarding. Takes the place of `os`."),
+    .describe(
+      "Your own Debian or Ubuntu image, with cloud-init, sudo, SSH forwarding and `sshd_config.d`. Takes the place of `os`.",
+    ),
   user: text(/^[a-z_][-a-z0-9_]{0,31}$/, "Use a login name, such as ubuntu.")
     .optional()
     .describe("The default user of the image in `id`."),
@@ -51,6 +60,7 @@ export const controlPlane = z.strictObject({
   audit: audit.prefault({}),
   kubelet: kubelet.prefault({}),
   ecrPulls,
+  discardLocalData,
 });
 
 const port = whole(1, 65535);
@@ -109,6 +119,7 @@ const pool = z.strictObject({
   drainTimeoutSeconds: whole(10, 86400)
     .default(defaultDrainSeconds)
     .describe("How long leaving machines may take to drain before `pulumi up` gives up and keeps them."),
+  discardLocalData,
 });
 
 // 36 characters keep a Node's name within the 63 of its hostname label.

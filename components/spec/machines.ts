@@ -22,6 +22,7 @@ export interface Slot {
   labels: Record<string, string>;
   taints: Taint[];
   drainTimeoutSeconds: number;
+  discardLocalData?: boolean;
   spot?: boolean;
   kubelet?: Spec["controlPlane"]["kubelet"];
   ecrPulls?: boolean;

@@ -25,7 +25,7 @@ export function parseSettings(written: unknown): Parsed {
     error: (issue) => (issue.code === "invalid_type" && issue.expected === "object" ? "Use a map." : undefined),
   });
   const issues = result.error?.issues ?? [];
-  const spec = result.data ?? (issues.length > maxIssues ? undefined : salvage(settings, issues));
+  const spec: Spec | undefined = result.data ?? (issues.length > maxIssues ? undefined : salvage(settings, issues));
   const explained = issues.slice(0, maxIssues).flatMap((issue) => explain(issue, settings));
   const findings = [...refused, ...explained.filter(({ path }) => !refused.some((other) => other.path === path))];
   if (spec?.network.existing) {
@@ -35,6 +35,7 @@ export function parseSettings(written: unknown): Parsed {
     // Only AWS can name them.
     spec.network.zones = spec.network.existing.subnetIds.length;
   }
+  if (spec && child(settings, "workers") === undefined) spec.defaultWorkers = true;
   const groups = spec ? [spec.controlPlane, ...Object.values(spec.workers)] : [];
   const machines = groups.reduce((sum, { count }) => sum + count, 0);
   if (machines <= maxMachines) return { spec, findings };

@@ -34,6 +34,18 @@ const recordSchema = z.object({
   addresses: z.object({ version, advertiseOn: z.enum(sides) }).optional(),
   /** The ids that have been restored. */
   restores: z.object({ version, ids: z.array(z.string()) }).optional(),
+  /** What an edit could drop without saying so. */
+  choices: z
+    .object({
+      version,
+      /** Those with machines. */
+      pools: z.array(z.string()),
+      defaultWorkers: z.boolean(),
+      backups: z.boolean(),
+    })
+    .optional(),
+  /** How many runs have mended the stack's own objects in the cluster. */
+  repairs: z.object({ version, count: z.number() }).optional(),
 });
 
 export type ClusterRecord = z.output<typeof recordSchema>;
@@ -42,13 +54,17 @@ export function pkiRecord(caExpires: string): Required<ClusterRecord>["pki"] {
   return { version: formatVersion, caExpires };
 }
 
+export function repairsRecord(count: number): Required<ClusterRecord>["repairs"] {
+  return { version: formatVersion, count };
+}
+
 /** What the record says once `spec` has been applied. Only a preview knows the earlier record and the bundle's digest. */
 export function recordOf(
   spec: Spec,
   zones: string[],
   earlier: ClusterRecord = {},
   recoveredKeys = "",
-): ClusterRecord & Required<Pick<ClusterRecord, "network" | "kubernetes">> {
+): ClusterRecord & Required<Pick<ClusterRecord, "network" | "kubernetes" | "choices">> {
   const { vpcCidr, podCidr, serviceCidr, advertiseOn, existing } = spec.network;
   const ids = [...new Set([...(earlier.restores?.ids ?? []), ...(spec.restore ? [spec.restore.id] : [])])];
   return {
@@ -59,6 +75,14 @@ export function recordOf(
       podCidr,
       serviceCidr,
       ...(spec.recoveryBundle && { recoveredKeys }),
+    },
+    choices: {
+      version: formatVersion,
+      pools: Object.entries(spec.workers)
+        .flatMap(([pool, { count }]) => (count > 0 ? pool : []))
+        .sort(),
+      defaultWorkers: spec.defaultWorkers ?? false,
+      backups: spec.backups.enabled,
     },
     ...(ids.length > 0 && { restores: { version: formatVersion, ids } }),
     ...(advertiseOn === "secondary" && { addresses: { version: formatVersion, advertiseOn } }),

@@ -1,7 +1,7 @@
 // Every setting, with its default and its documentation. docs/settings.md is generated from this file and its parts.
 import { z } from "zod";
 import { addons, argocd, flannel } from "./addon-settings";
-import { backups, recoveryBundle, restore } from "./backup-settings";
+import { alerts, backups, recoveryBundle, restore } from "./backup-settings";
 import { charts } from "./chart-settings";
 import {
   cidrs,
@@ -18,7 +18,7 @@ import {
   whole,
 } from "./fields";
 import { defaultShutdownDelaySeconds } from "./health";
-import { controlPlane, image, slots, workers } from "./machine-settings";
+import { controlPlane, defaultPool, image, slots, workers } from "./machine-settings";
 import { bastion, network } from "./network-settings";
 
 const api = z.strictObject({
@@ -91,7 +91,7 @@ export const settingsSchema = z.strictObject({
   api: api.prefault({}),
   certificates: certificates.prefault({}),
   controlPlane: controlPlane.prefault({}),
-  workers: workers.prefault({ general: {} }),
+  workers: workers.prefault({ [defaultPool]: {} }),
   image: image.prefault({}),
   slots: slots.default({}),
   flannel: flannel.prefault({}),
@@ -99,6 +99,7 @@ export const settingsSchema = z.strictObject({
   charts: charts.default({}),
   addons: addons.prefault({}),
   backups: backups.prefault({}),
+  alerts: alerts.prefault({}),
   restore,
   recoveryBundle,
   converge: counter
@@ -120,4 +121,7 @@ export const settingsSchema = z.strictObject({
 export type Settings = z.input<typeof settingsSchema>;
 
 /** Settings that have been validated, with every default filled in. */
-export type Spec = z.output<typeof settingsSchema>;
+export type Spec = z.output<typeof settingsSchema> & {
+  /** Whether `workers` was not written at all. */
+  defaultWorkers?: true;
+};

@@ -19,10 +19,11 @@ export async function reach(cluster: StackCluster, machine: StackMachine): Promi
   const behind = machine.behindBastion && bastions.length > 0;
   const bastion = behind ? await Promise.any(bastions.map((each) => reach(cluster, each))) : undefined;
   const through = bastion?.shell.forward.bind(bastion.shell);
-  const attempt = async (address: string): Promise<Reached> => {
-    const shell = await Shell.connect({ ...machine, address }, sshPrivateKey, 0, through);
+  const attempt = async (address: string, hostKey: string): Promise<Reached> => {
+    const shell = await Shell.connect({ ...machine, address, hostKey }, sshPrivateKey, 0, through);
     shell.onClose(() => bastion?.shell.close());
     return { machine, address, shell, bastion };
   };
-  return Promise.any((machine.addresses.length > 0 ? machine.addresses : [""]).map(attempt));
+  const addresses = machine.addresses.length > 0 ? machine.addresses : [""];
+  return Promise.any(addresses.flatMap((address) => machine.hostKeys.map((key) => attempt(address, key))));
 }

@@ -3,7 +3,7 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { reason } from "../remote/retry";
-import { quote } from "../remote/shell";
+import { quote } from "../remote/quote";
 import { reach, reachAdvice, type Reached } from "./reach";
 import type { StackCluster, StackMachine } from "./state";
 
@@ -42,7 +42,10 @@ export async function ssh(cluster: StackCluster, wanted: string, command: string
   try {
     const machines = [reached.machine, ...cluster.bastions];
     writeFileSync(join(folder, "key"), cluster.sshPrivateKey, { mode: 0o600 });
-    writeFileSync(join(folder, "known_hosts"), machines.map(({ name, hostKey }) => `${name} ${hostKey}\n`).join(""));
+    writeFileSync(
+      join(folder, "known_hosts"),
+      machines.flatMap(({ name, hostKeys }) => hostKeys.map((key) => `${name} ${key}\n`)).join(""),
+    );
     const args = [...sshArguments(reached, folder), ...command];
     return await new Promise((resolve, reject) => {
       const child = spawn("ssh", args, { stdio: "inherit" });

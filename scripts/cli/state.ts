@@ -16,7 +16,8 @@ export interface StackMachine {
   behindBastion: boolean;
   privateIp: string;
   user: string;
-  hostKey: string;
+  /** The lasting one and, until a step has seen the machine use that, the one that it booted with. */
+  hostKeys: string[];
 }
 
 export interface StackCluster {
@@ -63,9 +64,16 @@ export function clusterIn(state: unknown, wanted?: string): StackCluster {
   const vpn = !part("ApiLoadBalancer", "public");
   // By its component, which is there even when its instance is not.
   const access = { vpn, bastion: own.some((found) => kindOf(found) === "Bastion") };
+  const keyed = ["control-plane", "worker"].flatMap((role) =>
+    text(part("Command", `${role}-host-keys`), "stdout").split(" "),
+  );
+  const hostKeysOf = (instance: Resource): string[] =>
+    ["lasting-host-key", ...(keyed.includes(instance.id) ? [] : ["host-key"])].flatMap(
+      (key) => text(current.get(`PrivateKey ${nameOf(instance)}-${key}`), "publicKeyOpenssh").trim() || [],
+    );
   const instances = own
     .filter((found) => kindOf(found) === "Instance")
-    .map((instance) => machineOf(instance, current.get(`PrivateKey ${nameOf(instance)}-host-key`), outputs, access));
+    .map((instance) => machineOf(instance, hostKeysOf(instance), outputs, access));
   const machines = instances.filter(({ slot }) => slot !== bastionSlot);
   const bucket = part("Bucket", "backups");
   const { backups } = JSON.parse(text(part("Command", "control-plane"), "stdin") || "{}") as Pick<
@@ -85,7 +93,7 @@ export function clusterIn(state: unknown, wanted?: string): StackCluster {
 
 function machineOf(
   instance: Resource,
-  hostKey: Resource | undefined,
+  hostKeys: string[],
   outputs: Partial<OutputValues>,
   { vpn, bastion }: { vpn: boolean; bastion: boolean },
 ): StackMachine {
@@ -108,6 +116,6 @@ function machineOf(
     behindBastion,
     privateIp,
     user: tags[userTag] ?? outputs.sshUser ?? "ubuntu",
-    hostKey: text(hostKey, "publicKeyOpenssh").trim(),
+    hostKeys,
   };
 }

@@ -38,9 +38,36 @@ if [[ $(field 'has("backups")') == false ]]; then
   echo "$folder/$reason.db"
   exit
 fi
-address=s3://$(field .backups.bucket)/snapshots/$(date -ud "@$start" +%Y%m%dT%H%M%SZ)-$reason.db
+bucket=$(field .backups.bucket) region=$(field .backups.region)
+address=s3://$bucket/snapshots/$(date -ud "@$start" +%Y%m%dT%H%M%SZ)-$reason.db
 version=$(image_of kube-apiserver)
-s3 "$(field .backups.region)" "$address" "$file" "$folder/reply" --upload-file "$file" \
+s3 "$region" "$address" "$file" "$folder/reply" --upload-file "$file" \
   -H "x-amz-meta-kubernetes-version: ${version##*:v}"
 touch -d "@$start" "$folder/last"
 echo "$address"
+
+# For the alarm, which goes off when this stops.
+report() {
+  local credentials metric=MetricData.member.1
+  credentials=$(role_credentials) || return
+  curl -fsS --config - --max-time 20 --retry 2 --aws-sigv4 "aws:amz:$region:monitoring" --output /dev/null \
+    -d Action=PutMetricData -d Version=2010-08-01 -d Namespace=kubeadm-aws -d "$metric.MetricName=Snapshots" \
+    -d "$metric.Value=1" -d "$metric.Dimensions.member.1.Name=Bucket" -d "$metric.Dimensions.member.1.Value=$bucket" \
+    "$(endpoint_of CLOUDWATCH "monitoring.$region")/" <<<"$credentials"
+}
+
+# Lets S3 expire all but the newest five. A node may not list the bucket, so etcd keeps the list for whichever leads.
+supersede() {
+  local key list=/kubeadm-aws/snapshots/
+  "${etcdctl[@]}" put "$list$address" "" >/dev/null || return
+  echo '<Tagging><TagSet><Tag><Key>superseded</Key><Value>true</Value></Tag></TagSet></Tagging>' >"$file.tags"
+  for key in $("${etcdctl[@]}" get --prefix --keys-only "${list}s3://$bucket/" | grep . | head -n -5); do
+    # First, so that a snapshot which someone has deleted is not tried for ever.
+    "${etcdctl[@]}" del "$key" >/dev/null || return
+    (s3 "$region" "${key#"$list"}?tagging=" "$file.tags" "$folder/reply" --upload-file "$file.tags" \
+      -H "Content-MD5: $(openssl md5 -binary "$file.tags" | base64)") || return
+  done
+}
+
+report || echo "CloudWatch was not told of the snapshot." >&2
+supersede || echo "Older snapshots were not marked for expiry." >&2

@@ -40,6 +40,8 @@ install_backups() {
   fi
   for file in {static-pods,lib,aws,snapshots,backup}.sh; do put "$state/backup/$file" <"${0%/*}/$file"; done
   field '{backups, reason: "scheduled"}' | put "$state/backup/input.json"
+  # So that the next snapshot, which shows that these work and keeps a new alarm quiet, comes within a minute.
+  rm -f "$state/backup/last"
   for file in service timer; do put "$units.$file" 644 <"${0%/*}/backup.$file"; done
   systemctl enable --quiet --now kubeadm-aws-backup.timer
 }
@@ -74,6 +76,12 @@ prove() {
   fail "$1 does not work with the new settings, so this node has the old ones back. Mend them, or revert the edit."
 }
 
+# The ledger's digest of the keys catches this earlier, but may have been lost.
+while read -r file; do
+  # shellcheck disable=SC2016 # jq's variable
+  [[ ! -s $file ]] || cmp -s "$file" <(field -j --arg file "$file" '.files[$file]') ||
+    fail "$file is not the stack's, so nothing has changed here. See \"A key was replaced\" in docs/operations.md."
+done < <(field '.files | keys[] | select(test("/(pki|encryption)/"))')
 begin_trial "$config" "$manifests"/kube-*.yaml
 field -j .config | put "$config"
 put_files files

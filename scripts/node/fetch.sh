@@ -23,11 +23,12 @@ use_kubeadms_etcd
 s3 "$(field .region)" "$snapshot" /dev/null "$file"
 is_whole "$file" || fail "$snapshot is damaged, or is no snapshot of etcd."
 
-# Both are stored as plain text: one in the ledger, the other in the kube-system namespace.
-grep -qaF "$(field .keysDigest)" "$file" ||
+holds() { grep -qaF -- "$1" "$file"; }
+
+# All are stored as plain text: the digest in the ledger, if it had one, the CA in each namespace, and the UID.
+if holds kubeadm-aws/keys-digest; then holds "$(field .keysDigest)"; else holds "$(field '.ca | split("\n")[-3]')"; fi ||
   fail "$snapshot is of a cluster with other keys. Restore it into a new stack, with that cluster's recoveryBundle."
-grep -qaF "$(field '.clusterUid // .keysDigest')" "$file" ||
-  fail "$snapshot is of another cluster. Restore it into a new stack."
+holds "$(field '.clusterUid // ""')" || fail "$snapshot is of another cluster. Restore it into a new stack."
 
 # The data must be written by the etcd that is to run on it.
 if [[ $(kubeadm version -o short) != "v$(field '.kubeadm[-1]')" ]]; then
@@ -41,4 +42,5 @@ bump=$((EPOCHSECONDS * 100000 - $("$tools/etcdutl" snapshot status "$file" --wri
 "$tools/etcdutl" snapshot restore "$file" --data-dir "$staged" --bump-revision "$bump" --mark-compacted \
   --name "$name" --initial-cluster "$name=$peer" --initial-advertise-peer-urls "$peer" \
   --initial-cluster-token "$(cat /proc/sys/kernel/random/uuid)" >&2
+unshare --net bash "${0%/*}/rehearse.sh" "$tools" "$staged" "$name" </dev/null >&2
 sync -f "$staged"

@@ -10,4 +10,5 @@ jq -n \
   --argjson etcdData "$(holds test -d /var/lib/etcd/member)" \
   --argjson usesEventsEtcd "$(holds grep -qs etcd-servers-overrides "$manifests/kube-apiserver.yaml")" \
   --argjson restoring "$(holds test -e "$state/restoring")" \
-  '$ARGS.named'
+  --arg restoreMarkers "$(compgen -G "$state/restores/*/done")" \
+  '$ARGS.named | .restoreMarkers |= split("\n")'

@@ -51,6 +51,13 @@ put_files() {
 # Whether the certificate on standard input is still valid after this many seconds.
 lasts() { openssl x509 -noout -checkend "$1" >/dev/null 2>&1; }
 
+# Usage: ask_etcd PATH [CURL_ARGUMENT...], of this machine's own member.
+ask_etcd() {
+  local pki=/etc/kubernetes/pki/etcd
+  curl -fsS --noproxy '*' --max-time 10 --cacert "$pki/ca.crt" --cert "$pki/healthcheck-client.crt" \
+    --key "$pki/healthcheck-client.key" "${@:2}" "https://127.0.0.1:2379/$1"
+}
+
 port_closed() { [[ -z $(ss -Hltn "sport = :$1") ]]; }
 
 # Usage: install_software FIELD. Runs install.sh with the arguments that the input has there.

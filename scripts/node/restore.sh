@@ -1,7 +1,7 @@
 #!/bin/bash
 # The parts of a restore, in their order. Input: {action, id}, and
 #   look:   nothing. Prints "done" if this id has been restored.
-#   fetch:  {snapshot, region, name, advertiseIp, kubeadm, keysDigest, clusterUid?}. Changes nothing that runs.
+#   fetch:  {snapshot, region, name, advertiseIp, kubeadm, keysDigest, ca, clusterUid?}. Changes nothing that runs.
 #   stop:   nothing.
 #   start:  join.sh's input.
 #   finish: nothing.
@@ -39,6 +39,9 @@ start)
   # The rest needs the Node, which the snapshot's ledger may not admit yet.
   run_kubeadm init --ignore-preflight-errors DirAvailable--var-lib-etcd \
     --skip-phases upload-config,mark-control-plane,bootstrap-token,kubelet-finalize,addon,show-join-command
+  # The stack's own certificate has its rights from this, and the snapshot may lack it.
+  kubectl create clusterrolebinding kubeadm:cluster-admins --clusterrole cluster-admin --group kubeadm:cluster-admins \
+    --kubeconfig /etc/kubernetes/super-admin.conf --server "https://$(field .advertiseIp):6443" >&2 || true
   ;;
 finish)
   run_kubeadm init phase upload-config all

@@ -8,7 +8,7 @@ blob() { ctr --namespace k8s.io content get "$1"; }
 # Usage: use_etcd_tools IMAGE. Takes them from its layers, because containerd 2.2.1 cannot mount an image.
 use_etcd_tools() {
   tools=$state/etcd-tools/${1##*:}
-  [[ ! -d $tools ]] || return 0
+  [[ ! -e $tools/etcd ]] || return 0
   local digest layer draft=$state/etcd-tools/.${0##*/} bin=usr/local/bin
   rm -rf "$draft"
   mkdir -p "$draft/$bin"
@@ -20,15 +20,18 @@ use_etcd_tools() {
   for layer in $(blob "$digest" | jq -r '.layers[].digest'); do
     # containerd fetches no layer that it has unpacked for another image, even if that was compressed differently.
     blob "$layer" >"$draft/layer" 2>/dev/null || continue
-    # Most layers have neither.
-    tar -xf "$draft/layer" -C "$draft" --wildcards "*$bin/etcd?tl" 2>/dev/null || true
+    # Most layers have none of them.
+    tar -xf "$draft/layer" -C "$draft" --wildcards "*$bin/etcd" "*$bin/etcd?tl" 2>/dev/null || true
   done
   # The images of etcd 3.5 lack etcdutl, and their etcdctl has its commands.
   [[ -e $draft/$bin/etcdutl ]] || ln -s etcdctl "$draft/$bin/etcdutl"
+  "$draft/$bin/etcd" --version >&2
   "$draft/$bin/etcdctl" version >&2
   "$draft/$bin/etcdutl" version >&2
   sync -f "$draft"
-  mv -T "$draft/$bin" "$tools" || [[ -d $tools ]]
+  mkdir -p "$tools"
+  # etcd last, since it marks the folder as whole.
+  mv -t "$tools" "$draft/$bin"/etcd{ctl,utl,}
   rm -rf "$draft"
 }
 

@@ -1,6 +1,6 @@
 #!/bin/bash
 # Upgrades a control plane's static pods. mend.sh then brings its kubelet along.
-# Input: {version, kubeadm, command: "apply" | "node" | "addons", upgradeConfig, advertiseIp, readyPath}.
+# Input: {version, kubeadm, command: "fetch" | "apply" | "node" | "addons", upgradeConfig, advertiseIp, readyPath}.
 # shellcheck source=scripts/node/serving.sh
 . "${0%/*}/serving.sh"
 # shellcheck source=scripts/node/static-pods.sh
@@ -9,6 +9,9 @@ settings=/etc/kubernetes/upgrade.yaml
 
 # Usage: older IMAGE IMAGE, by their tags.
 older() { [[ ${1##*:} != "${2##*:}" ]] && printf '%s\n' "${1##*:}" "${2##*:}" | sort -VC; }
+
+# Usage: minor_of IMAGE_OR_VERSION, such as 3.6.
+minor_of() { cut -d . -f 1,2 <<<"${1##*:}"; }
 
 etcd_answers() { curl -fs -o /dev/null --max-time 5 http://127.0.0.1:2381/health; }
 
@@ -53,10 +56,18 @@ trap 'systemctl start kubelet' EXIT
 ! older ":v$(field .version)" "$(image_of kube-apiserver)" ||
   fail "It runs $(image_of kube-apiserver) already, and cannot go back. Set kubernetesVersion to that version."
 install_software kubeadm
+# Once every member has run a newer minor, etcd admits no older member, and its data cannot go back.
+agreed=$(ask_etcd version | jq -r '.etcdcluster | select(. != "not_decided")') || agreed=
+! older "$(minor_of "$(etcd_image)")" "$(minor_of "$agreed")" ||
+  fail "An upgrade has taken etcd to $(minor_of "$agreed"), and it cannot go back. Set kubernetesVersion to that upgrade's again."
+[[ $(field .command) != fetch ]] || exit 0
 rm -rf "$before_upgrade"
 for file in "$manifests"/*.yaml; do put "$before_upgrade/${file##*/}" <"$file"; done
 keep_flushing
-if older "$(image_of etcd)" "$(etcd_image)"; then upgrade_etcd; fi
+# A revert takes a member that went ahead alone back to the others' minor.
+if older "$(image_of etcd)" "$(etcd_image)" || [[ $(minor_of "$(image_of etcd)") != "$(minor_of "$(etcd_image)")" ]]; then
+  upgrade_etcd
+fi
 await_api_server
 case $(field .command) in
 apply) kubeadm upgrade apply --yes --config "$settings" >&2 ;;

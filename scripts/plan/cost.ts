@@ -10,6 +10,8 @@ const monthly = {
   nat: 0.045 * hoursInMonth,
   address: 0.005 * hoursInMonth,
   diskGb: 0.08,
+  // A mail or two a month is within what SNS sends for nothing.
+  alarmWithMetric: 0.4,
 };
 
 export interface CostItem {
@@ -50,6 +52,7 @@ export function costOf({ spec, zones, machines }: Layout, region: string | undef
     item("Network load balancers", balancerAddresses > 0 ? 2 : 1, monthly.loadBalancer),
     item("NAT gateways", gateways, monthly.nat),
     item("Public IPv4 addresses", machineAddresses + balancerAddresses + gateways, monthly.address),
+    item("Backup alarm", Number(spec.backups.enabled), monthly.alarmWithMetric),
   ].filter(({ quantity }) => quantity > 0);
   const monthlyUsd = total(items);
   if (region === priceList.region) return { monthlyUsd, items };

@@ -1,6 +1,8 @@
 // The Pulumi project that a stack file belongs to.
 import { existsSync, readdirSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
+import { outsideConfig } from "../../components/spec/config";
+import type { Finding } from "../../components/spec/findings";
 import { upwards } from "../../components/spec/folders";
 import { isMap } from "../../components/spec/tidy";
 import { reading, Unreadable } from "./files";
@@ -14,6 +16,7 @@ export interface Project {
   folder: string;
   /** The config that Pulumi.yaml gives to every stack. */
   defaults: Record<string, unknown>;
+  findings?: Finding[];
 }
 
 export function projectFileIn(folder: string): string | undefined {
@@ -30,13 +33,20 @@ export function findProject(...folders: string[]): Project {
   const candidates = folders.flatMap((folder) => upwards(resolve(folder)));
   const file = candidates.map(projectFileIn).find(Boolean);
   if (!file) return { name: "kubeadm-aws", root: ".", folder: ".", defaults: {} };
-  const { name, config, stackConfigDir } = readPulumiYaml(file, []);
+  const document = readPulumiYaml(file, []);
+  const { name, config, stackConfigDir } = document;
   if (typeof name !== "string") throw new Unreadable(file, "It lacks the project's name. Add `name: kubeadm-aws`.");
   const defaults = Object.entries(isMap(config) ? config : {})
     .map(([key, entry]) => [key, isMap(entry) ? (entry.value ?? entry.default) : entry] as const)
     .filter(([, value]) => value !== undefined);
   const folder = join(dirname(file), typeof stackConfigDir === "string" ? stackConfigDir : "");
-  return { name, root: dirname(file), folder: relative(".", folder) || ".", defaults: Object.fromEntries(defaults) };
+  return {
+    name,
+    root: dirname(file),
+    folder: relative(".", folder) || ".",
+    defaults: Object.fromEntries(defaults),
+    findings: outsideConfig(file, Object.keys(document), name),
+  };
 }
 
 /** `stack` may be qualified, as in `organization/project/dev`. */

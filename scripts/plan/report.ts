@@ -66,7 +66,10 @@ function machineNotes({ machines, findings, zonesAssumed, previousCost }: Review
       "New machines start before old ones leave, so what is replaced runs, and is billed, twice for a while: up to " +
         `${machines.length + count("replace")} machines at once.`,
     ],
-    [count("replace") + count("remove") > 0, "Replaced and removed machines lose their disks, and any local volumes."],
+    [
+      count("replace") + count("remove") > 0,
+      "Replaced and removed machines lose their disks. One with a local volume is kept, unless its pool has discardLocalData.",
+    ],
     [machines.some(({ reasons }) => reasons.includes(events)), "Stored Events are dropped."],
     [
       machines.some(({ restart }) => restart),

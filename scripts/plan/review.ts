@@ -46,7 +46,8 @@ export function review({ stack, previous: given, manifests, charts, today }: Inp
   const parsed = checkSettings(stack.settings, today);
   const { spec } = parsed;
   const findings = [...stack.findings, ...parsed.findings];
-  if (!spec) return onlyFindings(findings);
+  // The machines would be those of the defaults.
+  if (!spec || findings.some(({ code }) => code === "unread-setting")) return onlyFindings(findings);
 
   const previous = given?.empty ? undefined : given;
   const region = stack.region ?? previous?.region ?? priceList.region;

@@ -1,9 +1,10 @@
 // From a stack file to the config that Pulumi would hand to the program.
-import { type Config, ownSettings, strayKeys } from "../../components/spec/config";
+import { type Config, outsideConfig, ownSettings, strayKeys } from "../../components/spec/config";
 import { regionForm, sealed } from "../../components/spec/fields";
 import { error, type Finding, unknown } from "../../components/spec/findings";
 import { isMap } from "../../components/spec/tidy";
 import { Unreadable } from "./files";
+import { plainSecrets } from "./plain-secrets";
 import type { Project } from "./project";
 import { readPulumiYaml } from "./pulumi-yaml";
 
@@ -21,8 +22,7 @@ export function readStackFile(file: string, project: Project): StackFile {
   const written = document.config ?? {};
   const qualified = (map: object): Config => qualify(file, map, project.name);
   if (!isMap(written)) throw new Unreadable(file, '"config:" must hold a map of settings.');
-  const outside = Object.keys(document).find((key) => key.startsWith(`${project.name}:`) || key.startsWith("aws:"));
-  if (outside) throw new Unreadable(file, `Pulumi does not read ${outside} where it is. Indent it under "config:".`);
+  findings.push(...outsideConfig(file, Object.keys(document), project.name), ...(project.findings ?? []));
   if (document.environment) {
     const message = "Settings from Pulumi ESC are not read here. Only `pulumi preview` sees them.";
     findings.push(unknown("environment-unread", "environment", message));
@@ -31,6 +31,7 @@ export function readStackFile(file: string, project: Project): StackFile {
   findings.push(...strayKeys(config, project.name));
   const region = regionOf(config["aws:region"], findings);
   const settings = ownSettings(config, project.name);
+  findings.push(...plainSecrets(settings));
   // A stack may have all of its settings in Pulumi.yaml.
   const shared = Object.keys(document).length > 0 && "kubernetesVersion" in settings;
   return { empty: Object.keys(written).length === 0 && !shared, region, settings, findings };

@@ -1,7 +1,7 @@
 // JSON over mutual TLS, on a connection made from here or from a machine.
 import { once } from "node:events";
 import { type IncomingMessage, request } from "node:http";
-import { connect as connectTcp } from "node:net";
+import { connect as connectTcp, isIP } from "node:net";
 import type { Duplex } from "node:stream";
 import { text } from "node:stream/consumers";
 import {
@@ -54,6 +54,7 @@ export async function call(endpoint: Endpoint, method: Method, path: string, bod
   const socket = connectTls({
     secureContext: contextOf(credentials),
     socket: raw,
+    servername: isIP(address) ? undefined : address,
     checkServerIdentity: (_, certificate) => checkServerIdentity(address, certificate),
   });
   let timer: NodeJS.Timeout | undefined;
@@ -103,6 +104,18 @@ function parse(content: string): unknown {
   } catch {
     return content;
   }
+}
+
+/** Gives the object at a path, or undefined if there is none. */
+export type Reader = <Kind>(path: string) => Promise<Kind | undefined>;
+
+/** With one attempt for each. */
+export function readerOf(endpoint: Endpoint): Reader {
+  return async <Kind>(path: string) => {
+    const reply = await call(endpoint, "GET", path);
+    if (reply.status !== 200 && reply.status !== 404) throw new Error(complaint(reply));
+    return reply.status === 200 ? (reply.body as Kind) : undefined;
+  };
 }
 
 /** What a Kubernetes or etcd error says. */

@@ -11,7 +11,7 @@ export interface Metadata {
   resourceVersion?: string;
   labels?: Record<string, string>;
   annotations?: Record<string, string>;
-  ownerReferences?: { kind: string }[];
+  ownerReferences?: { kind: string; controller?: boolean }[];
   creationTimestamp?: string;
   deletionTimestamp?: string;
 }
@@ -89,6 +89,12 @@ export class Kubernetes {
   /** A JSON merge patch. */
   async patch(path: string, changes: object): Promise<void> {
     await this.expect([], "PATCH", path, changes);
+  }
+
+  /** Makes the object, or gives these fields to the one that exists. */
+  async put(collection: string, name: string, fields: object): Promise<void> {
+    const { status } = await this.expect([404], "PATCH", `${collection}/${name}`, fields);
+    if (status === 404) await this.create(collection, { metadata: { name }, ...fields });
   }
 
   async delete(path: string): Promise<void> {

@@ -1,24 +1,23 @@
 // An SSH connection to one machine.
 import type { Duplex } from "node:stream";
 import { Client } from "ssh2";
+import type { SshHost } from "../../components/kubeadm/step-inputs";
 import { printable } from "../../components/spec/findings";
 import type { Dial } from "./https";
 import { showing } from "./log";
 import { nodeScripts } from "./node-scripts";
+import { quote } from "./quote";
 import { reason, waitFor } from "./retry";
 
-export interface Host {
-  name: string;
-  address: string;
+export interface Host extends SshHost {
   port?: number;
-  user: string;
-  /** One `ssh-ed25519 AAAA…` line. */
-  hostKey: string;
 }
 
 export type Script =
   | "prepare"
+  | "host-key"
   | "inspect"
+  | "members"
   | "init"
   | "join"
   | "configure"
@@ -41,10 +40,6 @@ export type Script =
 export class Unreachable extends Error {}
 
 const connectMs = 10_000;
-
-export function quote(word: string): string {
-  return `'${word.replaceAll("'", `'\\''`)}'`;
-}
 
 export class Shell {
   private folder?: Promise<string>;
@@ -92,7 +87,7 @@ export class Shell {
         privateKey,
         algorithms: { serverHostKey: ["ssh-ed25519"] },
         hostVerifier: (key: Buffer) => {
-          if (!key.equals(pinned)) reject(new Error("its host key is not the one that it was created with"));
+          if (!key.equals(pinned)) reject(new Error("its host key is not the one that the stack gave it"));
           return key.equals(pinned);
         },
         readyTimeout: connectMs,

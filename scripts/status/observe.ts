@@ -2,15 +2,17 @@
 import { X509Certificate } from "node:crypto";
 import { pendingPodsPath, type Pod, reasonOf } from "../../components/addons/pending-pods";
 import { etcdPorts, eventsPorts } from "../../components/kubeadm/cluster-configuration";
+import { apiPort } from "../../components/spec/firewall";
 import { healthPath } from "../../components/spec/health";
 import { listBackups } from "../cli/backup";
 import { reach } from "../cli/reach";
 import type { StackCluster, StackMachine } from "../cli/state";
 import { Etcd } from "../remote/etcd";
-import { complaint, type Dial, type Reply } from "../remote/https";
+import { type Dial, type Reader, readerOf, type Reply } from "../remote/https";
 import { Kubernetes } from "../remote/kubernetes";
 import { reason } from "../remote/retry";
-import { type KubeNode, readiness, versionOf } from "../steps/nodes";
+import { findDamage } from "../steps/damage";
+import { internalIp, type KubeNode, readiness, versionOf } from "../steps/nodes";
 
 /** A part that is absent could not be seen, and `unseen` says why. */
 export interface Observation {
@@ -21,6 +23,8 @@ export interface Observation {
   certificates: { name: string; starts: string; expires: string }[];
   lastBackup?: { address: string; ageMinutes: number };
   pendingPods?: { name: string; ageMinutes: number; reason: string }[];
+  /** What is wrong with the ledger and the stack's other objects. */
+  damage?: string[];
   unseen: { ssh?: string; api?: string; backups?: string };
 }
 
@@ -79,7 +83,8 @@ async function lookInside(cluster: StackCluster, seen: Observation): Promise<voi
   seen.apiServers = servers.map(({ name, trouble, sans }) => ({ name, trouble, sans }));
   seen.certificates.push(...servers.flatMap(({ name, validity }) => (validity ? certificate(name, validity) : [])));
   const serving = controlPlanes.find((_, index) => !servers[index]?.trouble);
-  if (serving) await objects(api, serving, seen).catch((error: unknown) => (seen.unseen.api = reason(error)));
+  const read = serving && readerOf({ dial, address: serving.privateIp, port: apiPort, credentials: cluster.admin });
+  if (read) await objects(read, seen).catch((error: unknown) => (seen.unseen.api = reason(error)));
   else seen.unseen.api = "No API server is ready.";
 }
 
@@ -104,22 +109,19 @@ async function apiServer(
 }
 
 /** One attempt each, since someone is waiting. */
-async function objects(api: Kubernetes, { privateIp }: StackMachine, seen: Observation): Promise<void> {
-  const list = async <Kind>(path: string): Promise<Kind[]> => {
-    const reply = await api.callAt(privateIp, "GET", path);
-    if (reply.status !== 200) throw new Error(complaint(reply));
-    return (reply.body as { items: Kind[] }).items;
-  };
+async function objects(read: Reader, seen: Observation): Promise<void> {
+  const list = async <Kind>(path: string): Promise<Kind[]> => (await read<{ items: Kind[] }>(path))?.items ?? [];
   seen.nodes = (await list<KubeNode>("/api/v1/nodes")).map((node) => ({
     name: node.metadata.name,
     version: versionOf(node),
     ready: readiness(node).status === "True",
     cordoned: node.spec.unschedulable ?? false,
-    address: node.status.addresses?.find(({ type }) => type === "InternalIP")?.address,
+    address: internalIp(node),
   }));
   seen.pendingPods = (await list<Pod>(pendingPodsPath)).map(({ metadata, status }) => ({
     name: `${metadata.namespace}/${metadata.name}`,
     ageMinutes: minutesSince(new Date(metadata.creationTimestamp ?? 0)),
     reason: reasonOf(status),
   }));
+  seen.damage = await findDamage(read);
 }

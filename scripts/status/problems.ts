@@ -1,4 +1,5 @@
 // What is wrong with a cluster, each with the edit or command that mends it.
+import { lateMinutes } from "../../components/spec/backup-settings";
 import { reachAdvice } from "../cli/reach";
 import type { StackCluster } from "../cli/state";
 import type { Member, Observation } from "./observe";
@@ -35,6 +36,7 @@ export function problemsOf(stack: Stack, seen: Observation, now: Date): Problem[
     ...etcd(stack, seen),
     ...apiServers(stack, seen),
     ...nodes(stack, seen),
+    ...(seen.damage ?? []).map((what) => ({ what, fix: up })),
     ...certificates(seen, now),
     ...backups(stack, seen),
     ...(seen.pendingPods ?? []).flatMap(({ name, ageMinutes, reason }) =>
@@ -155,7 +157,7 @@ function backups({ backups: settings }: Stack, { lastBackup, unseen }: Observati
   if (!settings) return [];
   if (unseen.backups) return [{ what: "The last backup is not known.", fix: unseen.backups }];
   return when(
-    !lastBackup || lastBackup.ageMinutes > 2 * settings.everyMinutes + 5,
+    !lastBackup || lastBackup.ageMinutes > lateMinutes(settings.everyMinutes),
     lastBackup ? `The last backup is ${lastBackup.ageMinutes} min old.` : "There is no backup.",
     "Run `npm run cluster -- backup create`, and read `journalctl --unit kubeadm-aws-backup` on etcd's leader.",
   );

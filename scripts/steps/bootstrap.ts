@@ -7,6 +7,7 @@ import { awaitPublic } from "./balancers";
 import { founding } from "./founding";
 import { Ledger, ledgerPath } from "./ledger";
 import { inspect, Link, patience } from "./link";
+import { putOwnObjects } from "./own-objects";
 import { refuseUnfinishedRestore, restoreOnce } from "./restore";
 import { clearTokens } from "./tokens";
 
@@ -61,5 +62,6 @@ async function init(link: Link, input: BootstrapInput): Promise<void> {
   say(`${node.name}: kubeadm init`);
   await link.on(node, patience.running, (shell) => shell.run("init", { ...settings, action: "run" }));
   await clearTokens(link.api, "control-plane");
-  await Ledger.create(link.api, input.keysDigest, node.name, entry);
+  await putOwnObjects(link.api);
+  await Ledger.create(link.api, new Map([[node.name, entry]]), input.keysDigest);
 }

@@ -7,6 +7,7 @@ import { say } from "../remote/log";
 import { all, pause, Refusal } from "../remote/retry";
 import { Addresses, interfaceDiffers } from "./addresses";
 import { awaitInService, awaitInternal, awaitPublic } from "./balancers";
+import { putDnsBudget } from "./dns";
 import { pointFlannel } from "./flannel";
 import { announce, JoinAttempts, kubeadmJoin } from "./join";
 import { checkFixedSettings, publishConfiguration } from "./kubeadm-config";
@@ -17,21 +18,23 @@ import { inspectAnswering, Link, patience } from "./link";
 import { MemberMove } from "./member-move";
 import { mend, needsMending } from "./mend";
 import { alignNode, awaitRegistration } from "./nodes";
-import { openLedger } from "./recovery";
+import { withLedger } from "./recovery";
 import { renewDue, renewExpired } from "./renewal";
-import { refuseUnfinishedRestore } from "./restore";
+import { refuseUnfinishedRestore, restoreMarkers } from "./restore";
 import { Roster, type Survey } from "./roster";
 import { clearTokens } from "./tokens";
 import { Upgrade } from "./upgrade";
 
 export async function convergeControlPlane(input: ControlPlaneInput): Promise<void> {
   const listed = await peekAtLedger(input.hosts.public, input.admin).catch(() => undefined);
-  const joined = input.controlPlanes.filter(({ name }) => listed?.has(name) ?? true);
+  const joined = input.controlPlanes.filter(({ name }) => listed?.includes(name) ?? true);
   // Only a machine that may still be booting is worth minutes of waiting.
   const booting = !listed || joined.length < input.controlPlanes.length;
   const link = await Link.open(input, booting ? patience.booting : patience.running, input.clusterUid);
-  const [due] = await Promise.all([renewExpired(link, joined), inspectAnswering(link).then(refuseUnfinishedRestore)]);
-  await new Convergence(input, link, await openLedger(link), due).run();
+  const [due, machines] = await Promise.all([renewExpired(link, joined), inspectAnswering(link)]);
+  refuseUnfinishedRestore(machines);
+  const joinFiles = { ...input.files, ...restoreMarkers(machines) };
+  await withLedger(link, [], (ledger) => new Convergence(input, link, ledger, due, joinFiles).run());
   await awaitPublic(input, input.clusterUid);
 }
 
@@ -44,6 +47,7 @@ class Convergence {
     private readonly ledger: Ledger,
     /** The control planes whose certificates should have been renewed by now. */
     private readonly due: string[],
+    private readonly joinFiles: Record<string, string>,
   ) {
     this.roster = new Roster(link, ledger);
   }
@@ -51,13 +55,13 @@ class Convergence {
   async run(): Promise<void> {
     const { input, link, ledger, roster } = this;
     await checkFixedSettings(link.api, input.clusterConfiguration);
-    if (!ledger.keysDigest) await ledger.recordKeys(input.keysDigest);
-    else if (ledger.keysDigest !== input.keysDigest) {
+    if (ledger.keysDigest && ledger.keysDigest !== input.keysDigest) {
       throw new Refusal(
         "A CA, the service-account key or the encryption key was replaced, which would lock out the nodes or make " +
           'the Secrets unreadable. No machine has been changed. See "A key was replaced" in docs/operations.md.',
       );
     }
+    await putDnsBudget(link.api);
     await roster.endEarlierJoins();
     const addresses = new Addresses(link, ledger);
     const moves = new MemberMove(link, ledger, roster, addresses);
@@ -88,6 +92,8 @@ class Convergence {
       await this.configure(node, survey);
       await alignKubelet(link, ledger, node);
     }
+    // Only now, when the machines have compared their keys with the stack's.
+    if (!ledger.keysDigest) await ledger.recordKeys(input.keysDigest);
     // Only settings that work, since a later join or upgrade starts from these.
     await publishConfiguration(link.api, input.clusterConfiguration);
     for (const node of members) await addresses.removeInterface(node);
@@ -144,7 +150,7 @@ class Convergence {
   private async join(node: WantedNode, survey: Survey): Promise<void> {
     const { input, link, ledger, roster } = this;
     await announce(link, ledger, node);
-    if (!input.eventsEtcd) return kubeadmJoin(link, node, { files: input.files });
+    if (!input.eventsEtcd) return kubeadmJoin(link, node, { files: this.joinFiles });
 
     // The new API server needs its Events member before kubeadm has finished, so that is promoted alongside.
     const peer = { name: node.name, address: node.advertiseIp };
@@ -160,7 +166,7 @@ class Convergence {
     };
     // If this fails, so does the join, with the better message.
     const promoted = promote().catch(() => undefined);
-    await kubeadmJoin(link, node, { files: input.files, eventsPod }).finally(() => {
+    await kubeadmJoin(link, node, { files: this.joinFiles, eventsPod }).finally(() => {
       joining = false;
       return promoted;
     });

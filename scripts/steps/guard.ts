@@ -1,40 +1,74 @@
 // Run just before Pulumi deletes something. `--target` and `--continue-on-error` can get there without the steps.
-import type { AddressGuardInput, GuardInput } from "../../components/kubeadm/step-inputs";
+import { slotLabel } from "../../components/kubeadm/node-configuration";
+import type { AddressGuardInput, EtcdAccess, GuardInput } from "../../components/kubeadm/step-inputs";
 import { overlap } from "../../components/spec/cidr";
+import { apiPort } from "../../components/spec/firewall";
+import { dialDirectly, readerOf } from "../remote/https";
 import { reason, Refusal, waitFor } from "../remote/retry";
-import { parseEntry, peekAtLedger } from "./ledger";
+import { Shell } from "../remote/shell";
+import { ledgerPath, parseEntry, type StoredLedger } from "./ledger";
+import { relayThrough } from "./link";
+import { internalIp, type KubeNode, nodePath } from "./nodes";
 
-function ask(
+const plainUp = "Run `pulumi up` without --target and --continue-on-error";
+
+/** The ledger's entries, and the object at `path`. A ledger that is gone is no answer. */
+function ask<Kind>(
   what: string,
   { host, internalHost, credentials }: Omit<GuardInput, "nodeName">,
-): Promise<Map<string, string>> {
-  const attempt = (): Promise<Map<string, string>> =>
-    peekAtLedger(host, credentials).catch((error: unknown) =>
-      internalHost ? peekAtLedger(internalHost, credentials).catch(() => Promise.reject(error)) : Promise.reject(error),
+  path: string,
+): Promise<[Record<string, string>, Kind | undefined]> {
+  const askAt = async (address: string): ReturnType<typeof ask<Kind>> => {
+    const read = readerOf({ dial: dialDirectly, address, port: apiPort, credentials });
+    const ledger = await read<StoredLedger>(ledgerPath);
+    if (!ledger) throw new Refusal("its ledger is gone");
+    return [ledger.data ?? {}, await read<Kind>(path)];
+  };
+  const attempt = (): ReturnType<typeof askAt> =>
+    askAt(host).catch((error: unknown) =>
+      internalHost ? askAt(internalHost).catch(() => Promise.reject(error)) : Promise.reject(error),
     );
   return waitFor((why) => `asking the cluster: ${why}`, 60, attempt).catch((error: unknown) => {
-    throw new Refusal(`${what} is kept, because the cluster cannot say whether it is needed: ${reason(error)}`);
+    throw new Refusal(
+      `${what} is kept, because the cluster cannot say whether it is needed: ${reason(error)}. ${plainUp}.`,
+    );
   });
 }
 
+/** As the first of the machines with a working member sees them. All of those that a guard knows may have left. */
+async function etcdMembers({ sshPrivateKey, bastion, machines }: EtcdAccess): Promise<string[]> {
+  const relay = relayThrough(bastion, sshPrivateKey);
+  const answers = machines.map(async (machine) => {
+    const shell = await Shell.connect(machine, sshPrivateKey, 0, relay?.dial);
+    return (await shell.run("members").finally(() => shell.close())).split("\n");
+  });
+  return Promise.any(answers).catch(() => []);
+}
+
 /** Before a machine. */
-export async function guard({ nodeName, ...way }: GuardInput): Promise<void> {
-  if (!(await ask(nodeName, way)).has(nodeName)) return;
+export async function guard({ nodeName, etcd, ...access }: GuardInput): Promise<void> {
+  const [entries, node] = await ask<KubeNode>(nodeName, access, nodePath(nodeName));
+  const listed = Object.hasOwn(entries, nodeName);
+  const votes = !listed && !node && etcd && (await etcdMembers(etcd)).includes(nodeName);
+  const sign = listed ? "the ledger lists it" : node ? "it has a Node" : votes && "it is a member of etcd";
+  if (!sign) return;
   throw new Refusal(
-    `${nodeName} is kept, because it has not left the cluster. Run \`pulumi up\` without --target and ` +
-      "--continue-on-error, which retires it first. If the guard itself was replaced, raise the slot's generation.",
+    `${nodeName} is kept, because it has not left the cluster: ${sign}. ${plainUp}, which retires it first. ` +
+      "If the guard itself was replaced, raise the slot's generation.",
   );
 }
 
 /** Before the targets and interfaces that a move leaves behind. */
-export async function addressGuard({ range, ...way }: AddressGuardInput): Promise<void> {
+export async function addressGuard({ range, ...access }: AddressGuardInput): Promise<void> {
   const what = `Each address in ${range}`;
-  for (const [name, json] of await ask(what, way)) {
-    const entry = parseEntry(name, json);
-    const uses = [entry.address, entry.movingFrom].some((address) => address && overlap(range, `${address}/32`));
-    if (!uses) continue;
-    throw new Refusal(
-      `${what} is kept, because ${name} has not moved. Run \`pulumi up\` without --target and --continue-on-error.`,
-    );
-  }
+  const [entries, nodes] = await ask<{ items: KubeNode[] }>(what, access, `/api/v1/nodes?labelSelector=${slotLabel}`);
+  const used = [
+    ...Object.entries(entries).flatMap(([name, json]) => {
+      const entry = parseEntry(json);
+      return [entry?.address, entry?.movingFrom].map((address) => [name, address] as const);
+    }),
+    ...(nodes?.items ?? []).map((node) => [node.metadata.name, internalIp(node)] as const),
+  ];
+  const [name] = used.find(([, address]) => address && overlap(range, `${address}/32`)) ?? [];
+  if (name) throw new Refusal(`${what} is kept, because ${name} has not moved. ${plainUp}.`);
 }

@@ -1,17 +1,21 @@
 // The list of Nodes that this stack made, kept in the cluster. An entry is written before its machine joins and
-// deleted after it has left. Nodes without one are never touched, and machines with one are never deleted.
+// deleted after it has left. A machine with one is never deleted. ledger-repair.ts puts back what is lost.
 import { createHash } from "node:crypto";
 import { z } from "zod";
-import { type Credentials, guardUser, type WantedNode } from "../../components/kubeadm/step-inputs";
+import type { Credentials, WantedNode } from "../../components/kubeadm/step-inputs";
 import { apiPort } from "../../components/spec/firewall";
-import { call, complaint, dialDirectly } from "../remote/https";
+import { fromJson } from "../../components/spec/tidy";
+import { dialDirectly, readerOf } from "../remote/https";
 import { type Kubernetes, type Metadata, systemPath } from "../remote/kubernetes";
-import { Refusal } from "../remote/retry";
-import { admitOnlyListedNodes } from "./admission";
 
-const name = "kubeadm-aws-nodes";
+export const ledgerName = "kubeadm-aws-nodes";
+export const ledgerPath = `${systemPath}/configmaps/${ledgerName}`;
 const keysAnnotation = "kubeadm-aws/keys-digest";
-export const ledgerPath = `${systemPath}/configmaps/${name}`;
+
+export interface StoredLedger {
+  metadata: Metadata;
+  data?: Record<string, string>;
+}
 
 // Part of the stored format. Fields of later releases are kept.
 const entrySchema = z.looseObject({
@@ -25,6 +29,7 @@ const entrySchema = z.looseObject({
   sshUser: z.string(),
   hostKey: z.string(),
   drainTimeoutSeconds: z.number(),
+  discardLocalData: z.boolean().optional(),
   /** `joined`: kubeadm has finished. `ready`: the Node has since been Ready, with a pod network. */
   state: z.enum(["joining", "joined", "ready"]),
   /** The labels, and the taints as `key:effect`, that the stack set and may therefore remove. */
@@ -75,51 +80,52 @@ export function newEntry(node: WantedNode, state: Entry["state"]): Entry {
   };
 }
 
-/** The entries as they are stored, by one call to a load balancer and with no SSH. */
-export async function peekAtLedger(host: string, credentials: Credentials): Promise<Map<string, string>> {
-  const reply = await call({ dial: dialDirectly, address: host, port: apiPort, credentials }, "GET", ledgerPath);
-  if (reply.status !== 200) throw new Error(complaint(reply));
-  return new Map(Object.entries((reply.body as { data?: Record<string, string> }).data ?? {}));
+/** The names in the ledger, by one call to a load balancer and with no SSH. */
+export async function peekAtLedger(host: string, credentials: Credentials): Promise<string[] | undefined> {
+  const stored = await readerOf({ dial: dialDirectly, address: host, port: apiPort, credentials })<StoredLedger>(
+    ledgerPath,
+  );
+  return stored && Object.keys(stored.data ?? {});
 }
 
 export class Ledger {
+  /** Without those that cannot be read. */
+  readonly entries = new Map<string, Entry>();
+  /** Of the keys that the cluster was made with. */
+  readonly keysDigest?: string;
+
   private constructor(
     private readonly api: Kubernetes,
-    readonly entries: Map<string, Entry>,
-    /** Of the keys that the cluster was made with. */
-    readonly keysDigest: string | undefined,
-  ) {}
-
-  static async read(api: Kubernetes): Promise<Ledger> {
-    const stored = await api.get<{ metadata: Metadata; data?: Record<string, string> }>(ledgerPath);
-    if (!stored) {
-      throw new Refusal(`The ConfigMap kube-system/${name} is gone. See "The ledger is lost" in docs/operations.md.`);
+    private readonly found?: StoredLedger,
+  ) {
+    this.keysDigest = found?.metadata.annotations?.[keysAnnotation];
+    for (const [name, json] of Object.entries(found?.data ?? {})) {
+      const entry = parseEntry(json);
+      if (entry) this.entries.set(name, entry);
     }
-    const entries = Object.entries(stored.data ?? {}).map(([node, json]) => [node, parseEntry(node, json)] as const);
-    return new Ledger(api, new Map(entries), stored.metadata.annotations?.[keysAnnotation]);
   }
 
-  /** Its existence marks the cluster as complete, so what goes with it comes first. */
-  static async create(api: Kubernetes, keysDigest: string, node: string, entry: Entry): Promise<void> {
-    const rbac = "rbac.authorization.k8s.io";
-    const metadata = { name };
-    await api.create(`/apis/${rbac}/v1/namespaces/kube-system/roles`, {
-      metadata,
-      rules: [{ apiGroups: [""], resources: ["configmaps"], resourceNames: [name], verbs: ["get"] }],
-    });
-    await api.create(`/apis/${rbac}/v1/namespaces/kube-system/rolebindings`, {
-      metadata,
-      roleRef: { apiGroup: rbac, kind: "Role", name },
-      subjects: [{ apiGroup: rbac, kind: "User", name: guardUser }],
-    });
-    await admitOnlyListedNodes(api, name);
+  /** It may be gone or wrong, so steps get theirs from `repairLedger`. */
+  static async read(api: Kubernetes): Promise<Ledger> {
+    return new Ledger(api, await api.get<StoredLedger>(ledgerPath));
+  }
+
+  /** Its existence marks a new cluster as complete. */
+  static async create(api: Kubernetes, entries: Map<string, Entry>, keysDigest?: string): Promise<void> {
     await api.create(`${systemPath}/configmaps`, {
-      metadata: { name, annotations: { [keysAnnotation]: keysDigest } },
-      data: { [node]: JSON.stringify(entry) },
+      metadata: { name: ledgerName, annotations: { [keysAnnotation]: keysDigest } },
+      data: Object.fromEntries([...entries].map(([node, entry]) => [node, JSON.stringify(entry)])),
     });
   }
 
-  /** For a ledger that was made again by hand. */
+  /** Makes these the entries, in place of those that were read. */
+  async replaceAll(entries: Map<string, Entry>): Promise<void> {
+    if (!this.found) await Ledger.create(this.api, entries);
+    await this.write([...entries]);
+    for (const node of Object.keys(this.found?.data ?? {})) if (!entries.has(node)) await this.remove(node);
+  }
+
+  /** For a ledger that was made again. */
   async recordKeys(keysDigest: string): Promise<void> {
     await this.api.patch(ledgerPath, { metadata: { annotations: { [keysAnnotation]: keysDigest } } });
   }
@@ -156,10 +162,7 @@ export class Ledger {
   }
 }
 
-export function parseEntry(node: string, json: string): Entry {
-  try {
-    return entrySchema.parse(JSON.parse(json));
-  } catch {
-    throw new Refusal(`This release cannot read ${node} in the ConfigMap kube-system/${name}. Undo any edit of it.`);
-  }
+/** Undefined if it has been edited beyond reading. */
+export function parseEntry(json: string): Entry | undefined {
+  return entrySchema.safeParse(fromJson(json)).data;
 }

@@ -21,14 +21,15 @@ export class Link {
   /** One connection, however many machines are reached through it. */
   private readonly bastion?: Relay;
   private readonly vantage: Relay;
+  /** By the cluster's own account. Each runs beside an etcd member, whatever the ledger says. */
+  private apiServers: string[] = [];
 
   private constructor(
     readonly access: Access,
     clusterUid?: string,
   ) {
     const { bastion, controlPlanes, sshPrivateKey } = access;
-    this.bastion =
-      bastion && new Relay((seconds) => Shell.connect({ name: "bastion", ...bastion }, sshPrivateKey, seconds));
+    this.bastion = relayThrough(bastion, sshPrivateKey);
     this.vantage = new Relay((seconds) => Promise.any(controlPlanes.map((node) => this.connect(node, seconds))));
     this.dial = this.vantage.dial;
     // The load balancer leads to the old control planes while none of the wanted ones has joined.
@@ -38,12 +39,8 @@ export class Link {
 
   static async open(access: Access, seconds: number, clusterUid?: string): Promise<Link> {
     const link = new Link(access, clusterUid);
-    const check = `Check that Pulumi runs from an address in ${access.hosts.public === access.hosts.internal ? "network.peerCidrs, and that routes lead there and back" : "adminCidrs"}.`;
-    // It may be new, whatever the nodes are.
-    await link.bastion?.open(patience.booting).catch((error: unknown) => {
-      const fix = "If it is down, replace it by raising bastion.generation; if its zone is, set bastion.zone.";
-      throw new Refusal(`The bastion does not answer, so nothing changes. ${check} ${fix}\n${reason(error)}`);
-    });
+    const check = routeAdvice(access.hosts);
+    await openBastion(link.bastion, access.hosts);
     await link.vantage.open(seconds).catch((error: unknown) => {
       const slots = access.controlPlanes.map(({ slot }) => `slots.${slot}.generation`).join(", ");
       throw new Refusal(
@@ -59,11 +56,18 @@ export class Link {
     return Shell.connect(host, this.access.sshPrivateKey, seconds, this.bastion?.dial);
   }
 
+  async findApiServers(): Promise<void> {
+    const path = "/apis/discovery.k8s.io/v1/namespaces/default/endpointslices/kubernetes";
+    const slice = await this.api.get<{ endpoints: { addresses: string[] }[] | null }>(path);
+    this.apiServers = slice?.endpoints?.flatMap(({ addresses }) => addresses) ?? [];
+  }
+
   etcd(kind: "main" | "events", entries: Iterable<Entry>): Etcd {
     const addresses = [
       // While a move is being reverted, members listen on addresses that the program no longer knows.
       "127.0.0.1",
       ...this.access.controlPlanes.flatMap(addressesOf),
+      ...this.apiServers,
       ...[...entries].filter(({ role }) => role === "control-plane").map(({ address }) => address),
     ];
     const ports = kind === "main" ? etcdPorts : eventsPorts;
@@ -91,6 +95,7 @@ export class Link {
     const wanted = this.access.controlPlanes.find((node) => node.name === name);
     if (wanted) return this.on(wanted, seconds, work);
     if (!entry) throw new RangeError(`${name} is not a machine of this stack.`);
+    if (!entry.hostKey) throw new Unreachable(`${name}: its host key was lost with the ledger.`);
     const host = { name, address: entry.address, user: entry.sshUser, hostKey: entry.hostKey };
     await this.vantage.open(patience.running);
     return closing(await Shell.connect(host, this.access.sshPrivateKey, seconds, this.dial), work);
@@ -112,6 +117,26 @@ export class Link {
     const lifetimeSeconds = this.access.lifetimeMinutes * 60;
     return { name, privateIp, secondary, lifetimeSeconds, limits, kubeletFiles: kubeletFiles(kubelet) };
   }
+}
+
+export function relayThrough(bastion: Access["bastion"], sshPrivateKey: string): Relay | undefined {
+  return bastion && new Relay((seconds) => Shell.connect({ name: "bastion", ...bastion }, sshPrivateKey, seconds));
+}
+
+export function routeAdvice(hosts: Access["hosts"]): string {
+  const ranges =
+    hosts.public === hosts.internal ? "network.peerCidrs, and that routes lead there and back" : "adminCidrs";
+  return `Check that Pulumi runs from an address in ${ranges}.`;
+}
+
+export async function openBastion(bastion: Relay | undefined, hosts: Access["hosts"]): Promise<void> {
+  // It may be new, whatever the nodes are.
+  await bastion?.open(patience.booting).catch((error: unknown) => {
+    const fix = "If it is down, replace it by raising bastion.generation; if its zone is, set bastion.zone.";
+    throw new Refusal(
+      `The bastion does not answer, so nothing changes. ${routeAdvice(hosts)} ${fix}\n${reason(error)}`,
+    );
+  });
 }
 
 function addressesOf({ privateIp, secondary }: WantedNode): string[] {
@@ -142,6 +167,8 @@ export interface Inspection {
   etcdData: boolean;
   usesEventsEtcd: boolean;
   restoring: boolean;
+  /** The files that mark the restores which are done. */
+  restoreMarkers: string[];
 }
 
 export async function inspect(shell: Shell): Promise<Inspection> {

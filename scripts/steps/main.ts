@@ -6,13 +6,17 @@ import { reason } from "../remote/retry";
 import { firstBackup } from "./backup";
 import { bootstrap } from "./bootstrap";
 import { convergeControlPlane } from "./control-plane";
+import { look } from "./damage";
 import { addressGuard, guard } from "./guard";
+import { installHostKeys } from "./host-keys";
 import { reach } from "./reach";
 import { restore } from "./restore";
 import { retire } from "./retire";
 import { convergeWorkers } from "./workers";
 
 const steps: { [Kind in keyof StepInputs]: (input: StepInputs[Kind]) => Promise<unknown> } = {
+  look,
+  "host-keys": installHostKeys,
   bootstrap,
   restore,
   backup: firstBackup,

@@ -13,8 +13,13 @@ export interface KubeNode {
     nodeInfo?: { kubeletVersion: string };
     addresses?: { type: string; address: string }[];
     conditions?: { type: string; status: string; message?: string }[];
+    volumesAttached?: { name: string }[];
+    volumesInUse?: string[];
   };
 }
+
+/** A Node's login user and host key, for when it has left the stack file and the ledger is lost. */
+export const sshAnnotation = "kubeadm-aws/ssh";
 
 export function nodePath(name: string): string {
   return `/api/v1/nodes/${name}`;
@@ -29,12 +34,24 @@ export function readiness(node: KubeNode | undefined): { status: string; message
   return node?.status.conditions?.find(({ type }) => type === "Ready") ?? { status: "Unknown", message: "no Node" };
 }
 
+export function isDead(node: KubeNode | undefined): boolean {
+  return readiness(node).status === "Unknown";
+}
+
+/** Whether flanneld has ever started there. */
+export function hasPodNetwork(node: KubeNode | undefined): boolean {
+  return node?.status.conditions?.find(({ type }) => type === "NetworkUnavailable")?.status === "False";
+}
+
+export function internalIp({ status }: KubeNode): string | undefined {
+  return status.addresses?.find(({ type }) => type === "InternalIP")?.address;
+}
+
 /** Why a Node cannot take pods yet, if so. It turns Ready once flannel's files are there, before flanneld has started. */
 export function whyUnusable(node: KubeNode | undefined): string | undefined {
   const { status, message } = readiness(node);
   if (status !== "True") return message ?? "not Ready";
-  const network = node?.status.conditions?.find(({ type }) => type === "NetworkUnavailable");
-  return network?.status === "False" ? undefined : "no pod network: flanneld has not set NetworkUnavailable to False";
+  return hasPodNetwork(node) ? undefined : "no pod network: flanneld has not set NetworkUnavailable to False";
 }
 
 export function versionOf(node: KubeNode | undefined): string | undefined {
@@ -53,7 +70,7 @@ const taintId = ({ key, effect }: Taint): string => `${key}:${effect}`;
 /** The merge patch that gives a Node what is wanted, and takes away only what the stack put there. */
 export function nodePatch(
   node: KubeNode,
-  wanted: Pick<WantedNode, "labels" | "taints">,
+  wanted: Pick<WantedNode, "labels" | "taints"> & { ssh?: string },
   owned: { labels: string[]; taints: string[]; cordoned?: boolean },
 ): object | undefined {
   const present = node.metadata.labels ?? {};
@@ -66,17 +83,25 @@ export function nodePatch(
   const taints = [...before.filter((taint) => !ours.has(taintId(taint))), ...wanted.taints];
   const text = (list: Taint[]): string => String(list.map((taint) => `${taintId(taint)}=${taint.value ?? ""}`).sort());
   const uncordon = owned.cordoned && node.spec.unschedulable;
-  if (labels.length === 0 && text(taints) === text(before) && !uncordon) return undefined;
+  const annotations = wanted.ssh !== node.metadata.annotations?.[sshAnnotation] && {
+    annotations: { [sshAnnotation]: wanted.ssh },
+  };
+  if (labels.length === 0 && text(taints) === text(before) && !uncordon && !annotations) return undefined;
   return {
     // A list is replaced as a whole, so it must not have changed since it was read.
-    metadata: { resourceVersion: node.metadata.resourceVersion, labels: Object.fromEntries(labels) as object },
+    metadata: {
+      resourceVersion: node.metadata.resourceVersion,
+      labels: Object.fromEntries(labels) as object,
+      ...annotations,
+    },
     spec: { taints, ...(uncordon ? { unschedulable: null } : {}) },
   };
 }
 
 /** `seen` saves a read when the Node is right already. */
-export async function alignNode(api: Kubernetes, ledger: Ledger, wanted: WantedNode, seen?: KubeNode): Promise<void> {
-  const { name, drainTimeoutSeconds } = wanted;
+export async function alignNode(api: Kubernetes, ledger: Ledger, machine: WantedNode, seen?: KubeNode): Promise<void> {
+  const wanted = { ...machine, ssh: `${machine.sshUser} ${machine.hostKey}` };
+  const { name, drainTimeoutSeconds, discardLocalData } = wanted;
   const entry = ledger.entries.get(name) ?? newEntry(wanted, "joined");
   const own = { labels: Object.keys(wanted.labels), taints: wanted.taints.map(taintId) };
   // Claimed before they are set, so that a revert after a failure still removes them.
@@ -93,7 +118,7 @@ export async function alignNode(api: Kubernetes, ledger: Ledger, wanted: WantedN
       if (patch) await api.patch(nodePath(name), patch);
     });
   }
-  await ledger.update(name, { ...own, drainTimeoutSeconds, cordoned: undefined });
+  await ledger.update(name, { ...own, drainTimeoutSeconds, discardLocalData, cordoned: undefined });
 }
 
 export async function cordon(api: Kubernetes, ledger: Ledger, node: KubeNode): Promise<void> {

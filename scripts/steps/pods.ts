@@ -1,24 +1,53 @@
-// The ways in which steps end pods.
+// Pods, and the ways in which steps end them.
 import type { WantedNode } from "../../components/kubeadm/step-inputs";
 import { complaint } from "../remote/https";
 import { type Kubernetes, type Metadata, systemPath } from "../remote/kubernetes";
 
 export interface Pod {
   metadata: Metadata;
-  spec: { nodeName?: string };
+  spec: { nodeName?: string; volumes?: { persistentVolumeClaim?: { claimName: string } }[] };
   status: { phase?: string };
 }
 
-/** Asks for one pod to go. Returns why it has not gone yet. */
-export async function evict(api: Kubernetes, { metadata }: Pod): Promise<string> {
-  const { name, namespace } = metadata;
-  const stopping = `${namespace}/${name} is still stopping`;
-  if (metadata.deletionTimestamp) return stopping;
-  const eviction = { apiVersion: "policy/v1", kind: "Eviction", metadata: { name, namespace } };
-  const reply = await api.request("POST", `/api/v1/namespaces/${namespace}/pods/${name}/eviction`, eviction);
-  if (reply.status < 300 || reply.status === 404) return stopping;
+export function podPath({ metadata }: Pod): string {
+  return `/api/v1/namespaces/${metadata.namespace}/pods/${metadata.name}`;
+}
+
+export function podsOn(api: Kubernetes, node: string): Promise<Pod[]> {
+  return api.list<Pod>("/api/v1/pods", { fieldSelector: `spec.nodeName=${node}` });
+}
+
+export function mustMove({ metadata, status }: Pod): boolean {
+  const tiedToNode = metadata.ownerReferences?.some(({ kind }) => kind === "DaemonSet" || kind === "Node");
+  return !tiedToNode && status.phase !== "Succeeded" && status.phase !== "Failed";
+}
+
+export function hasController({ metadata }: Pod): boolean {
+  return metadata.ownerReferences?.some(({ controller }) => controller) ?? false;
+}
+
+/** As NAMESPACE/NAME. Not those that end with the pod. */
+export function claimsOf({ metadata, spec: { volumes = [] } }: Pod): string[] {
+  return volumes.flatMap(({ persistentVolumeClaim: claim }) =>
+    claim ? `${metadata.namespace}/${claim.claimName}` : [],
+  );
+}
+
+/** Asks for one pod to go. Gives the reason if that is refused. */
+export async function evict(api: Kubernetes, pod: Pod): Promise<string | undefined> {
+  const { name, namespace, uid, deletionTimestamp } = pod.metadata;
+  if (deletionTimestamp) return undefined;
+  // A StatefulSet's pod that has moved has the same name.
+  const eviction = {
+    apiVersion: "policy/v1",
+    kind: "Eviction",
+    metadata: { name, namespace },
+    deleteOptions: { preconditions: { uid } },
+  };
+  const reply = await api.request("POST", `${podPath(pod)}/eviction`, eviction);
+  if (reply.status < 300 || reply.status === 404) return undefined;
   const { details } = Object(reply.body) as { details?: { causes?: { message: string }[] } };
-  return `${namespace}/${name}: ${details?.causes?.[0]?.message ?? complaint(reply)}`;
+  return details?.causes?.[0]?.message ?? complaint(reply);
 }
 
 /** Deletes a DaemonSet's pod on one node, and says whether there was one. */

@@ -1,20 +1,27 @@
-// What to do when the API is silent: mend the one cause that can be mended, or name the cause.
+// How a step gets hold of the cluster: a working API, a way past silent webhooks, and a ledger that is true.
+import type { WantedNode } from "../../components/kubeadm/step-inputs";
 import { say } from "../remote/log";
 import { all, reason, Refusal } from "../remote/retry";
 import { Events } from "./events";
-import { Ledger } from "./ledger";
+import type { Ledger } from "./ledger";
+import { repairLedger } from "./ledger-repair";
 import { inspect, type Link, patience } from "./link";
 import { noQuorum } from "./membership";
+import { despiteWebhooks } from "./webhooks";
 
-export async function openLedger(link: Link): Promise<Ledger> {
-  try {
-    return await Ledger.read(link.api);
-  } catch (error) {
+export async function withLedger<Result>(
+  link: Link,
+  workers: WantedNode[],
+  work: (ledger: Ledger) => Promise<Result>,
+): Promise<Result> {
+  // When the API is silent, this mends the one cause that can be mended, or names the cause.
+  await link.findApiServers().catch(async (error: unknown) => {
     if (error instanceof Refusal) throw error;
     say(reason(error));
     await mendEventsEtcd(link);
-    return Ledger.read(link.api);
-  }
+    await link.findApiServers();
+  });
+  return despiteWebhooks(link, async () => work(await repairLedger(link, workers)));
 }
 
 /** An API server cannot start without its Events etcd. */

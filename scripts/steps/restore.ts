@@ -13,6 +13,7 @@ import { founding } from "./founding";
 import { type Inspection, Link, patience } from "./link";
 import { forgetReleases, moveIn } from "./restored-data";
 import { clearTokens } from "./tokens";
+import { setBypass } from "./webhooks";
 
 export async function restore(input: RestoreInput): Promise<void> {
   if (input.restore) await restoreOnce(input, input.restore, { clusterUid: input.clusterUid });
@@ -50,7 +51,12 @@ export async function restoreOnce(
   }
   const { node, settings, entry } = founding(link, input);
   say(`${node.name}: fetching and checking ${snapshot}`);
-  const checks = { keysDigest: input.keysDigest, clusterUid, kubeadm: kubeadmArguments(input.software) };
+  const checks = {
+    keysDigest: input.keysDigest,
+    ca: input.admin.ca,
+    clusterUid,
+    kubeadm: kubeadmArguments(input.software),
+  };
   await run(node, "fetch", { snapshot, region, name: node.name, advertiseIp: node.advertiseIp, ...checks }).catch(
     untouched,
   );
@@ -58,7 +64,9 @@ export async function restoreOnce(
   for (const { name } of nodes) say(`${name}: stopping, and setting its etcd data aside`);
   await all(nodes.map((each) => run(each, "stop")));
   say(`${node.name}: starting from the snapshot`);
-  await run(node, "start", settings);
+  await run(node, "start", { ...settings, advertiseIp: node.advertiseIp });
+  // This machine has no pod network yet, so none of them can answer.
+  await setBypass(link.api, () => Promise.resolve(true));
   await moveIn(link, node, entry);
   if (releases) await forgetReleases(link.api, releases);
   await run(node, "finish");
@@ -72,4 +80,9 @@ export function refuseUnfinishedRestore(machines: Inspection[]): void {
   throw new Refusal(
     "A restore has stopped the old etcd and has not finished. Set `restore` again, and run `pulumi up`.",
   );
+}
+
+/** For a control plane that joins: with these it knows which restores are done, should the record be lost. */
+export function restoreMarkers(machines: Inspection[]): Record<string, string> {
+  return Object.fromEntries(machines.flatMap(({ restoreMarkers: paths }) => paths.map((path) => [path, ""])));
 }

@@ -6,7 +6,8 @@ import { type Kubernetes, type Metadata, systemPath } from "../remote/kubernetes
 import { say } from "../remote/log";
 import { waitFor } from "../remote/retry";
 import { flannelAddress } from "./flannel";
-import { type Entry, Ledger } from "./ledger";
+import type { Entry, Ledger } from "./ledger";
+import { repairLedger } from "./ledger-repair";
 import type { Link } from "./link";
 import { type KubeNode, nodePath, versionOf } from "./nodes";
 import { withdrawPods } from "./pods";
@@ -14,7 +15,7 @@ import { withdrawPods } from "./pods";
 export async function moveIn(link: Link, founder: WantedNode, entry: Entry): Promise<void> {
   const { api, access } = link;
   await pointKubeProxy(api, access.hosts.internal);
-  const ledger = await Ledger.read(api);
+  const ledger = await repairLedger(link, []);
   // The others were wiped or are gone. Workers stay: those that are not wanted are retired as usual.
   for (const [name] of ledger.ofRole("control-plane").filter(([name]) => name !== founder.name)) {
     await api.delete(nodePath(name));

@@ -1,36 +1,43 @@
 // Takes out of the cluster every machine of the ledger that is no longer wanted. Pulumi deletes them afterwards.
-import pLimit from "p-limit";
 import type { NodesInput } from "../../components/kubeadm/step-inputs";
 import { say } from "../remote/log";
 import { all, Refusal } from "../remote/retry";
 import { awaitInService } from "./balancers";
-import { drain } from "./drain";
+import { putDnsBudget } from "./dns";
+import { evacuate } from "./evacuation";
 import { Events } from "./events";
 import type { Entry, Ledger } from "./ledger";
+import { adoptMembers } from "./ledger-repair";
 import { Link, patience, unlessDead } from "./link";
-import { cordon, listNodes, nodePath } from "./nodes";
-import { openLedger } from "./recovery";
+import { nodePath } from "./nodes";
+import { mustMove, podPath, podsOn } from "./pods";
+import { withLedger } from "./recovery";
 import { Roster } from "./roster";
 import { settle } from "./settling";
-
-const atOnce = 10;
+import { endBypass } from "./webhooks";
 
 export async function retire(input: NodesInput): Promise<void> {
   const link = await Link.open(input, patience.running, input.clusterUid);
-  const ledger = await openLedger(link);
+  await endBypass(link, await withLedger(link, input.workers, (ledger) => retireUnwanted(input, link, ledger)));
+}
+
+/** Says whether any machine left. */
+async function retireUnwanted(input: NodesInput, link: Link, ledger: Ledger): Promise<boolean> {
   // Here, because they need flannel, and a new cluster's workers step may end before they have joined.
   await settle(link, ledger, input.controlPlanes);
+  await putDnsBudget(link.api);
+  const roster = new Roster(link, ledger);
+  await adoptMembers(link, ledger, await roster.etcd.members());
   const wanted = new Set([...input.controlPlanes, ...input.workers].map(({ name }) => name));
   const leaving = (role: Entry["role"]): [string, Entry][] => ledger.ofRole(role).filter(([name]) => !wanted.has(name));
   const [workers, controlPlanes] = [leaving("worker"), leaving("control-plane")];
-  const roster = new Roster(link, ledger);
   if (controlPlanes.length > 0) {
     await roster.endEarlierJoins();
     // So that a refusal comes before the first pod has moved.
     await roster.survey();
   }
 
-  await drainAll(input, link, ledger, [...workers, ...controlPlanes]);
+  await evacuate(link.api, ledger, input.pools, [...workers, ...controlPlanes]);
   // Only now: until every drain has succeeded, a revert must find all the old workers in place.
   for (const [name] of workers) await forget(link, ledger, name);
   if (controlPlanes.length > 0) await leaveEtcd(input, link, ledger, roster);
@@ -39,23 +46,7 @@ export async function retire(input: NodesInput): Promise<void> {
     await forget(link, ledger, name);
   }
   if (!input.eventsEtcd) await removeEventsEtcd(link, ledger);
-}
-
-async function drainAll(input: NodesInput, link: Link, ledger: Ledger, leaving: [string, Entry][]): Promise<void> {
-  if (leaving.length === 0) return;
-  const nodes = await listNodes(link.api);
-  const limit = pLimit(atOnce);
-  // All of them first, so that no pod moves twice.
-  const present = leaving.flatMap(([name]) => nodes.get(name) ?? []);
-  await all(present.map((node) => limit(() => cordon(link.api, ledger, node))));
-  await all(
-    leaving.map(([name, { role, pool, drainTimeoutSeconds }]) => {
-      const seconds = input.workers.find((node) => node.pool === pool)?.drainTimeoutSeconds ?? drainTimeoutSeconds;
-      const longer = role === "worker" ? ` raise workers.${pool}.drainTimeoutSeconds,` : "";
-      const advice = `Make room for its pods, relax their budget,${longer} or revert the edit.`;
-      return limit(() => drain(link.api, name, seconds, advice));
-    }),
-  );
+  return workers.length + controlPlanes.length > 0;
 }
 
 async function leaveEtcd(input: NodesInput, link: Link, ledger: Ledger, roster: Roster): Promise<void> {
@@ -92,6 +83,8 @@ async function forget(link: Link, ledger: Ledger, name: string): Promise<void> {
   await ledger.remove(name);
   // Until now, a kubelet that was just starting could register again.
   await link.api.delete(nodePath(name));
+  // Those that tolerate a cordon and came back. Now their successors must start elsewhere.
+  for (const pod of (await podsOn(link.api, name)).filter(mustMove)) await link.api.delete(podPath(pod));
 }
 
 /** Last of all, since an API server that was leaving still used it. */

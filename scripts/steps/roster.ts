@@ -5,6 +5,7 @@ import { say } from "../remote/log";
 import { all, Refusal } from "../remote/retry";
 import { Events } from "./events";
 import type { Entry, Ledger } from "./ledger";
+import { adoptMembers } from "./ledger-repair";
 import { inspect, type Link, unlessDead } from "./link";
 import { type Action, type Member, planMembership, refuseRestart } from "./membership";
 import { withdrawPods } from "./pods";
@@ -56,11 +57,9 @@ export class Roster {
 
   /** Looks at etcd now. Refuses unless the whole way to the wanted members is safe. */
   async survey(): Promise<Survey> {
-    const { members, joiners } = classify(
-      await this.etcd.observe(),
-      this.ledger.entries,
-      this.link.access.controlPlanes,
-    );
+    const observed = await this.etcd.observe();
+    await adoptMembers(this.link, this.ledger, observed);
+    const { members, joiners } = classify(observed, this.ledger.entries, this.link.access.controlPlanes);
     const verdict = planMembership(members, joiners);
     if ("refusal" in verdict) throw new Refusal(verdict.refusal);
     return { members, actions: verdict.actions };

@@ -1,12 +1,11 @@
 // Waits until newly joined Nodes are Ready and have a pod network.
 import type { WantedNode } from "../../components/kubeadm/step-inputs";
-import { systemPath } from "../remote/kubernetes";
 import { say } from "../remote/log";
 import { reason, waitFor } from "../remote/retry";
+import { spreadDns } from "./dns";
 import type { Ledger } from "./ledger";
 import type { Link } from "./link";
 import { listNodes, whyUnusable } from "./nodes";
-import { evict, type Pod } from "./pods";
 
 const readySeconds = 300;
 
@@ -15,7 +14,7 @@ export async function settle(link: Link, ledger: Ledger, nodes: WantedNode[]): P
   const fresh = nodes.map(({ name }) => name).filter((name) => ledger.entries.get(name)?.state === "joined");
   if (fresh.length === 0) return;
   await awaitReady(link, fresh);
-  await spreadDns(link);
+  await spreadDns(link.api);
   await ledger.update(fresh, { state: "ready" });
 }
 
@@ -34,12 +33,4 @@ async function awaitReady(link: Link, wanted: string[]): Promise<void> {
       "Look at the pods in kube-flannel. Mend or revert an edit of flannel, or replace the machine by raising slots.SLOT.generation.";
     throw new Error(`A new Node cannot take pods after ${readySeconds} s. ${advice}\n  ${reason(error)}`);
   });
-}
-
-/** Both CoreDNS pods start on the first Node to be Ready, whose death would then stop all name resolution. */
-async function spreadDns({ api }: Link): Promise<void> {
-  const pods = await api.list<Pod>(`${systemPath}/pods`, { labelSelector: "k8s-app=kube-dns" });
-  const [first, second] = pods;
-  const together = first?.spec.nodeName && pods.every((pod) => pod.spec.nodeName === first.spec.nodeName);
-  if (together && second && (await listNodes(api)).size > 1) await evict(api, second);
 }

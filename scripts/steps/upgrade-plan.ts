@@ -19,13 +19,16 @@ export interface Running {
   /** The version in kubeadm-config. */
   configured: string;
   members: RunningMember[];
+  /** Voters that the stack did not make, and that do not answer. */
+  silentStrangers?: string[];
   /** The kubelets' versions on all Nodes, by name. */
   kubelets: Map<string, string>;
 }
 
 export type UpgradePlan = { order: string[]; begun: boolean } | { refusal: string };
 
-export function planUpgrade(wanted: string, { configured, members, kubelets }: Running): UpgradePlan {
+export function planUpgrade(wanted: string, running: Running): UpgradePlan {
+  const { configured, members } = running;
   const versions = [
     configured,
     ...members.flatMap(({ kubelet, apiServer }) => [kubelet ?? [], apiServer ?? []].flat()),
@@ -43,21 +46,21 @@ export function planUpgrade(wanted: string, { configured, members, kubelets }: R
   const behind = members.filter(({ kubelet = configured, upgrading }) => upgrading || kubelet !== wanted);
   const begun = newest === wanted;
   if (behind.length === 0) return { order: [], begun };
-  const refusal = refuseStart(wanted, members, kubelets);
+  const refusal = refuseStart(wanted, running);
   if (refusal) return { refusal };
   // One that is half done is the weakest, so it goes first.
   return { order: behind.toSorted((a, b) => Number(b.upgrading) - Number(a.upgrading)).map(({ name }) => name), begun };
 }
 
-function refuseStart(wanted: string, members: RunningMember[], kubelets: Map<string, string>): string | undefined {
+function refuseStart(wanted: string, { members, kubelets, silentStrangers = [] }: Running): string | undefined {
   const halfway = members.find((member) => member.halfway);
   if (halfway) {
     const fix = "Set kubernetesVersion back, run `pulumi up` to finish that, and upgrade afterwards.";
     return `${halfway.name} has not finished joining or moving, so the upgrade does not start. ${fix}`;
   }
-  const sick = members.find(({ healthy, upgrading }) => !healthy && !upgrading);
-  if (sick)
-    return `${sick.name} is not healthy, so the upgrade does not go on. ${replaceAdvice(sick.name, members.length)}`;
+  const sick = members.find(({ healthy, upgrading }) => !healthy && !upgrading)?.name ?? silentStrangers[0];
+  const size = members.length + silentStrangers.length;
+  if (sick) return `${sick} is not healthy, so the upgrade does not go on. ${replaceAdvice(sick, size)}`;
   const [name, version] = [...kubelets].find(([, own]) => minor(own) < minor(wanted) - kubeletSkew) ?? [];
   return name && `${name} runs ${version}, which is too old for a ${wanted} control plane. Upgrade its pool first.`;
 }

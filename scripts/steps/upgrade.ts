@@ -10,11 +10,13 @@ import { say } from "../remote/log";
 import { reason, Refusal, waitFor } from "../remote/retry";
 import { takeSnapshot, type Visit } from "./backup";
 import { awaitInService } from "./balancers";
+import { canRunDns, isDnsPod, replaceDeadDns } from "./dns";
 import { drain } from "./drain";
 import { configuredVersion } from "./kubeadm-config";
 import type { Ledger } from "./ledger";
 import type { Link } from "./link";
 import { cordon, type KubeNode, listNodes, nodePath, readiness, versionOf } from "./nodes";
+import { hasController } from "./pods";
 import type { Roster, Survey } from "./roster";
 import { planUpgrade, replaceAdvice, type Running } from "./upgrade-plan";
 
@@ -94,6 +96,9 @@ export class Upgrade {
           halfway: entry.state === "joining" || entry.movingFrom !== undefined,
         };
       }),
+      silentStrangers: members
+        .filter(({ name, healthy, learner }) => !healthy && !learner && !ledger.entries.has(name))
+        .map(({ name }) => name),
       kubelets: new Map([...nodes].map(([name, node]) => [name, versionOf(node) ?? this.version])),
     };
   }
@@ -102,7 +107,7 @@ export class Upgrade {
     return (work) => this.link.onMember(name, this.ledger.entries.get(name), work);
   }
 
-  private settings(name: string, command: "apply" | "node" | "addons"): object {
+  private settings(name: string, command: "fetch" | "apply" | "node" | "addons"): object {
     return {
       command,
       version: this.version,
@@ -116,6 +121,9 @@ export class Upgrade {
   private async upgrade(name: string, command: "apply" | "node", size: number): Promise<void> {
     const { input, link, ledger, version } = this;
     await this.visit(name)(async (shell) => {
+      // Apart, since it can take minutes, and the quorum must be judged just before etcd restarts.
+      await shell.run("upgrade", this.settings(name, "fetch"));
+      await this.roster.spare(name);
       await ledger.update(name, { upgrading: true, applied: undefined });
       say(`${name}: upgrading to ${version}`);
       return shell.run("upgrade", this.settings(name, command));
@@ -144,6 +152,12 @@ export class Upgrade {
     const [node, entry] = [nodes.get(name), ledger.entries.get(name)];
     if (!node || !entry || nodes.size === 1 || minor(versionOf(node) ?? this.version) === minor(this.version)) return;
     await cordon(link.api, ledger, node);
-    await drain(link.api, name, entry.drainTimeoutSeconds, "Relax the budget or delete the pods, with kubectl.");
+    await replaceDeadDns(link.api, nodes);
+    const dnsCanMove = [...nodes.values()].some((other) => other !== node && canRunDns(other));
+    await drain(link.api, name, {
+      seconds: entry.drainTimeoutSeconds,
+      advice: "Relax the budget or delete the pods, with kubectl.",
+      spare: (pod) => !hasController(pod) || (isDnsPod(pod) && !dnsCanMove),
+    });
   }
 }

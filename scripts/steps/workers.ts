@@ -14,7 +14,7 @@ import { alignLimits } from "./limits";
 import { Link, patience, unlessDead } from "./link";
 import { mend, needsMending } from "./mend";
 import { alignNode, awaitRegistration, type KubeNode, listNodes, nodePath, readiness } from "./nodes";
-import { openLedger } from "./recovery";
+import { withLedger } from "./recovery";
 import { renewKubelet, silentNodes } from "./renewal";
 import { checkRestoredWorker } from "./restored-data";
 import { settle } from "./settling";
@@ -24,7 +24,10 @@ const atOnce = 25;
 
 export async function convergeWorkers(input: NodesInput): Promise<void> {
   const link = await Link.open(input, patience.running, input.clusterUid);
-  const ledger = await openLedger(link);
+  await withLedger(link, input.workers, (ledger) => converge(input, link, ledger));
+}
+
+async function converge(input: NodesInput, link: Link, ledger: Ledger): Promise<void> {
   const limit = pLimit(atOnce);
   await all(input.workers.map((node) => limit(() => unlessDead(checkRestoredWorker(link, ledger, node)))));
   const nodes = await listNodes(link.api);

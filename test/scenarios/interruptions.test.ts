@@ -33,15 +33,13 @@ step("init is cut off by a power failure, then by a lost connection, then by kil
 
 step("a machine with another host key is refused", async () => {
   const { nodeName } = await nodeIn("control-plane-0");
-  const key = "/etc/ssh/ssh_host_ed25519_key";
+  const key = "/etc/ssh/kubeadm_aws_host_key";
   const reload = "systemctl restart ssh";
-  await onNode(
-    nodeName,
-    `mv ${key} /root/ && mv ${key}.pub /root/ && ssh-keygen -q -t ed25519 -N '' -f ${key} && ${reload}`,
-  );
+  // The one in its user data, as someone who has read that would.
+  await onNode(nodeName, `mv ${key} /root/ && cp /etc/ssh/ssh_host_ed25519_key ${key} && ${reload}`);
   const revert = edit({ "workers.general.labels": { a: "b" } });
-  await upFails(/its host key is not the one that it was created with/);
-  await onNode(nodeName, `mv /root/ssh_host_* /etc/ssh/ && ${reload}`);
+  await upFails(/its host key is not the one that the stack gave it/);
+  await onNode(nodeName, `mv /root/kubeadm_aws_host_key /etc/ssh/ && ${reload}`);
   revert();
 });
 
@@ -202,15 +200,11 @@ step("a replaced encryption key reaches no machine, and the saved state puts the
   assert.equal(await read(), before);
 });
 
-step("a lost ledger is refused, and an empty one is filled again", async (t) => {
+step("a lost ledger is rebuilt, with its Events etcd", async (t) => {
   const ledger = ["configmap", "kubeadm-aws-nodes", "--namespace=kube-system"];
   const { data, metadata } = await get(...ledger);
   await kubectl("delete", ...ledger);
-  await change(t, { seamless: true }, async () => {
-    await upFails(/The ledger is lost/, "--replace", "**::cluster-control-plane-epoch");
-    await kubectl("create", ...ledger);
-    await up();
-  });
+  await change(t, { seamless: true }, up);
   const refilled = await get(...ledger);
   const flags = (entries: Record<string, string>) =>
     Object.entries(entries).map(([name, json]) => [name, JSON.parse(json).eventsEtcd]);

@@ -24,6 +24,7 @@ const long = [
   "upstream-charts",
   "addons",
   "aws-faults",
+  "data",
 ];
 
 /** Lab settings, by scenario. AWS takes up to minutes to forward to a new target. */
@@ -32,6 +33,7 @@ const conditions: Record<string, object> = {
   "addresses-one": { LAB_NLB_DELAY: "45" },
   "aws-faults": { LAB_NLB_LAG: "40" },
   upgrade: { LAB_KUBERNETES: "1.33.4" },
+  data: { LAB_KUBERNETES: "1.33.4" },
   soak: { LAB_KUBERNETES: "1.33.4" },
   consul: { LAB_CONSUL: "1" },
 };

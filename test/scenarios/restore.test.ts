@@ -24,6 +24,7 @@ import {
   when,
 } from "./support/stack";
 import { step } from "./support/story";
+import { assertWebhookAsInstalled, installWebhook } from "./support/webhook";
 
 /** A snapshot from after the one that (a) restores. */
 let later: string;
@@ -34,11 +35,29 @@ const revision = async () =>
   Number(JSON.parse(await kubectl("get", "--raw=/api/v1/namespaces")).metadata.resourceVersion);
 
 /** Writes A, backs up, writes B, and sets `restore`. */
-async function prepare(id: string): Promise<string> {
+async function prepare(id: string, backUp = () => cluster("backup", "create")): Promise<string> {
   await write(`a-${id}`);
-  const snapshot = await cluster("backup", "create");
+  const snapshot = await backUp();
   await write(`b-${id}`);
   edit({ restore: { snapshot, id } });
+  return snapshot;
+}
+
+/** Takes a snapshot with no ledger in it, and with the alarm of a full etcd. */
+async function backUpInTrouble(): Promise<string> {
+  const { nodeName } = await nodeIn("control-plane-0");
+  await kubectl("delete", "configmap", "kubeadm-aws-nodes", "--namespace=kube-system");
+  // The file would still have the ledger's last revisions.
+  const { header } = await etcd<{ header: Record<string, string> }>(nodeName, 2379, "kv/range", { key: "AA==" });
+  await etcd(nodeName, 2379, "kv/compaction", { revision: header.revision, physical: true });
+  for (const each of (await outputs()).controlPlanes) await etcd(each.nodeName, 2379, "maintenance/defragment", {});
+  const alarm = (action: string) =>
+    etcd(nodeName, 2379, "maintenance/alarm", { action, memberID: header.member_id, alarm: "NOSPACE" });
+  await alarm("ACTIVATE");
+  await assert.rejects(write("too-much"), /database space exceeded/);
+  const snapshot = await cluster("backup", "create");
+  await alarm("DEACTIVATE");
+  assert.ok(!(await download(snapshot)).includes("kubeadm-aws/keys-digest"));
   return snapshot;
 }
 
@@ -49,6 +68,7 @@ async function recovers(t: TestContext, id: string): Promise<void> {
   await saveKubeconfig();
   assert.equal(atob((await get("secret", `a-${id}`)).data.text), `a-${id}`);
   assert.equal(await exists(`b-${id}`), false);
+  await assertWebhookAsInstalled();
   // The snapshot's own conditions prove nothing, so Argo CD and the pods must work now.
   await kubectl("delete", "configmap", "hello");
   await kubectl("delete", "application", "hello", "--namespace=argocd");
@@ -68,6 +88,8 @@ step("up builds the cluster, with a first snapshot in a private, versioned, encr
   });
   await create();
   await assertSynced();
+  // Every snapshot below holds it.
+  await installWebhook();
   const first = present((await snapshots()).find((address) => address.endsWith("-first.db")));
   const { Bucket } = locate(first);
   assert.equal((await s3.getBucketVersioning({ Bucket })).Status, "Enabled");
@@ -125,21 +147,24 @@ step("a missing or damaged snapshot is refused before anything is stopped", asyn
   edit({ restore: undefined });
 });
 
-step("(a) a healthy cluster is rolled back, and a worker that joined since joins again", async (t) => {
-  await prepare("healthy");
-  const restore = setting("restore");
-  edit({ restore: undefined, "workers.general.count": 2 });
-  await up();
-  later = await cluster("backup", "create");
-  const before = await revision();
-  edit({ restore });
-  await recovers(t, "healthy");
-  assert.ok((await revision()) > before + 1e9);
-  for (const { nodeName } of (await outputs()).controlPlanes) {
-    await onNode(nodeName, "grep -qa b-healthy /var/lib/kubeadm-aws/restores/healthy/member/snap/db");
-    await assert.rejects(etcd(nodeName, 2379, "kv/range", { key: "AA==", revision: before }));
-  }
-});
+step(
+  "(a) a cluster is rolled back to a full etcd with no ledger, and a worker that joined since joins again",
+  async (t) => {
+    await prepare("healthy", backUpInTrouble);
+    const restore = setting("restore");
+    edit({ restore: undefined, "workers.general.count": 2 });
+    await up();
+    later = await cluster("backup", "create");
+    const before = await revision();
+    edit({ restore });
+    await recovers(t, "healthy");
+    assert.ok((await revision()) > before + 1e9);
+    for (const { nodeName } of (await outputs()).controlPlanes) {
+      await onNode(nodeName, "grep -qa b-healthy /var/lib/kubeadm-aws/restores/healthy/member/snap/db");
+      await assert.rejects(etcd(nodeName, 2379, "kv/range", { key: "AA==", revision: before }));
+    }
+  },
+);
 
 step("a later snapshot takes it forward again, with the pod ranges that it has", async (t) => {
   const range = async () => (await get("node", (await nodeIn("general-1")).nodeName)).spec.podCIDR;
@@ -163,6 +188,12 @@ step("leaving the setting, removing it and putting it back restore nothing", asy
   edit({ "workers.general.count": 1 });
   assert.doesNotMatch(await up(), /WILL BE LOST|starting from the snapshot/);
   assert.ok(await exists("afterwards"));
+});
+
+step("nor does renaming the stack", async () => {
+  await succeeds("stack", "rename", "moved");
+  assert.doesNotMatch(await up("--expect-no-changes"), /WILL BE LOST/);
+  await succeeds("stack", "rename", "lab");
 });
 
 step("(b) two of three control planes are terminated", async (t) => {

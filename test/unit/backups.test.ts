@@ -31,9 +31,11 @@ describe("backups and restores", () => {
     assert.deepEqual(kept(await deploy({ backups: { deleteOnDestroy: true } })), []);
   });
 
-  it("let control planes add snapshots and nothing else, before the first step needs it", () => {
+  it("let control planes add, tag and report snapshots and nothing else, before the first step needs it", () => {
     assert.deepEqual(rights(first), [
       "cluster-control-plane s3:PutObject arn:aws:s3:::kubeadm-aws-test-cluster-1/snapshots/*",
+      "cluster-control-plane s3:PutObjectTagging arn:aws:s3:::kubeadm-aws-test-cluster-1/snapshots/*",
+      "cluster-control-plane cloudwatch:PutMetricData *",
     ]);
     first.assertOrder(first.all("RolePolicy")[0], first.step("control-plane"), first.all("SecretVersion")[0]);
   });
@@ -49,11 +51,24 @@ describe("backups and restores", () => {
     );
     cluster.assertOrder(cluster.step("once-restore"), written);
     assert.deepEqual(cluster.stdin("once-restore").restore, { ...restore, region: "us-east-1", oldMembers: ["i-old"] });
-    assert.equal(rights(cluster)[1], "cluster-control-plane s3:GetObject arn:aws:s3:::old/snapshots/a.db");
+    assert.equal(rights(cluster)[2], "cluster-control-plane s3:GetObject arn:aws:s3:::old/snapshots/a.db");
 
     // The snapshot has expired by now.
     const again = await deploy({ restore }, { record: { ...record, restores: written.inputs.insecureValue } });
     assert.equal(again.stdin("once-restore").restore, undefined);
+  });
+
+  it("raise an alarm that fits CloudWatch's limits, and send it where `alerts` says", async () => {
+    const topicArn = "arn:aws:sns:us-east-1:123456789012:ops";
+    const daily = await deploy({ backups: { everyMinutes: 1440 }, alerts: { email: "a@example.com", topicArn } });
+    const alarms = [first, daily].map((cluster) => cluster.all("MetricAlarm")[0].inputs);
+    assert.deepEqual(
+      alarms.map(({ period, evaluationPeriods, alarmActions }) => [period, evaluationPeriods, alarmActions]),
+      [
+        [300, 25, []],
+        [3600, 49, ["topic-cluster-alerts", topicArn]],
+      ],
+    );
   });
 
   it("remember every id while the setting is gone or has another", () => {

@@ -16,7 +16,12 @@ describe("settingsFromConfig", () => {
   );
 
   it("reads every key of the project's namespace, whatever the project is named, and no other", () => {
-    const config = { "aws:region": "us-east-1", "my-copy-2:image": "{}", "my-copy:misspelt": "x" };
+    const config = {
+      "aws:region": "us-east-1",
+      "my-app:image": "nginx",
+      "my-copy-2:other": "{}",
+      "my-copy:misspelt": "x",
+    };
     assert.deepEqual(read(config), { misspelt: "x" });
   });
 

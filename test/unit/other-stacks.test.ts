@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { describe, it } from "node:test";
 import * as pulumi from "@pulumi/pulumi";
 import { waitForRPCs } from "@pulumi/pulumi/runtime/settings";
+import { parse } from "yaml";
 import { ClusterReference } from "../../components";
 import { readKubeconfig } from "../../components/kubeadm/kubeconfig";
 import { diagnose } from "../../scripts/steps/probe";
@@ -17,8 +18,8 @@ describe("api.dnsName", () => {
       assert.equal(cluster.outputs.apiEndpoint, `https://${dnsName}:6443`);
       assert.ok(cluster.stdin("control-plane").certSans.includes(dnsName));
       assert.equal(
-        readKubeconfig(cluster.one("kubernetes", "cluster").inputs.kubeconfig).host,
-        "cluster-public.elb.example",
+        parse(cluster.one("kubernetes", "cluster").inputs.kubeconfig).clusters[0].cluster.server,
+        "https://cluster-public.elb.example:6443",
       );
     }
     assert.equal(readKubeconfig(alone.outputs.kubeconfig).host, "cluster-public.elb.example");

@@ -59,10 +59,10 @@ describe("a stack file that Pulumi would misread", () => {
     assert.equal(findings.length, 3);
   });
 
-  it("warns of what nothing here reads", () => {
+  it("names what nothing here reads", () => {
     assert.deepEqual(
       summary(besidesQuota(read(`environment: [base]\n${clean}  kubeadm_aws:image: {}\n  docker:image: a`).findings)),
-      ["warning other-namespace kubeadm_aws:image", "unknown environment-unread environment"],
+      ["error unread-setting kubeadm_aws:image", "unknown environment-unread environment"],
     );
   });
 });
@@ -94,7 +94,6 @@ describe("a file is refused with its cause, and without its text", () => {
     ["a no-break space", clean.replace("region: ", "region:\u00a0"), /Line 2 .* no-break space/],
     ["a repeated key", `${clean}  aws:region: hunter2`, /Line 8 .* same map/],
     ["a key with and without its prefix", `${clean}  workers: {}`, /kubeadm-aws:workers is set twice/],
-    ["a key outside config", `${clean}kubeadm-aws:image: {}`, /Indent it under "config:"/],
     ["a list", "- hunter2", /not a map/],
     ["a list as config", "config: [hunter2]", /must hold a map/],
     ["Latin-1", Buffer.from("# é", "latin1"), /Save it as UTF-8/],
@@ -129,7 +128,7 @@ describe("the project", () => {
   it("gives the namespace, the stack files' folder and shared config", () => {
     const { settings, findings } = readStackFile(stackFile(project, "acme/mine/eu"), project);
     assert.deepEqual([settings.a, settings.b, settings.c, "d" in settings], ["1", [2], "4", false]);
-    assert.deepEqual(summary(findings), ["warning other-namespace kubeadm-aws:image"]);
+    assert.deepEqual(summary(findings), ["error unread-setting kubeadm-aws:image"]);
   });
 
   it("lists its stacks when another is asked for", () => {

@@ -22,7 +22,7 @@ describe("the report", () => {
       "Replace 1 worker (general-0), to change disk from 40 GB to 80 GB.",
       "Drain and remove 1 worker (general-1).",
       "up to 5 machines at once",
-      "lose their disks, and any local volumes",
+      "lose their disks. One with a local volume is kept",
       "The API is down while its only server restarts.",
       "That is $3.20 a month more than before.",
       "as of 2026-07-20",
@@ -30,12 +30,12 @@ describe("the report", () => {
     ]) {
       assert.ok(text.includes(line), `${line}\n${text}`);
     }
-    assert.match(text, /Total +\$155\.46 +\$158\.66/);
+    assert.match(text, /Total +\$155\.86 +\$159\.06/);
   });
 
   it("shows an unknown price as unknown", () => {
     const text = asText("", planOf({ workers: { general: { instanceType: "x9.huge" } } }, {}));
-    assert.match(text, /general: x9\.huge +none +unknown for 2[^]*Total +\$155\.46 +unknown/);
+    assert.match(text, /general: x9\.huge +none +unknown for 2[^]*Total +\$155\.86 +unknown/);
     assert.doesNotMatch(text, /than before/);
   });
 

@@ -103,8 +103,9 @@ describe("a plan's cost", () => {
       ["gp3 disks, in GB", 340, 27.2],
       ["Network load balancers", 2, 32.85],
       ["Public IPv4 addresses", 7, 25.55],
+      ["Backup alarm", 1, 0.4],
     ]);
-    assert.deepEqual([previousCost?.monthlyUsd, cost.monthlyUsd], [155.46, 557.47]);
+    assert.deepEqual([previousCost?.monthlyUsd, cost.monthlyUsd], [155.86, 557.87]);
   });
 
   it("is unknown for a type or a region that has no price", () => {
@@ -113,7 +114,7 @@ describe("a plan's cost", () => {
     const abroad = planOf({ "aws:region": "eu-west-1" }).cost;
     assert.deepEqual(
       [abroad.monthlyUsd, abroad.items[0]?.monthlyUsd, abroad.reference?.monthlyUsd],
-      [null, null, 155.46],
+      [null, null, 155.86],
     );
   });
 

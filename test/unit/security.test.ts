@@ -3,13 +3,13 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, it } from "node:test";
 import { assertDocumented, judge, parseNode } from "../scenarios/support/cis";
-import { assertAllowed, readPolicy } from "../scenarios/support/permissions";
+import { assertAllowed, policies, readPolicy } from "../scenarios/support/permissions";
 
 describe("the IAM policies", () => {
   const calls = { test: ["ec2:RunInstances", "s3:GetBucketVersioning"], preview: ["ec2:DescribeImages"] };
 
   it("fit a managed policy, whose limit leaves out white space", () => {
-    for (const role of ["deploy", "preview"] as const) {
+    for (const role of Object.values(policies).flat()) {
       // With the longest names that a user can fill in.
       const filled = JSON.stringify(readPolicy(role))
         .replaceAll("YOUR-STATE-BUCKET", "x".repeat(63))

@@ -28,7 +28,12 @@ describe("defaults", () => {
       advertiseOn: "primary",
     });
     assert.deepEqual(spec.api, { extraSans: [], allowedCidrs: [], shutdownDelaySeconds: 70 });
-    const node = { ...hardware, ecrPulls: false, kubelet: { extraArgs: {}, reserved: { cpuMillis: 0, memoryMib: 0 } } };
+    const node = {
+      ...hardware,
+      ecrPulls: false,
+      discardLocalData: false,
+      kubelet: { extraArgs: {}, reserved: { cpuMillis: 0, memoryMib: 0 } },
+    };
     assert.deepEqual(spec.controlPlane, {
       ...{ count: 1, ...node, schedulable: false, eventsEtcd: false, audit: { enabled: false, rules: [] } },
       extraArgs: { apiServer: {}, controllerManager: {}, scheduler: {} },
@@ -77,7 +82,10 @@ describe("settings as people write them", () => {
     [{ image: { os: "Ubuntu-24.04" } }, {}],
     [pool({ taints: [{ key: "a ", effect: "prefernoschedule" }] }), pool({ taints })],
     [pool({ labels: { " Team": "Blue " } }), pool({ labels: { Team: "Blue" } })],
-    [{ api: "", network: { peerCidrs: null }, argocd: { rootApp: null }, workers: { general: null } }, {}],
+    [
+      { api: "", network: { peerCidrs: null }, argocd: { rootApp: null }, workers: { general: null } },
+      { workers: { general: {} } },
+    ],
   ];
   for (const [written, clean] of cases) {
     it(JSON.stringify(written), () => {

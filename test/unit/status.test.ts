@@ -54,8 +54,8 @@ const state = {
 describe("a cluster in the stack's state", () => {
   it("has its own machines and keys, and the outputs only if they are its own", () => {
     const [a, b] = [clusterIn(state, "a"), clusterIn(state, "b")];
-    const { addresses, user, hostKey } = findMachine(a, "control-plane-0");
-    assert.deepEqual([addresses, user, hostKey], [["192.0.2.2", "192.0.2.1"], "admin", "ssh-ed25519 i-1"]);
+    const { addresses, user, hostKeys } = findMachine(a, "control-plane-0");
+    assert.deepEqual([addresses, user, hostKeys], [["192.0.2.2", "192.0.2.1"], "admin", ["ssh-ed25519 i-1"]]);
     assert.deepEqual([b.sshPrivateKey, b.outputs], ["key of b", {}]);
   });
 

@@ -27,6 +27,12 @@ describe("the plan of an upgrade", () => {
     assert.equal(plan(newer, [{ ...done, upgrading: true }], { configured: newer }), "0 begun");
   });
 
+  it("does not start while a voter that the stack did not make is silent", () => {
+    const members = [{ name: "control-plane-0-i", kubelet: older, healthy: true, upgrading: false, halfway: false }];
+    const result = planUpgrade(newer, { configured: older, members, silentStrangers: ["theirs"], kubelets: new Map() });
+    assert.match(JSON.stringify(result), /theirs is not healthy/);
+  });
+
   it("has nothing to do without a new version, whatever state the members are in", () => {
     assert.equal(
       plan(older, [{}, { healthy: false }, { halfway: true, kubelet: undefined, apiServer: undefined }]),

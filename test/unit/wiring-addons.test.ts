@@ -19,6 +19,8 @@ describe("add-ons", () => {
     cluster.assertOrder(cluster.one("Release", "cluster-flannel"), cluster.step("workers"), argocd);
     const waiting = cluster.resources.filter((resource) => cluster.waitsFor(resource, argocd));
     assert.deepEqual(waiting.map(({ name }) => name).sort(), [
+      "cluster",
+      "cluster-backup-late",
       "cluster-first-backup",
       "cluster-root",
       "cluster-root-repository",

@@ -30,7 +30,9 @@ it("every resource keeps its type, name and parent, since Pulumi replaces one th
   );
   const network = { ...typical.network, secondaryInterface: true, advertiseOn: "secondary" as const };
   const first = tree(cluster);
-  assert.equal(first.length, cluster.resources.length);
+  const outside = cluster.one("Command", "kubeadm-aws-stack");
+  assert.equal(outside.request.getParent(), "");
+  assert.equal(first.length + 1, cluster.resources.length);
   const moved = tree(await deploy({ ...typical, network })).filter((line) => !first.includes(line));
   const snapshot = "s3://old/snapshots/a.db";
   const restoring = {

@@ -40,12 +40,16 @@ describe("outputs", () => {
     assert.equal(named("clusters", context.cluster).cluster.server, apiEndpoint);
   });
 
-  it("name each Node after its instance, and pin the host key that its user data sets", () => {
+  it("name each Node after its instance, and pin a host key that is not in its user data", () => {
     const { controlPlanes, workers, knownHosts } = cluster.outputs;
     const lines = [...controlPlanes, ...workers].map(({ slot, nodeName, instanceId, publicIp, privateIp }) => {
       assert.equal(nodeName, `${slot}-${instanceId}`);
       const { userData } = cluster.one("Instance", instanceId.slice("id-".length)).inputs;
-      return `${publicIp},${privateIp} ${parse(userData).ssh_keys.ed25519_public}\n`;
+      const given = ["control-plane", "worker"].flatMap((role) => cluster.stdin(`${role}-host-keys`).machines);
+      const { firstKey, hostKey } = given.find(({ name }) => name === nodeName);
+      assert.equal(firstKey, parse(userData).ssh_keys.ed25519_public);
+      assert.notEqual(firstKey, hostKey);
+      return `${publicIp},${privateIp} ${hostKey}\n`;
     });
     assert.equal(knownHosts, lines.join(""));
   });

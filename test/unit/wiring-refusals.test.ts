@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { describe, it } from "node:test";
 import { setImmediate as tick } from "node:timers/promises";
 import * as pulumi from "@pulumi/pulumi";
+import { waitForRPCs } from "@pulumi/pulumi/runtime/settings";
 import { Cluster, type Settings } from "../../components";
 import { recordOf } from "../../components/spec/record";
 import { deploy, mock, valueOf } from "./support/deployment";
@@ -31,7 +32,9 @@ function refusal(settings: object, account?: Account, name = "cluster") {
     } catch (error) {
       assert.ok(pulumi.RunError.isInstance(error), "Pulumi would print a stack trace.");
       await tick();
-      return { message: error.message, registered: deployment.resources.map(({ kind }) => kind) };
+      // That one holds the stack's name, and is needed to find the record.
+      const own = deployment.resources.filter((resource) => resource.name !== "kubeadm-aws-stack");
+      return { message: error.message, registered: own.map(({ kind }) => kind) };
     }
     assert.fail("The settings were accepted.");
   });
@@ -126,6 +129,25 @@ describe("a refusal", () => {
       assert.match(message, expected[i]);
       assert.deepEqual(registered, ["Cluster", "ClusterReference"]);
     }
+  });
+
+  it("of a Cluster's new name, even in a renamed stack, and not of a second Cluster", async () => {
+    const account = {
+      tagged: { "i-1": "p/first/old/general-0" },
+      stored: { "kubeadm-aws-stack": { environment: { stack: "p/first" } } },
+    };
+    const { message, registered } = await refusal({}, account, "new");
+    assert.match(message, /name: new would be a new, empty cluster, and the Cluster that has i-1.*\[cluster-renamed\]/);
+    assert.deepEqual(registered, ["Cluster"]);
+    const both = await mock(account);
+    await Promise.all(["new", "old"].map((name) => valueOf(new Cluster(name, required).outputs.clusterUid)));
+    assert.equal(both.one("Vpc", "new").inputs.tags["kubeadm-aws:cluster"], "p/first/new");
+    await waitForRPCs();
+  });
+
+  it("of dropping the default pool asks EC2 when the record is silent", async () => {
+    const tagged = { "i-1": "kubeadm-aws/test/cluster/general-0" };
+    assert.match((await refusal({ workers: { gpu: {} } }, { record, tagged })).message, /default-pool-dropped/);
   });
 
   it("follows from a record that cannot be read, which is never taken for no cluster", async () => {

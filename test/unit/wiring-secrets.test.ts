@@ -35,21 +35,29 @@ describe("secrets", () => {
     assert.ok(secretsIn(cluster.stdin("bootstrap")).includes(`${privateKeyMark}cluster-ca`));
     for (const { name, inputs } of cluster.all("Command")) {
       assert.deepEqual(secretsIn({ ...inputs, stdin: "" }), [], name);
-      if (inputs.stdin) assert.deepEqual([inputs.logging, inputs.addPreviousOutputInEnv], ["stderr", false], name);
+      if (inputs.stdin)
+        assert.deepEqual(
+          [inputs.logging, inputs.addPreviousOutputInEnv],
+          ["stderr", name.endsWith("-host-keys")],
+          name,
+        );
     }
   });
 
-  it("are not in user data, apart from the machine's own host key", () => {
+  it("are not in user data, apart from the host key for the machine's first contact", () => {
     for (const { name, inputs } of cluster.all("Instance")) {
       assert.deepEqual(secretsIn(inputs.userData), [`${privateKeyMark}${name}-host-key`]);
     }
   });
 
-  it("go only to the steps that need them: no CA key for workers, and only its own key for a guard", () => {
+  it("go only to the steps that need them: no CA key for workers, and for a guard its own, with SSH if it asks etcd", () => {
     const clients = ["admin", "etcd-client", "ssh"].map((name) => `${privateKeyMark}cluster-${name}`);
     for (const step of ["workers", "retire"]) assert.deepEqual(secretsIn(cluster.stdin(step)).sort(), clients);
     for (const { name } of cluster.all("Instance")) {
-      assert.deepEqual(secretsIn(cluster.one("Command", `${name}-guard`).inputs), [`${privateKeyMark}cluster-guard`]);
+      const own = ["guard", ...(name.includes("control-plane") ? ["ssh"] : [])].map(
+        (key) => `${privateKeyMark}cluster-${key}`,
+      );
+      assert.deepEqual(secretsIn(cluster.one("Command", `${name}-guard`).inputs), own);
     }
   });
 });

@@ -48,7 +48,10 @@ function addImage(blobs: string, image: Image): Descriptor {
   const config = addJson(blobs, "application/vnd.oci.image.config.v1+json", {
     architecture: process.arch === "x64" ? "amd64" : process.arch,
     os: "linux",
-    config: { ...image.config, Env: ["PATH=/usr/local/bin:/usr/sbin:/usr/bin", ...(image.config?.Env ?? [])] },
+    config: {
+      ...image.config,
+      Env: ["PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin", ...(image.config?.Env ?? [])],
+    },
     rootfs: { type: "layers", diff_ids: layers.map((layer) => layer.digest) },
   });
   const served = layers.map((layer, index) => (image.repacked && index === 0 ? repack(blobs, layer) : layer));

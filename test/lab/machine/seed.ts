@@ -20,7 +20,7 @@ export function seed(root: string, instance: Instance, vpc: Vpc): void {
       "public-keys": instance.publicKey ? [instance.publicKey] : [],
     }),
     "etc/cloud/cloud.cfg.d/91-user.cfg": stringify({ system_info: { default_user: { name: instance.loginUser } } }),
-    "etc/environment": `AWS_ENDPOINT_URL_S3=${aws}\nAWS_ENDPOINT_URL_ECR=${aws}\nAWS_EC2_METADATA_SERVICE_ENDPOINT=http://127.0.0.1:${METADATA_PORT}\n`,
+    "etc/environment": `AWS_ENDPOINT_URL_S3=${aws}\nAWS_ENDPOINT_URL_ECR=${aws}\nAWS_ENDPOINT_URL_CLOUDWATCH=${aws}\nAWS_EC2_METADATA_SERVICE_ENDPOINT=http://127.0.0.1:${METADATA_PORT}\n`,
     "etc/resolv.conf": `nameserver ${resolverOf(vpc.cidr)}\n`,
   };
   for (const [path, content] of Object.entries(files)) {

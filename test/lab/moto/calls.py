@@ -13,6 +13,9 @@ from werkzeug.wrappers import Request
 NOT_THE_PRODUCT = re.compile(r"Credential=(lab/20260101|administrator)/")
 SCOPE = re.compile(r"Credential=([^/]+)/[^/]+/[^/]+/([^/]+)/")
 
+# Services that sign by another name than their actions have.
+PREFIXES = {"monitoring": "cloudwatch"}
+
 # S3's operations that need an action of another name. Removing a setting mostly takes the right to put it.
 S3_ACTIONS = {
     r"HeadBucket|ListObjects(V2)?": "ListBucket",
@@ -104,7 +107,7 @@ def record(environ):
     body = request.get_data()
     environ["wsgi.input"] = io.BytesIO(body)
     # A call that cannot be named is in no policy, so it fails the check and is not lost.
-    action = f"{service}:{action_of(service, request, body) or f'Unknown({request.method},{request.path})'}"
+    action = f"{PREFIXES.get(service, service)}:{action_of(service, request, body) or f'Unknown({request.method},{request.path})'}"
     if (key, action) not in seen:
         keep(f"{key} {action}")
         seen.add((key, action))

@@ -1,9 +1,11 @@
 """What machines see of AWS: their metadata, and services that check signatures and the role's policies."""
+import base64
 import hashlib
 import io
 import re
 from urllib.parse import parse_qsl
 
+import calls
 import metadata
 import rights
 from moto.core import DEFAULT_ACCOUNT_ID
@@ -13,21 +15,27 @@ from moto.s3.exceptions import S3ClientError
 from werkzeug.wrappers import Request, Response
 
 ACTIONS = {"GET": "GetObject", "HEAD": "GetObject", "PUT": "PutObject", "DELETE": "DeleteObject"}
+ACTIONS["PUT?tagging"] = "PutObjectTagging"
+
+
+def signed(kind, request, body, action):
+    call = kind(DEFAULT_ACCOUNT_ID, request.method, request.url, {}, body, dict(request.headers), action)
+    call.check_signature()
+    return call
 
 
 def s3_refusal(request, body):
     """The code of the error that S3 would give. Only plain calls on objects are known, so any other is denied."""
     _, _, key = request.path[1:].partition("/")
-    if "Authorization" not in request.headers or not key or request.args or request.method not in ACTIONS:
+    action = ACTIONS.get("?".join([request.method, *request.args]))
+    if "Authorization" not in request.headers or not key or not action:
         return "AccessDenied"
+    if request.args and request.headers.get("Content-MD5") != base64.b64encode(hashlib.md5(body).digest()).decode():
+        return "InvalidDigest"
     if request.headers.get("x-amz-content-sha256") != hashlib.sha256(body).hexdigest():
         return "XAmzContentSHA256Mismatch"
     try:
-        call = S3IAMRequest(
-            DEFAULT_ACCOUNT_ID, request.method, request.url, {}, body, dict(request.headers), ACTIONS[request.method]
-        )
-        call.check_signature()
-        call.check_action_permitted(f"arn:aws:s3:::{request.path[1:]}")
+        signed(S3IAMRequest, request, body, action).check_action_permitted(f"arn:aws:s3:::{request.path[1:]}")
     except S3ClientError as error:
         return error.error_type
     return None
@@ -36,22 +44,17 @@ def s3_refusal(request, body):
 def ecr_refusal(request, body):
     action = request.headers["X-Amz-Target"].rpartition(".")[2]
     try:
-        call = IAMRequest(DEFAULT_ACCOUNT_ID, request.method, request.url, {}, body, dict(request.headers), action)
-        call.check_signature()
-        call.check_action_permitted("*")
+        signed(IAMRequest, request, body, action).check_action_permitted("*")
     except RESTError as error:
         return error.error_type
     return None
 
 
 def query_refusal(request, body):
-    """For EC2 and the load balancers."""
+    """For EC2, the load balancers and CloudWatch."""
     params = dict(parse_qsl(body.decode()))
     try:
-        call = IAMRequest(
-            DEFAULT_ACCOUNT_ID, request.method, request.url, {}, body, dict(request.headers), params["Action"]
-        )
-        call.check_signature()
+        call = signed(IAMRequest, request, body, params["Action"])
     except RESTError as error:
         return error.error_type
     if rights.allows(call._access_key.collect_policies(), call._service, call._region, params):
@@ -61,12 +64,13 @@ def query_refusal(request, body):
 
 def refusal(request, body):
     """The body of the error that the service would give, if any."""
-    service = next(iter(re.findall(r"/([^/]+)/aws4_request", request.headers.get("Authorization", ""))), "s3")
+    scope = calls.SCOPE.search(request.headers.get("Authorization", ""))
     judge, form = {
         "ec2": (query_refusal, "<Response><Errors>{}</Errors></Response>"),
         "elasticloadbalancing": (query_refusal, "<ErrorResponse>{}</ErrorResponse>"),
+        "monitoring": (query_refusal, "<ErrorResponse>{}</ErrorResponse>"),
         "ecr": (ecr_refusal, "{}"),
-    }.get(service, (s3_refusal, "{}"))
+    }.get(scope and scope[2], (s3_refusal, "{}"))
     code = judge(request, body)
     return code and form.format(f"<Error><Code>{code}</Code></Error>")
 

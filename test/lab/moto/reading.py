@@ -7,6 +7,7 @@ import re
 
 from images import LOGIN_USERS
 from moto.core import DEFAULT_ACCOUNT_ID
+from moto.cloudwatch.models import cloudwatch_backends
 from moto.ec2.models import ec2_backends
 from moto.elb.models import elb_backends
 from moto.elbv2.models import elbv2_backends
@@ -14,6 +15,7 @@ from moto.iam.models import iam_backends
 from moto.route53.models import route53_backends
 from moto.s3.models import s3_backends
 from moto.secretsmanager.models import secretsmanager_backends
+from moto.sns.models import sns_backends
 from moto.ssm.models import ssm_backends
 
 
@@ -236,6 +238,8 @@ def counts():
             ssm_backends,
         ),
         "dnsAliases": len(aliases()),
+        "alarms": count(lambda watch: watch.alarms, cloudwatch_backends),
+        "topics": count(lambda sns: sns.topics, sns_backends),
         "buckets": count(lambda s3: s3.buckets, s3_backends),
         "secrets": count(
             lambda manager: [secret for secret in manager.secrets.values() if not secret.is_deleted()],

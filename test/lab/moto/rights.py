@@ -1,8 +1,9 @@
-"""Judges a machine's EC2 and load balancer calls by its role's policies, with the tag conditions that moto ignores."""
+"""Judges a machine's EC2, load balancer and CloudWatch calls by its role's policies, with the tag conditions that moto ignores."""
 import json
 import re
 from fnmatch import fnmatchcase
 
+import calls
 from moto.core import DEFAULT_ACCOUNT_ID
 from moto.ec2.models import ec2_backends
 from moto.elb.models import elb_backends
@@ -61,6 +62,10 @@ def elb_questions(region, action, params):
         yield "AddTags", "*", {**asked, "elasticloadbalancing:CreateAction": action}
 
 
+def metric_questions(_region, action, params):
+    yield action, "*", {"cloudwatch:namespace": params.get("Namespace")}
+
+
 def applies(statement, action, resource, keys):
     conditions = dict(statement.get("Condition", {}))
     equals = conditions.pop("StringEquals", {})
@@ -80,7 +85,8 @@ def statements_of(policy):
 
 def allows(policies, service, region, params):
     action = params["Action"]
-    ask = ec2_questions if service == "ec2" else elb_questions
+    service = calls.PREFIXES.get(service, service)
+    ask = {"ec2": ec2_questions, "cloudwatch": metric_questions}.get(service, elb_questions)
     questions = [] if action.startswith("Describe") else list(ask(region, action, params))
     statements = [statement for policy in policies for statement in statements_of(policy)]
     for name, resource, keys in questions or [(action, "*", {})]:

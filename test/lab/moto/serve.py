@@ -9,7 +9,7 @@ for check in "MOTO_EC2_ENABLE_INSTANCE_TYPE_VALIDATION", "MOTO_ENABLE_AMI_VALIDA
     os.environ[check] = "true"
 os.environ["MOTO_IAM_LOAD_MANAGED_POLICIES"] = "true"
 
-import addresses, balancers, buckets, calls, capacity, classic, images, in_use, instances  # noqa: E401, E402, F401
+import addresses, balancers, buckets, calls, capacity, cbor, classic, images, in_use, instances  # noqa: E401, E402, F401
 import machines, reading, rights, rules, volumes  # noqa: E401, E402, F401
 from moto.server import DomainDispatcherApplication, create_backend_app  # noqa: E402
 from werkzeug.serving import make_server, run_simple  # noqa: E402
@@ -27,12 +27,16 @@ moto = DomainDispatcherApplication(create_backend_app)
 lock = threading.Lock()
 
 
+def recorded(environ, start_response):
+    calls.record(environ)
+    return moto(environ, start_response)
+
+
 def application(environ, start_response):
     with lock:
         own = OWN_PATHS.get(environ["PATH_INFO"])
         if not own:
-            calls.record(environ)
-            return moto(environ, start_response)
+            return cbor.in_front_of(recorded)(environ, start_response)
         body = json.dumps(own(**dict(parse_qsl(environ["QUERY_STRING"], keep_blank_values=True)))).encode()
     start_response("200 OK", [("Content-Type", "application/json"), ("Content-Length", str(len(body)))])
     return [body]

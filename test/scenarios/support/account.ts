@@ -35,13 +35,15 @@ async function post(service: string, headers: Record<string, string>, body: stri
   return text;
 }
 
+const versions = { ec2: "2016-11-15", iam: "2010-05-08", monitoring: "2010-08-01", sns: "2010-03-31" };
+
 /** A call of one of the APIs that answer in XML. */
 export async function aws(
-  service: "ec2" | "iam",
+  service: keyof typeof versions,
   Action: string,
   parameters: Record<string, string> = {},
 ): Promise<string> {
-  const Version = service === "ec2" ? "2016-11-15" : "2010-05-08";
+  const Version = versions[service];
   const xml = await post(service, {}, new URLSearchParams({ Action, Version, ...parameters }));
   return xml.replace(/<requestId>.*?<\/requestId>/i, "");
 }

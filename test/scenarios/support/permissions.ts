@@ -5,16 +5,20 @@ import { join } from "node:path";
 
 type Role = "deploy" | "preview";
 
+export const policies: Record<Role, string[]> = { deploy: ["deploy", "deploy-backups"], preview: ["preview"] };
+
 /** IAM actions by access key. */
 type Calls = Record<string, string[]>;
 
-export function readPolicy(role: Role): { Statement: { Sid: string; Action: string | string[] }[] } {
-  return JSON.parse(readFileSync(join(__dirname, `../../../docs/iam/${role}.json`), "utf8"));
+export function readPolicy(name: string): { Statement: { Sid: string; Action: string | string[] }[] } {
+  return JSON.parse(readFileSync(join(__dirname, `../../../docs/iam/${name}.json`), "utf8"));
 }
 
 function allows(role: Role, action: string): boolean {
   // The Unseen statements are for other resources, such as the state's bucket, and would excuse a call by accident.
-  const seen = readPolicy(role).Statement.filter(({ Sid }) => !Sid.startsWith("Unseen"));
+  const seen = policies[role]
+    .flatMap((name) => readPolicy(name).Statement)
+    .filter(({ Sid }) => !Sid.startsWith("Unseen"));
   const patterns = seen.flatMap(({ Action }) => Action);
   return patterns.some((pattern) => new RegExp(`^${pattern.replaceAll("*", ".*")}$`, "i").test(action));
 }

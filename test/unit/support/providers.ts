@@ -15,6 +15,10 @@ export interface Account {
   stored?: Record<string, Properties>;
   /** The Kubernetes version of each snapshot, by its address. */
   snapshots?: Record<string, string>;
+  /** Instances' Name tags, by their id. */
+  tagged?: Record<string, string>;
+  /** What the step `look` prints. */
+  damage?: string;
   hostedZone?: { name: string; privateZone?: boolean };
   /** Other stacks' outputs, by the stack's name. */
   stacks?: Record<string, Properties>;
@@ -49,6 +53,7 @@ export function computed(type: string, name: string, inputs: Properties, { stack
     "aws:ec2/networkInterface:NetworkInterface": { privateIp: address(10, name), macAddress: `mac-${name}` },
     "aws:ec2/eip:Eip": { allocationId: `allocation-${name}`, publicIp: address(241, name) },
     "aws:s3/bucket:Bucket": { bucket: `${inputs.bucketPrefix}1`, arn: `arn:aws:s3:::${inputs.bucketPrefix}1` },
+    "aws:sns/topic:Topic": { arn: `topic-${name}` },
     "aws:iam/role:Role": { name },
     "aws:iam/instanceProfile:InstanceProfile": { name },
     "aws:lb/loadBalancer:LoadBalancer": { arn: `balancer-${name}`, dnsName: `${name}.ELB.example` },
@@ -63,7 +68,7 @@ export function computed(type: string, name: string, inputs: Properties, { stack
 export function answer(
   token: string,
   inputs: Properties,
-  { record = {}, running = {}, hostedZone, snapshots = {} }: Account,
+  { record = {}, running = {}, hostedZone, snapshots = {}, damage = "", tagged }: Account,
 ): Properties {
   switch (token.split(":").at(-1)) {
     case "getRegion":
@@ -81,12 +86,20 @@ export function answer(
     case "getAmi":
       return { id: `${inputs.mostRecent ? "newest" : "any"} ${inputs.owners} ${inputs.filters[0].values}` };
     case "getInstances":
+      if (tagged && inputs.filters?.[0]?.name.startsWith("tag:")) {
+        const wanted = new RegExp(`^(${inputs.filters[0].values.join("|").replace("*", ".*")})$`);
+        const tagOf = (id: string) =>
+          inputs.filters[0].name === "tag:Name" ? tagged[id] : tagged[id].replace(/\/[^/]*$/, "");
+        return { ids: Object.keys(tagged).filter((id) => wanted.test(tagOf(id))), publicIps: [] };
+      }
       return { ids: Object.keys(running), publicIps: Object.values(running) };
     case "getParametersByPath":
       return { names: Object.keys(record).map((part) => inputs.path + part), values: Object.values(record) };
     case "getObject":
       if (!snapshots[`s3://${inputs.bucket}/${inputs.key}`]) throw new Error("couldn't find resource");
       return { metadata: { "kubernetes-version": snapshots[`s3://${inputs.bucket}/${inputs.key}`] } };
+    case "run":
+      return { stdout: damage };
     case "getZone":
       return hostedZone;
     default:

@@ -11,7 +11,10 @@ export const zones = ["us-east-1a", "us-east-1b", "us-east-1c"];
 export const today = new Date("2026-06-01");
 
 export function specOf(settings: object = {}): Spec {
-  return settingsSchema.parse({ ...required, ...settings });
+  return {
+    ...settingsSchema.parse({ ...required, ...settings }),
+    ...(!("workers" in settings) && { defaultWorkers: true }),
+  };
 }
 
 export function findingsOf(settings: object): Finding[] {

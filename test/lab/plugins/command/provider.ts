@@ -1,4 +1,4 @@
-// Stand-in for pulumi-command 1.2.1, for local.Command only.
+// Stand-in for pulumi-command 1.2.1, for local.Command and local.run only.
 import { randomBytes } from "node:crypto";
 import { z } from "zod";
 import { changedKeys, hasUnknown, parse, type Properties, refuseOthers, UNKNOWN } from "../host/properties";
@@ -92,6 +92,20 @@ const localCommand: Resources = {
 
 export function commandProvider(): Provider {
   return {
+    async invoke(token, { command, ...args }) {
+      if (token !== "command:local:run") throw new Error(`the lab implements command:local:run, not ${token}`);
+      refuseOthers("run's arguments", args, [
+        "interpreter",
+        "dir",
+        "environment",
+        "stdin",
+        "logging",
+        "addPreviousOutputInEnv",
+      ]);
+      const context = { type: token, name: "", status: async () => undefined, signal: new AbortController().signal };
+      return execute(context, "create", { ...args, create: command, stdout: "", stderr: "" });
+    },
+
     resources(type) {
       if (type !== "command:local:Command") throw new Error(`the lab implements command:local:Command, not ${type}`);
       return localCommand;

@@ -1,5 +1,5 @@
 // Runs kubectl and helm against the provider's cluster.
-import { randomUUID } from "node:crypto";
+import { randomInt, randomUUID } from "node:crypto";
 import { openSync, unlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -22,7 +22,7 @@ export async function runTool(argv: string[], options: RunOptions = {}): Promise
   return ran.stdout;
 }
 
-/** A file with no name, so that a killed plugin leaves no credentials on disk. */
+/** A file with no name. The real plugin keeps the kubeconfig that it works with in memory. */
 function anonymousFile(text: string): number {
   const path = join(tmpdir(), randomUUID());
   const file = openSync(path, "wx+", 0o600);
@@ -32,6 +32,8 @@ function anonymousFile(text: string): number {
 }
 
 export async function connect(settings: Properties): Promise<Cluster> {
+  // The real plugin makes this copy for Helm's sake, and never deletes it.
+  writeFileSync(join(tmpdir(), `kubeconfig${randomInt(2 ** 32)}`), kubeconfigText(settings), { mode: 0o600 });
   const file = anonymousFile(kubeconfigText(settings));
   const tool = (program: string, contextFlag: string): Tool => {
     const flags = ["--kubeconfig=/dev/fd/3", ...(settings.context ? [`${contextFlag}=${settings.context}`] : [])];

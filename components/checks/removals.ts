@@ -1,0 +1,57 @@
+// Edits that take away more than they seem to.
+import { error, type Finding, warning } from "../spec/findings";
+import { defaultPool } from "../spec/machine-settings";
+import type { ClusterRecord } from "../spec/record";
+import type { Spec } from "../spec/settings";
+
+export function checkRemovals(spec: Spec, record: ClusterRecord): Finding[] {
+  return [...removedPools(spec, record), ...backupsOff(spec, record)];
+}
+
+function removedPools({ workers }: Spec, { choices }: ClusterRecord): Finding[] {
+  const before = choices?.pools ?? [];
+  const gone = before.filter((pool) => !Object.hasOwn(workers, pool));
+  const added = Object.keys(workers).filter((pool) => !before.includes(pool) && workers[pool]?.count);
+  if (gone.length === 0) return [];
+  // `workers: {}` says in so many words that there is to be none.
+  if (choices?.defaultWorkers && Object.keys(workers).length > 0) {
+    const message =
+      `The cluster has the default pool, ${defaultPool}, and \`workers\` does not name it, so its machines would be ` +
+      `drained and deleted. To keep them, add \`${defaultPool}: {}\`. To remove them, add \`${defaultPool}: { count: 0 }\`.`;
+    return [error("default-pool-dropped", "workers", message)];
+  }
+  if (added.length === 0) return [];
+  return gone.map((pool) =>
+    warning(
+      "pool-renamed",
+      `workers.${pool}`,
+      `This pool goes, and ${added.join(" and ")} comes. A pool cannot be renamed in place: new machines join, and ` +
+        `those of ${pool} are drained and deleted. To keep them, put its name back.`,
+    ),
+  );
+}
+
+function backupsOff({ backups }: Spec, { kubernetes, choices }: ClusterRecord): Finding[] {
+  if (backups.enabled || !kubernetes || choices?.backups === false) return [];
+  const message =
+    "This turns backups off, so that no later write can be restored. The bucket and the recovery bundle stay, " +
+    "unless the last `up` had backups.deleteOnDestroy: then every snapshot is deleted.";
+  return [warning("backups-off", "backups.enabled", message)];
+}
+
+/** `others` are the names that the record has for them, if any. */
+export function renamedCluster(name: string, instanceIds: string[], others: string[]): Finding[] {
+  if (instanceIds.length === 0) return [];
+  const old = others.length > 0 ? `the Cluster ${others.join(" and ")}` : `the Cluster that has ${instanceIds[0]}`;
+  const message =
+    `${name} would be a new, empty cluster, and ${old}, which the program no longer declares, would be deleted with ` +
+    "its data. A Cluster cannot be renamed: put the old name back. To replace it, remove it in an `up` of its own.";
+  return [error("cluster-renamed", "name", message)];
+}
+
+export function takenName(clusterId: string): Finding {
+  const message =
+    `The account has a cluster ${clusterId} that this Cluster did not make. If you gave it another parent, undo that ` +
+    "or add an alias. If that cluster's stack was renamed, it keeps its old name in AWS: use another for this stack.";
+  return error("cluster-exists", "name", message);
+}

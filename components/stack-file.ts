@@ -1,0 +1,31 @@
+// Pulumi reads only what is under "config:", and passes over a setting that has lost its indentation.
+import { existsSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { parseDocument } from "yaml";
+import { outsideConfig } from "./spec/config";
+import type { Finding } from "./spec/findings";
+import { upwards } from "./spec/folders";
+
+function findFile(folder: string, name: string): string[] {
+  return ["yaml", "yml"].map((ending) => join(folder, `${name}.${ending}`)).filter(existsSync);
+}
+
+/** Pulumi has accepted the file, so only its outline matters here. */
+function outline(file: string): Record<string, unknown> {
+  const bytes = readFileSync(file);
+  const encoding = { fffe: "utf-16le", feff: "utf-16be" }[bytes.toString("hex", 0, 2)];
+  return Object(parseDocument(new TextDecoder(encoding).decode(bytes)).toJS({ maxAliasCount: -1 })) as Record<
+    string,
+    unknown
+  >;
+}
+
+/** `folder` is where the program runs. A file that `--config-file` names is not seen. */
+export function misplacedSettings(folder: string, project: string, stack: string): Finding[] {
+  const [projectFile] = upwards(folder).flatMap((each) => findFile(each, "Pulumi"));
+  if (!projectFile) return [];
+  const { stackConfigDir } = outline(projectFile);
+  const stacks = join(dirname(projectFile), typeof stackConfigDir === "string" ? stackConfigDir : "");
+  const files = [projectFile, ...findFile(stacks, `Pulumi.${stack}`)];
+  return files.flatMap((file) => outsideConfig(file, Object.keys(outline(file)), project));
+}

@@ -1,0 +1,65 @@
+// Empties the Nodes that are leaving, unless that would lose the only copy of something.
+import pLimit from "p-limit";
+import type { NodesInput } from "../../components/kubeadm/step-inputs";
+import type { Kubernetes } from "../remote/kubernetes";
+import { all, Refusal } from "../remote/retry";
+import { replaceDeadDns } from "./dns";
+import { awaitDetached, drain } from "./drain";
+import type { Entry, Ledger } from "./ledger";
+import { localData, type Volume } from "./local-data";
+import { cordon, isDead, type KubeNode, listNodes } from "./nodes";
+import { podsOn } from "./pods";
+
+const atOnce = 10;
+
+type Leaving = [name: string, entry: Entry][];
+
+const settingsOf = ({ role, pool }: Entry): string => (role === "worker" ? `workers.${pool}` : "controlPlane");
+
+export async function evacuate(
+  api: Kubernetes,
+  ledger: Ledger,
+  pools: NodesInput["pools"],
+  listed: Leaving,
+): Promise<void> {
+  if (listed.length === 0) return;
+  // A pool that has left the stack file keeps the settings that it last had.
+  const leaving: Leaving = listed.map(([name, entry]) => [name, { ...entry, ...pools[entry.pool] }]);
+  const nodes = await listNodes(api);
+  const limit = pLimit(atOnce);
+  await refuseDataLoss(api, nodes, leaving, pools);
+  // All of them first, so that no pod moves twice.
+  await all(leaving.flatMap(([name]) => nodes.get(name) ?? []).map((node) => limit(() => cordon(api, ledger, node))));
+  // Again, since pods could land on them until now.
+  await refuseDataLoss(api, nodes, leaving, pools);
+  await replaceDeadDns(api, nodes);
+
+  const empty = async ([name, entry]: Leaving[number]): Promise<void> => {
+    const longer = entry.role === "worker" ? ` raise ${settingsOf(entry)}.drainTimeoutSeconds,` : "";
+    const advice = `Make room for its pods, relax their budget,${longer} or revert the edit.`;
+    if (await drain(api, name, { seconds: entry.drainTimeoutSeconds, advice })) await awaitDetached(api, name);
+  };
+  await all(leaving.filter(([, { role }]) => role === "worker").map((each) => limit(() => empty(each))));
+  // One at a time, because what runs only on control planes often has all its replicas on the leaving ones.
+  for (const each of leaving.filter(([, { role }]) => role === "control-plane")) await empty(each);
+}
+
+async function refuseDataLoss(
+  api: Kubernetes,
+  nodes: Map<string, KubeNode>,
+  leaving: Leaving,
+  pools: NodesInput["pools"],
+): Promise<void> {
+  const staying = [...nodes].filter(([name]) => !leaving.some(([other]) => other === name)).map(([, node]) => node);
+  const volumes = await api.list<Volume>("/api/v1/persistentvolumes");
+  const refusals: string[] = [];
+  for (const [name, entry] of leaving) {
+    const node = nodes.get(name);
+    if (!node || isDead(node) || entry.discardLocalData) continue;
+    const lost = localData(node, await podsOn(api, name), volumes, staying);
+    const back = Object.hasOwn(pools, entry.pool) ? "" : "put the pool back with count: 0 and ";
+    const fix = `Move or delete that, or revert the edit. To give it up, ${back}set ${settingsOf(entry)}.discardLocalData: true.`;
+    if (lost.length > 0) refusals.push([`${name} holds the only copy of something. ${fix}`, ...lost].join("\n  "));
+  }
+  if (refusals.length > 0) throw new Refusal(["No machine is drained or deleted.", ...refusals].join("\n"));
+}
