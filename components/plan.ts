@@ -84,7 +84,7 @@ async function checkSiblings(name: string, stack: StackIdentity, opts: pulumi.In
 /** A record that is silent on the pools does not show that the default one was ever written down. */
 async function withPools(record: ClusterRecord, clusterId: string, opts: pulumi.InvokeOptions): Promise<ClusterRecord> {
   if (record.choices || !(await hasPool(clusterId, defaultPool, opts))) return record;
-  return { ...record, choices: { version: 1, pools: [defaultPool], defaultWorkers: true, backups: true } };
+  return { ...record, choices: { version: 1, counts: { [defaultPool]: 2 }, defaultWorkers: true, backups: true } };
 }
 
 export async function makePlan(

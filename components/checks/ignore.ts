@@ -6,7 +6,7 @@ export const binding = new Set([
   // Going on would destroy a cluster, or make one that only a destroy can mend.
   ...["fixed-setting", "zone-removed", "region-changed", "version-downgrade", "version-skipped"],
   ...["flannel-pod-cidr", "reserved-label", "unknown-zone", "ca-expired", "interface-in-use"],
-  ...["version-skew", "recovery-bundle", "default-pool-dropped", "unread-setting"],
+  ...["version-skew", "recovery-bundle", "default-pool-dropped", "setting-dropped", "unread-setting"],
   // There is nothing to go on with.
   ...["invalid-setting", "unknown-setting", "too-many-machines", "cluster-name", "unreadable-file", "other-namespace"],
   ...["unknown-instance-type", "too-few-zones", "slot-zone", "dns-zone", "no-second-interface"],

@@ -1,15 +1,32 @@
 // Edits that take away more than they seem to.
 import { error, type Finding, warning } from "../spec/findings";
 import { defaultPool } from "../spec/machine-settings";
-import type { ClusterRecord } from "../spec/record";
+import { type ClusterRecord, countsOf } from "../spec/record";
 import type { Spec } from "../spec/settings";
 
 export function checkRemovals(spec: Spec, record: ClusterRecord): Finding[] {
-  return [...removedPools(spec, record), ...backupsOff(spec, record)];
+  const unread = shrunkByDefault(spec, record);
+  return [...(unread.length > 0 ? unread : removedPools(spec, record)), ...backupsOff(spec, record)];
+}
+
+/** A setting can go missing in many ways, such as with an ESC environment, and its default is then no decision. */
+function shrunkByDefault(spec: Spec, { choices }: ClusterRecord): Finding[] {
+  const now = new Map(Object.entries(countsOf(spec)));
+  const shrunk = Object.entries(choices?.counts ?? {}).filter(([pool, count]) => count > (now.get(pool) ?? 0));
+  return (spec.unwritten ?? []).flatMap((setting) => {
+    const pools = shrunk
+      .map(([pool]) => pool)
+      .filter((pool) => (pool === "control-plane") === (setting === "controlPlane"));
+    const small = setting === "workers" ? `{ ${defaultPool}: {} }` : "{ count: 1 }";
+    const message =
+      `This setting is missing, and its default would remove machines of ${pools.join(", ")}. To keep them, put it ` +
+      `back under "config:". To remove them, set it to \`${small}\`.`;
+    return pools.length > 0 ? [error("setting-dropped", setting, message)] : [];
+  });
 }
 
 function removedPools({ workers }: Spec, { choices }: ClusterRecord): Finding[] {
-  const before = choices?.pools ?? [];
+  const before = Object.keys(choices?.counts ?? {}).filter((pool) => pool !== "control-plane");
   const gone = before.filter((pool) => !Object.hasOwn(workers, pool));
   const added = Object.keys(workers).filter((pool) => !before.includes(pool) && workers[pool]?.count);
   if (gone.length === 0) return [];

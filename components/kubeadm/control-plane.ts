@@ -100,12 +100,13 @@ export class ControlPlane extends Component {
     this.bootstrap = step(name, "bootstrap", first, [], { ...child, ...once });
     this.clusterUid = pulumi.unsecret(this.bootstrap.stdout);
     this.repairs = countRepairs(plan, pulumi.output({ host: publicApi.dnsName, admin: pki.admin }), this);
-    // For a restore or a repair every step must run, though no machine has changed.
+    // For a restore or a repair every step must run, though no machine has changed. So must they for an edit of
+    // flannel, whose fault may have silenced the webhooks that Helm has to get past.
     this.epoch = epoch(
       `${name}-control-plane`,
       pulumi
         .all([desired, this.repairs])
-        .apply(([state, repairs]) => ({ ...state, restored: spec.restore?.id, repairs })),
+        .apply(([state, repairs]) => ({ ...state, restored: spec.restore?.id, repairs, flannel: spec.flannel })),
       { parent: this },
     );
     const input = pulumi.all([desired, this.clusterUid]).apply(([state, clusterUid]) => ({ ...state, clusterUid }));

@@ -35,7 +35,7 @@ export function parseSettings(written: unknown): Parsed {
     // Only AWS can name them.
     spec.network.zones = spec.network.existing.subnetIds.length;
   }
-  if (spec && child(settings, "workers") === undefined) spec.defaultWorkers = true;
+  if (spec) spec.unwritten = (["controlPlane", "workers"] as const).filter((key) => child(settings, key) === undefined);
   const groups = spec ? [spec.controlPlane, ...Object.values(spec.workers)] : [];
   const machines = groups.reduce((sum, { count }) => sum + count, 0);
   if (machines <= maxMachines) return { spec, findings };

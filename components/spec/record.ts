@@ -38,8 +38,8 @@ const recordSchema = z.object({
   choices: z
     .object({
       version,
-      /** Those with machines. */
-      pools: z.array(z.string()),
+      /** By pool, `control-plane` among them. */
+      counts: z.record(z.string(), z.number()),
       defaultWorkers: z.boolean(),
       backups: z.boolean(),
     })
@@ -56,6 +56,14 @@ export function pkiRecord(caExpires: string): Required<ClusterRecord>["pki"] {
 
 export function repairsRecord(count: number): Required<ClusterRecord>["repairs"] {
   return { version: formatVersion, count };
+}
+
+/** Of the pools that have machines, in a fixed order. */
+export function countsOf({ controlPlane, workers }: Spec): Record<string, number> {
+  const counts = Object.entries({ ...workers, "control-plane": controlPlane }).map(
+    ([pool, { count }]) => [pool, count] as const,
+  );
+  return Object.fromEntries(counts.filter(([, count]) => count > 0).sort());
 }
 
 /** What the record says once `spec` has been applied. Only a preview knows the earlier record and the bundle's digest. */
@@ -78,10 +86,8 @@ export function recordOf(
     },
     choices: {
       version: formatVersion,
-      pools: Object.entries(spec.workers)
-        .flatMap(([pool, { count }]) => (count > 0 ? pool : []))
-        .sort(),
-      defaultWorkers: spec.defaultWorkers ?? false,
+      counts: countsOf(spec),
+      defaultWorkers: spec.unwritten?.includes("workers") ?? false,
       backups: spec.backups.enabled,
     },
     ...(ids.length > 0 && { restores: { version: formatVersion, ids } }),

@@ -122,6 +122,6 @@ export type Settings = z.input<typeof settingsSchema>;
 
 /** Settings that have been validated, with every default filled in. */
 export type Spec = z.output<typeof settingsSchema> & {
-  /** Whether `workers` was not written at all. */
-  defaultWorkers?: true;
+  /** Those of these two settings that were not written at all. */
+  unwritten?: ("controlPlane" | "workers")[];
 };

@@ -39,7 +39,9 @@ const text = (found: Resource | undefined, key: string): string => String(found?
 /** `wanted` is the Cluster's name, for a stack that has several. */
 export function clusterIn(state: unknown, wanted?: string): StackCluster {
   const { resources } = deploymentOf(state);
-  const clusters = resources.filter(({ type }) => type === "kubeadm-aws:index:Cluster");
+  // An `up` that was refused leaves an empty one.
+  const parents = new Set(resources.map(({ parent }) => parent));
+  const clusters = resources.filter(({ type, urn }) => type === "kubeadm-aws:index:Cluster" && parents.has(urn));
   const [cluster, another] = clusters.filter((found) => wanted === undefined || nameOf(found) === wanted);
   if (clusters.length === 0) throw new Error("This stack has no cluster. Run `pulumi up` first.");
   if (!cluster || another)

@@ -10,5 +10,6 @@ jq -n \
   --argjson etcdData "$(holds test -d /var/lib/etcd/member)" \
   --argjson usesEventsEtcd "$(holds grep -qs etcd-servers-overrides "$manifests/kube-apiserver.yaml")" \
   --argjson restoring "$(holds test -e "$state/restoring")" \
+  --argjson upgrading "$(holds test -d "$before_upgrade")" \
   --arg restoreMarkers "$(compgen -G "$state/restores/*/done")" \
   '$ARGS.named | .restoreMarkers |= split("\n")'

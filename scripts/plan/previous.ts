@@ -45,7 +45,7 @@ export function readPrevious(file: StackFile, next: Spec, region: string, nextRe
   const { zones, machines } = placeOffline(spec, file.region ?? region, {});
   return {
     layout: decidesMachines(parsed) ? { spec, zones, machines } : undefined,
-    record: { ...recordOf(spec, moved ? [] : zones), ...(!wasRead(parsed, "workers") && { choices: undefined }) },
+    record: { ...recordOf(spec, moved ? [] : zones), ...(!decidesMachines(parsed) && { choices: undefined }) },
     findings,
   };
 }

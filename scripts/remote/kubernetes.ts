@@ -18,6 +18,17 @@ export interface Metadata {
 
 export const systemPath = "/api/v1/namespaces/kube-system";
 
+/** Each API server that runs keeps its own address in this. */
+export const apiServersPath = "/apis/discovery.k8s.io/v1/namespaces/default/endpointslices/kubernetes";
+
+export interface ApiServers {
+  endpoints: { addresses: string[] }[] | null;
+}
+
+export function addressesIn(servers: ApiServers | undefined): string[] {
+  return servers?.endpoints?.flatMap(({ addresses }) => addresses) ?? [];
+}
+
 const patienceSeconds = 90;
 
 export class Kubernetes {

@@ -34,7 +34,15 @@ export async function convergeControlPlane(input: ControlPlaneInput): Promise<vo
   const [due, machines] = await Promise.all([renewExpired(link, joined), inspectAnswering(link)]);
   refuseUnfinishedRestore(machines);
   const joinFiles = { ...input.files, ...restoreMarkers(machines) };
-  await withLedger(link, [], (ledger) => new Convergence(input, link, ledger, due, joinFiles).run());
+  await withLedger(link, [], async (ledger) => {
+    // A ledger that was made again has forgotten it.
+    const unfinished = machines.filter(({ name, upgrading }) => upgrading && ledger.entries.has(name));
+    await ledger.update(
+      unfinished.map(({ name }) => name),
+      { upgrading: true },
+    );
+    await new Convergence(input, link, ledger, due, joinFiles).run();
+  });
   await awaitPublic(input, input.clusterUid);
 }
 

@@ -1,11 +1,12 @@
 // Empties the Nodes that are leaving, unless that would lose the only copy of something.
 import pLimit from "p-limit";
 import type { NodesInput } from "../../components/kubeadm/step-inputs";
-import type { Kubernetes } from "../remote/kubernetes";
+import type { Dial } from "../remote/https";
 import { all, Refusal } from "../remote/retry";
 import { replaceDeadDns } from "./dns";
 import { awaitDetached, drain } from "./drain";
 import type { Entry, Ledger } from "./ledger";
+import type { Link } from "./link";
 import { localData, type Volume } from "./local-data";
 import { cordon, isDead, type KubeNode, listNodes } from "./nodes";
 import { podsOn } from "./pods";
@@ -16,22 +17,18 @@ type Leaving = [name: string, entry: Entry][];
 
 const settingsOf = ({ role, pool }: Entry): string => (role === "worker" ? `workers.${pool}` : "controlPlane");
 
-export async function evacuate(
-  api: Kubernetes,
-  ledger: Ledger,
-  pools: NodesInput["pools"],
-  listed: Leaving,
-): Promise<void> {
+export async function evacuate(link: Link, ledger: Ledger, pools: NodesInput["pools"], listed: Leaving): Promise<void> {
   if (listed.length === 0) return;
+  const { api } = link;
   // A pool that has left the stack file keeps the settings that it last had.
   const leaving: Leaving = listed.map(([name, entry]) => [name, { ...entry, ...pools[entry.pool] }]);
   const nodes = await listNodes(api);
   const limit = pLimit(atOnce);
-  await refuseDataLoss(api, nodes, leaving, pools);
+  await refuseDataLoss(link, nodes, leaving, pools);
   // All of them first, so that no pod moves twice.
   await all(leaving.flatMap(([name]) => nodes.get(name) ?? []).map((node) => limit(() => cordon(api, ledger, node))));
   // Again, since pods could land on them until now.
-  await refuseDataLoss(api, nodes, leaving, pools);
+  await refuseDataLoss(link, nodes, leaving, pools);
   await replaceDeadDns(api, nodes);
 
   const empty = async ([name, entry]: Leaving[number]): Promise<void> => {
@@ -44,8 +41,15 @@ export async function evacuate(
   for (const each of leaving.filter(([, { role }]) => role === "control-plane")) await empty(each);
 }
 
+function kubeletListens(dial: Dial, { address }: Entry): Promise<boolean> {
+  return dial(address, 10250).then(
+    (connection) => Boolean(connection.destroy()),
+    () => false,
+  );
+}
+
 async function refuseDataLoss(
-  api: Kubernetes,
+  { api, dial }: Link,
   nodes: Map<string, KubeNode>,
   leaving: Leaving,
   pools: NodesInput["pools"],
@@ -55,11 +59,14 @@ async function refuseDataLoss(
   const refusals: string[] = [];
   for (const [name, entry] of leaving) {
     const node = nodes.get(name);
-    if (!node || isDead(node) || entry.discardLocalData) continue;
-    const lost = localData(node, await podsOn(api, name), volumes, staying);
+    if ((node && isDead(node)) || entry.discardLocalData) continue;
+    // A deleted Node says nothing about its machine, whose volumes still name it.
+    const named = { metadata: { name, labels: { "kubernetes.io/hostname": name } }, spec: {}, status: {} };
+    const lost = localData(node ?? named, await podsOn(api, name), volumes, staying);
+    if (lost.length === 0 || !(node ?? (await kubeletListens(dial, entry)))) continue;
     const back = Object.hasOwn(pools, entry.pool) ? "" : "put the pool back with count: 0 and ";
     const fix = `Move or delete that, or revert the edit. To give it up, ${back}set ${settingsOf(entry)}.discardLocalData: true.`;
-    if (lost.length > 0) refusals.push([`${name} holds the only copy of something. ${fix}`, ...lost].join("\n  "));
+    refusals.push([`${name} holds the only copy of something. ${fix}`, ...lost].join("\n  "));
   }
   if (refusals.length > 0) throw new Refusal(["No machine is drained or deleted.", ...refusals].join("\n"));
 }

@@ -4,9 +4,11 @@ import type { AddressGuardInput, EtcdAccess, GuardInput } from "../../components
 import { overlap } from "../../components/spec/cidr";
 import { apiPort } from "../../components/spec/firewall";
 import { dialDirectly, readerOf } from "../remote/https";
+import { addressesIn, type ApiServers, apiServersPath } from "../remote/kubernetes";
 import { reason, Refusal, waitFor } from "../remote/retry";
 import { Shell } from "../remote/shell";
 import { ledgerPath, parseEntry, type StoredLedger } from "./ledger";
+import { placeOf } from "./ledger-repair";
 import { relayThrough } from "./link";
 import { internalIp, type KubeNode, nodePath } from "./nodes";
 
@@ -36,24 +38,36 @@ function ask<Kind>(
 }
 
 /** As the first of the machines with a working member sees them. All of those that a guard knows may have left. */
-async function etcdMembers({ sshPrivateKey, bastion, machines }: EtcdAccess): Promise<string[]> {
+async function etcdMembers({ sshPrivateKey, bastion, machines }: EtcdAccess): Promise<string[] | undefined> {
   const relay = relayThrough(bastion, sshPrivateKey);
   const answers = machines.map(async (machine) => {
     const shell = await Shell.connect(machine, sshPrivateKey, 0, relay?.dial);
     return (await shell.run("members").finally(() => shell.close())).split("\n");
   });
-  return Promise.any(answers).catch(() => []);
+  return Promise.any(answers).catch(() => undefined);
+}
+
+/** Why a machine is still part of the cluster, if it is. */
+async function signOfUse({ nodeName, etcd, ...access }: GuardInput): Promise<string | undefined> {
+  const [entries, node] = await ask<KubeNode>(nodeName, access, nodePath(nodeName));
+  if (Object.hasOwn(entries, nodeName)) return "the ledger lists it";
+  if (node) return "it has a Node";
+  if (placeOf(nodeName)?.role !== "control-plane") return undefined;
+  const members = etcd && (await etcdMembers(etcd));
+  if (members) return members.includes(nodeName) ? "it is a member of etcd" : undefined;
+  // With no way to etcd, a working member still shows by the API server beside it.
+  const [, servers] = await ask<ApiServers>(nodeName, access, apiServersPath);
+  const [, nodes] = await ask<{ items: KubeNode[] }>(nodeName, access, "/api/v1/nodes");
+  const stray = addressesIn(servers).find((address) => !nodes?.items.map(internalIp).includes(address));
+  return stray && `an API server runs at ${stray}, which is no Node's address`;
 }
 
 /** Before a machine. */
-export async function guard({ nodeName, etcd, ...access }: GuardInput): Promise<void> {
-  const [entries, node] = await ask<KubeNode>(nodeName, access, nodePath(nodeName));
-  const listed = Object.hasOwn(entries, nodeName);
-  const votes = !listed && !node && etcd && (await etcdMembers(etcd)).includes(nodeName);
-  const sign = listed ? "the ledger lists it" : node ? "it has a Node" : votes && "it is a member of etcd";
+export async function guard(input: GuardInput): Promise<void> {
+  const sign = await signOfUse(input);
   if (!sign) return;
   throw new Refusal(
-    `${nodeName} is kept, because it has not left the cluster: ${sign}. ${plainUp}, which retires it first. ` +
+    `${input.nodeName} is kept, because it has not left the cluster: ${sign}. ${plainUp}, which retires it first. ` +
       "If the guard itself was replaced, raise the slot's generation.",
   );
 }

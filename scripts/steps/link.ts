@@ -5,7 +5,7 @@ import { kubeletFiles } from "../../components/kubeadm/kubelet";
 import type { Access, WantedNode } from "../../components/kubeadm/step-inputs";
 import { Etcd } from "../remote/etcd";
 import type { Dial } from "../remote/https";
-import { Kubernetes } from "../remote/kubernetes";
+import { addressesIn, type ApiServers, apiServersPath, Kubernetes } from "../remote/kubernetes";
 import { say } from "../remote/log";
 import { Relay } from "../remote/relay";
 import { reason, Refusal } from "../remote/retry";
@@ -57,9 +57,7 @@ export class Link {
   }
 
   async findApiServers(): Promise<void> {
-    const path = "/apis/discovery.k8s.io/v1/namespaces/default/endpointslices/kubernetes";
-    const slice = await this.api.get<{ endpoints: { addresses: string[] }[] | null }>(path);
-    this.apiServers = slice?.endpoints?.flatMap(({ addresses }) => addresses) ?? [];
+    this.apiServers = addressesIn(await this.api.get<ApiServers>(apiServersPath));
   }
 
   etcd(kind: "main" | "events", entries: Iterable<Entry>): Etcd {
@@ -163,16 +161,18 @@ export async function unlessDead<Result>(work: Promise<Result>): Promise<Result 
 }
 
 export interface Inspection {
+  name: string;
   initializing: boolean;
   etcdData: boolean;
   usesEventsEtcd: boolean;
   restoring: boolean;
+  upgrading: boolean;
   /** The files that mark the restores which are done. */
   restoreMarkers: string[];
 }
 
 export async function inspect(shell: Shell): Promise<Inspection> {
-  return JSON.parse(await shell.run("inspect")) as Inspection;
+  return { ...(JSON.parse(await shell.run("inspect")) as Inspection), name: shell.name };
 }
 
 /** The wanted control planes that answer at once. */

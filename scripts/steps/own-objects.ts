@@ -18,7 +18,12 @@ const objects: Record<string, object> = {
     rules: [{ apiGroups: [""], resources: ["configmaps"], resourceNames: [name], verbs: ["get"] }],
   },
   [`/apis/${rbac}/v1/namespaces/kube-system/rolebindings`]: grantToGuards("Role"),
-  [`/apis/${rbac}/v1/clusterroles`]: { rules: [{ apiGroups: [""], resources: ["nodes"], verbs: ["get", "list"] }] },
+  [`/apis/${rbac}/v1/clusterroles`]: {
+    rules: [
+      { apiGroups: [""], resources: ["nodes"], verbs: ["get", "list"] },
+      { apiGroups: ["discovery.k8s.io"], resources: ["endpointslices"], resourceNames: ["kubernetes"], verbs: ["get"] },
+    ],
+  },
   [`/apis/${rbac}/v1/clusterrolebindings`]: grantToGuards("ClusterRole"),
   // A kubelet registers its Node again when it restarts. Between `retire` and the deletion of its machine, that would
   // leave a Node that nothing removes. With no ledger, or an empty one, every Node is admitted.

@@ -37,7 +37,7 @@ async function retireUnwanted(input: NodesInput, link: Link, ledger: Ledger): Pr
     await roster.survey();
   }
 
-  await evacuate(link.api, ledger, input.pools, [...workers, ...controlPlanes]);
+  await evacuate(link, ledger, input.pools, [...workers, ...controlPlanes]);
   // Only now: until every drain has succeeded, a revert must find all the old workers in place.
   for (const [name] of workers) await forget(link, ledger, name);
   if (controlPlanes.length > 0) await leaveEtcd(input, link, ledger, roster);

@@ -121,11 +121,11 @@ export class Upgrade {
   private async upgrade(name: string, command: "apply" | "node", size: number): Promise<void> {
     const { input, link, ledger, version } = this;
     await this.visit(name)(async (shell) => {
+      await ledger.update(name, { upgrading: true, applied: undefined });
+      say(`${name}: upgrading to ${version}`);
       // Apart, since it can take minutes, and the quorum must be judged just before etcd restarts.
       await shell.run("upgrade", this.settings(name, "fetch"));
       await this.roster.spare(name);
-      await ledger.update(name, { upgrading: true, applied: undefined });
-      say(`${name}: upgrading to ${version}`);
       return shell.run("upgrade", this.settings(name, command));
     });
     await this.makeWay(name);

@@ -30,8 +30,10 @@ const systemUser =
   `${user}.matches('^system:(node:|bootstrap:|kube-|apiserver$|serviceaccount:kube-(system|flannel):)')`;
 const systemObject =
   "!has(request.namespace) || request.namespace in ['', 'kube-system', 'kube-public', 'kube-node-lease', 'kube-flannel']";
-// A restore deletes Helm's history, and `retire` the pods that stayed, wherever they are.
-const cleanUp = `${user} == '${adminUser}' && request.operation == 'DELETE'`;
+// A restore deletes Helm's history, and a drain ends pods, wherever they are.
+const cleanUp =
+  `(${user} == '${adminUser}' || ${user}.startsWith('system:node:')) && ` +
+  "(request.operation == 'DELETE' || has(request.subResource) && request.subResource == 'eviction')";
 
 /** Everyone else, and every user's object, is still judged by the webhook or refused for want of it. */
 const bypass = { name: "kubeadm-aws-repair", expression: `!((${systemUser}) && (${systemObject}) || ${cleanUp})` };

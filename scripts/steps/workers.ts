@@ -57,7 +57,10 @@ async function converge(input: NodesInput, link: Link, ledger: Ledger): Promise<
   for (const node of present) await alignLimits(link, ledger, node);
 
   const addresses = new Addresses(link, ledger);
-  await all(input.workers.map((node) => limit(() => addresses.addInterface(node))));
+  // A dead worker is needed only if it is to move.
+  const addInterface = (node: WantedNode): Promise<unknown> =>
+    silent.has(node.name) ? unlessDead(addresses.addInterface(node)) : addresses.addInterface(node);
+  await all(input.workers.map((node) => limit(() => addInterface(node))));
   for (const node of input.workers) await addresses.move(node);
   await all(input.workers.map((node) => limit(() => unlessDead(addresses.removeInterface(node)))));
 

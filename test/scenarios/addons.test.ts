@@ -5,8 +5,9 @@ import { assertArgoLogin, assertDestroyLeavesNothing, assertSynced } from "./sup
 import { aws, texts } from "./support/account";
 import { assertRefreshChangesNothing, create } from "./support/invariants";
 import { listPods } from "./support/objects";
+import { present } from "./support/present";
 import { apply, eventually, get, kubectl, lab, run } from "./support/run";
-import { edit, inventory } from "./support/stack";
+import { edit, inventory, outputs, up } from "./support/stack";
 import { step } from "./support/story";
 import { deployment } from "./support/workloads";
 
@@ -82,7 +83,7 @@ for (const [kind, annotations] of [
 }
 
 step(
-  "a claim gets an encrypted, tagged volume, which keeps its data for the next pod and goes with the claim",
+  "a claim gets an encrypted, tagged volume, which follows its pod to a new worker and goes with the claim",
   async () => {
     const before = await account();
     const claim = { accessModes: ["ReadWriteOnce"], resources: { requests: { storage: "1Gi" } } };
@@ -97,9 +98,14 @@ step(
     assert.deepEqual([texts(volume, "encrypted"), texts(volume, "volumeType")], [["true"], ["gp3"]]);
     assert.ok(texts(volume, "key").includes("Team"));
 
-    await kubectl("scale", "deployment", "store", "--replicas=0");
-    await eventually(120, async () => assert.deepEqual((await get("volumeattachments")).items, []));
-    await kubectl("scale", "deployment", "store", "--replicas=1");
+    const [pod] = await listPods("--selector=app=store");
+    const { slot } = present((await outputs()).workers.find(({ nodeName }) => nodeName === pod.spec.nodeName));
+    edit({ [`slots.${slot}.generation`]: 1 });
+    // With the Node gone first, the volume would be held for six minutes.
+    assert.doesNotMatch(await up(), /to detach: giving up/);
+    const attachments = (await get("volumeattachments")).items;
+    assert.ok(!JSON.stringify(attachments).includes(present(pod.spec.nodeName)));
+    assert.equal((await get("poddisruptionbudget", "ebs-csi-controller", "-n", "kube-system")).spec.maxUnavailable, 1);
     assert.equal(await inPod("cat /data/file"), "kept");
 
     await kubectl("delete", "deployment/store", "pvc/data", "--wait=false");

@@ -36,12 +36,14 @@ async function refusedWith(file: string, changed: (text: string) => string, mess
 }
 
 /** Runs a machine's guard as Pulumi would, with the input that the state has. */
-async function runGuard(nodeName: string) {
+async function runGuard(nodeName: string, changes: object = {}) {
   const { resources } = JSON.parse(await run("pulumi", ["stack", "export", "--show-secrets"])).deployment;
   const { inputs } = resources.find(
     (each: { inputs?: { triggers?: string[] } }) => each.inputs?.triggers?.[0] === nodeName,
   );
-  return attempt("node", ["scripts/step.cjs", "guard"], { input: JSON.parse(inputs.stdin.plaintext) });
+  return attempt("node", ["scripts/step.cjs", "guard"], {
+    input: JSON.stringify({ ...JSON.parse(JSON.parse(inputs.stdin.plaintext)), ...changes }),
+  });
 }
 
 step("up builds one control plane and the default workers", async () => {
@@ -151,6 +153,8 @@ step("a guard keeps a machine for its Node, and for its etcd member, when the le
   assert.match((await runGuard(nodeName)).output, /is kept.*it has a Node/);
   await kubectl("delete", "node", nodeName);
   assert.match((await runGuard(nodeName)).output, /is kept.*it is a member of etcd/);
+  // As the first release stored it.
+  assert.match((await runGuard(nodeName, { etcd: undefined })).output, /is kept.*an API server runs at/);
 });
 
 step("with an edited ledger, all control planes are replaced by one, and DNS answers every query", async (t) => {
@@ -196,6 +200,8 @@ step("a worker with a local volume or a pod without a controller is kept, even w
   );
   assert.match(output, /the pod default\/bare has no controller/);
   assert.match(output, /set workers.general.discardLocalData: true/);
+  await kubectl("delete", "node", first);
+  await upFails(/the claim default\/records has its volume/);
   assert.deepEqual(await allInstanceIds(), before);
   revert();
   await up();
@@ -243,6 +249,7 @@ step(
     await eventually(30, async () => assert.equal((await etcdVersions(nodeName, 2379)).etcdcluster, "3.6.0"));
     await onNode(nodeName, `rm ${patch}`);
     revert();
+    await kubectl("delete", ...ledger);
     await upFails(/An upgrade has taken etcd to 3.6, and it cannot go back/);
     edit({ kubernetesVersion: "1.34.3" });
     await up();

@@ -55,6 +55,17 @@ describe("an edit of the pools", () => {
     assert.deepEqual(findings({ workers: {}, controlPlane: { schedulable: true } }, {}), []);
   });
 
+  it("may not come from a setting's absence, unless the default keeps every machine", () => {
+    const large = { controlPlane: { count: 3 }, workers: { general: { count: 9 } } };
+    assert.deepEqual(summary(findings({}, large)), [
+      "error setting-dropped controlPlane",
+      "error setting-dropped workers",
+    ]);
+    assert.deepEqual(summary(findings({}, { workers: { apps: {} } })), ["error setting-dropped workers"]);
+    assert.deepEqual(findings({ controlPlane: { count: 1 }, workers: { general: {} } }, large), []);
+    assert.deepEqual(findings({}, { controlPlane: { count: 1 }, workers: { general: { count: 1 } } }), []);
+  });
+
   it("says that a new name means new machines", () => {
     const before = { workers: { general: {}, gpu: {} } };
     assert.deepEqual(summary(findings({ workers: { web: {}, gpu: {} } }, before)), [

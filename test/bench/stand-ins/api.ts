@@ -1,18 +1,19 @@
-// As much of the Kubernetes API as the workers and retire steps use. A Node is Ready as soon as its machine has joined.
+// As much of Kubernetes and etcd as the workers and retire steps use. A Node is Ready as soon as its machine has joined.
 import { once } from "node:events";
 import { readdirSync, rmSync } from "node:fs";
 import { createServer } from "node:https";
 import { text } from "node:stream/consumers";
+import { etcdPorts } from "../../../components/kubeadm/cluster-configuration";
 import type { Credentials, NodesInput, WantedNode } from "../../../components/kubeadm/step-inputs";
 import { apiPort } from "../../../components/spec/firewall";
 import { isMap } from "../../../components/spec/tidy";
 import { systemPath } from "../../../scripts/remote/kubernetes";
-import { type Entry, ledgerPath, newEntry, parseEntry } from "../../../scripts/steps/ledger";
-import { nodePath } from "../../../scripts/steps/nodes";
+import { digestOf, type Entry, ledgerPath, newEntry, parseEntry } from "../../../scripts/steps/ledger";
+import { nodePath, sshAnnotation } from "../../../scripts/steps/nodes";
 import { onDisk, readDisk } from "./disk";
 
 const leases = "/apis/coordination.k8s.io/v1/namespaces/kube-node-lease/leases";
-const collections = ["/api/v1/nodes", leases, `${systemPath}/secrets`, `${systemPath}/pods`];
+const collection = /\/(nodes|leases|secrets|pods|poddisruptionbudgets|\w+webhookconfigurations)$/;
 
 export interface Call {
   method: string;
@@ -37,12 +38,18 @@ export class Api {
   /** `members` have joined already. */
   constructor({ clusterUid }: NodesInput, members: WantedNode[]) {
     const entries = members.map((node) => {
-      const entry: Entry = { ...newEntry(node, "ready"), labels: Object.keys(node.labels) };
+      const entry: Entry = {
+        ...newEntry(node, "ready"),
+        labels: Object.keys(node.labels),
+        limits: digestOf(node.limits),
+      };
       return [node.name, JSON.stringify(entry)] as const;
     });
     this.objects.set(systemPath, { metadata: { uid: clusterUid } });
     this.objects.set(ledgerPath, { metadata: {}, data: Object.fromEntries(entries) });
-    for (const { name, labels } of members) this.register(name, labels);
+    for (const { name, labels, sshUser, hostKey } of members) {
+      this.register(name, labels, { [sshAnnotation]: `${sshUser} ${hostKey}` });
+    }
   }
 
   /** As it is stored. */
@@ -52,7 +59,7 @@ export class Api {
 
   isReady(name: string): boolean {
     const entry = this.ledger[name];
-    return this.objects.has(nodePath(name)) && entry !== undefined && parseEntry(name, entry).state === "ready";
+    return this.objects.has(nodePath(name)) && parseEntry(entry ?? "")?.state === "ready";
   }
 
   /** On every address. Returns what stops it. */
@@ -65,8 +72,10 @@ export class Api {
       this.calls.push({ method, path, body, replyBytes: reply.length });
       response.writeHead(result ? 200 : 404).end(reply);
     });
-    await once(server.listen(apiPort), "listening");
-    return () => once(server.close(), "close");
+    // `retire` looks for members that the ledger lacks.
+    const etcd = createServer(credentials, (_, response) => response.end('{"members": []}'));
+    await Promise.all([once(server.listen(apiPort), "listening"), once(etcd.listen(etcdPorts.client), "listening")]);
+    return () => Promise.all([server, etcd].map((each) => once(each.close(), "close")));
   }
 
   private answer(method: string, path: string, body: string): unknown {
@@ -76,7 +85,7 @@ export class Api {
       this.objects.set(`${path}/${object.metadata.name}`, object);
       return object;
     }
-    if (collections.includes(path)) {
+    if (collection.test(path)) {
       return { items: [...this.objects].filter(([key]) => key.startsWith(`${path}/`)).map(([, object]) => object) };
     }
     const object = this.objects.get(path);
@@ -93,9 +102,14 @@ export class Api {
     }
   }
 
-  private register(name: string, labels: Record<string, string>): void {
-    const status = { conditions: [{ type: "Ready", status: "True" }] };
-    this.objects.set(nodePath(name), { metadata: { name, labels }, spec: {}, status });
+  private register(name: string, labels: object, annotations = {}): void {
+    const status = {
+      conditions: [
+        { type: "Ready", status: "True" },
+        { type: "NetworkUnavailable", status: "False" },
+      ],
+    };
+    this.objects.set(nodePath(name), { metadata: { name, labels, annotations }, spec: {}, status });
     const spec = {
       // No kubelet is ever silent.
       get renewTime() {

@@ -27,6 +27,7 @@ function withKeys(input: NodesInput, { hostPublic: hostKey, loginPrivate, tls }:
     ...input,
     sshPrivateKey: loginPrivate,
     admin: tls,
+    etcdClient: tls,
     hosts: { public: balancer, internal: balancer },
     bastion: input.bastion && pinned(input.bastion),
     controlPlanes: input.controlPlanes.map(pinned),

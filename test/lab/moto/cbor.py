@@ -43,7 +43,7 @@ def in_front_of(moto):
         }
         reply = Response.from_app(moto, as_json)
         shape = cloudwatch().operation_model(called[2]).output_shape
-        said = {"status_code": reply.status_code, "headers": reply.headers, "body": reply.get_data()}
+        said = {"status_code": reply.status_code, "headers": dict(reply.headers), "body": reply.get_data()}
         parsed = JSONParser().parse(said, shape)
         if reply.status_code >= 300:
             error = parsed["Error"]

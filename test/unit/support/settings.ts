@@ -13,7 +13,7 @@ export const today = new Date("2026-06-01");
 export function specOf(settings: object = {}): Spec {
   return {
     ...settingsSchema.parse({ ...required, ...settings }),
-    ...(!("workers" in settings) && { defaultWorkers: true }),
+    unwritten: (["controlPlane", "workers"] as const).filter((key) => !(key in settings)),
   };
 }
 

@@ -10,6 +10,9 @@ const IRREGULAR_TYPES: Record<string, string> = {
   "aws:lb/loadBalancer:LoadBalancer": "aws_lb",
 };
 
+/** Fields that pulumi-aws renames. */
+const RENAMED: Record<string, string> = { alarm_name: "name", topic_arn: "topic" };
+
 const camel = (name: string): string => name.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase());
 const snake = (name: string): string => name.replace(/([a-z0-9])([A-Z])/g, "$1_$2").toLowerCase();
 const spellings = (name: string): string[] => [name, `${name}s`, `${name}es`, name.replace(/y$/, "ies")];
@@ -51,7 +54,8 @@ function annotate(pkg: string, shape: Shape, sdk: Members): Shape {
   const fields = Object.entries(shape.fields ?? {});
   for (const [name, field] of fields) {
     const taken = (as: string): boolean => fields.some(([other]) => other !== name && camel(other) === as);
-    field.as = name === "id" ? "id" : spellings(camel(name)).find((as) => as in sdk && !taken(as));
+    field.as =
+      name === "id" ? "id" : [...spellings(camel(name)), RENAMED[name] ?? ""].find((as) => as in sdk && !taken(as));
     if (!field.as) continue;
     const type = sdk[field.as] ?? "";
     field.flat = isList(field) && !type.includes("[]");

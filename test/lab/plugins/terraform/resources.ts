@@ -15,7 +15,11 @@ export interface Connection extends Entry {
 type Plan = State & { prior?: Packed; config: Packed; replace: Path[] };
 
 // What pulumi-aws adds to the Terraform provider, as far as the program needs it.
-const NAME_FIELDS: Record<string, string> = { aws_s3_bucket: "bucket", aws_key_pair: "keyName" };
+const NAME_FIELDS: Record<string, string> = {
+  aws_s3_bucket: "bucket",
+  aws_key_pair: "keyName",
+  aws_cloudwatch_metric_alarm: "name",
+};
 const DEFAULTS: Record<string, Properties> = { aws_security_group: { description: "Managed by Pulumi" } };
 
 const NOTHING: State = { state: pack(null) };
