@@ -5,6 +5,7 @@ import { parseDocument } from "yaml";
 import { outsideConfig } from "./spec/config";
 import type { Finding } from "./spec/findings";
 import { upwards } from "./spec/folders";
+import { decodeText } from "./spec/text";
 
 function findFile(folder: string, name: string): string[] {
   return ["yaml", "yml"].map((ending) => join(folder, `${name}.${ending}`)).filter(existsSync);
@@ -12,12 +13,8 @@ function findFile(folder: string, name: string): string[] {
 
 /** Pulumi has accepted the file, so only its outline matters here. */
 function outline(file: string): Record<string, unknown> {
-  const bytes = readFileSync(file);
-  const encoding = { fffe: "utf-16le", feff: "utf-16be" }[bytes.toString("hex", 0, 2)];
-  return Object(parseDocument(new TextDecoder(encoding).decode(bytes)).toJS({ maxAliasCount: -1 })) as Record<
-    string,
-    unknown
-  >;
+  const document = parseDocument(decodeText(readFileSync(file)));
+  return Object(document.toJS({ maxAliasCount: -1 })) as Record<string, unknown>;
 }
 
 /** `folder` is where the program runs. A file that `--config-file` names is not seen. */

@@ -1,5 +1,6 @@
 import { closeSync, openSync, readSync } from "node:fs";
 import { error, type Finding } from "../../components/spec/findings";
+import { decodeText } from "../../components/spec/text";
 
 /** A file that cannot be used. The message never quotes the file, which may hold secrets. */
 export class Unreadable extends Error {
@@ -29,14 +30,12 @@ export function reading<Result>(path: string, read: () => Result): Result {
   }
 }
 
-/** UTF-8, or UTF-16 with a byte-order mark, as Pulumi takes. */
 export function readText(file: string, maxKib: number): string {
   const bytes = reading(file, () => readUpTo(file, maxKib * 1024 + 1));
   if (bytes.length > maxKib * 1024)
     throw new Unreadable(file, `It is over the limit of ${maxKib} KiB. Make it smaller.`);
-  const encoding = { fffe: "utf-16le", feff: "utf-16be" }[bytes.toString("hex", 0, 2)] ?? "utf-8";
   try {
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
+    return decodeText(bytes);
   } catch {
     throw new Unreadable(file, "It is not UTF-8 text. Save it as UTF-8.");
   }

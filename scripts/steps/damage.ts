@@ -23,7 +23,7 @@ export async function findDamage(read: Reader): Promise<string[]> {
   const missing = ownObjectPaths.filter((_, index) => !objects[index]).map((path) => path.split("/").slice(-2));
   return [
     ...ledgerDamage(ledger, nodes.filter(isOwnNode)),
-    ...missing.map((parts) => `The stack's ${parts.join("/")} is gone.`),
+    ...missing.map((parts) => `The stack's ${parts.join("/")} is missing.`),
     ...webhooks.map((name) => `An \`up\` that did not finish has left the webhook ${name} bypassed for repairs.`),
   ];
 }

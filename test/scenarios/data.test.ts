@@ -128,7 +128,7 @@ step("a plain up rebuilds a lost ledger and what was pruned with it", async (t) 
   await kubectl("delete", "role,clusterrole,validatingadmissionpolicy", "kubeadm-aws-nodes", "--namespace=kube-system");
   await assertProblems(
     /The ledger.* is gone. Run `pulumi up`/,
-    /validatingadmissionpolicies\/kubeadm-aws-nodes is gone/,
+    /validatingadmissionpolicies\/kubeadm-aws-nodes is missing/,
   );
   assert.match(await succeeds("preview"), /The ledger.* is gone/);
   await change(t, { seamless: true }, up);

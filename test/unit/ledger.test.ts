@@ -96,7 +96,7 @@ describe("damage", () => {
     });
     assert.match(
       found.join("\n"),
-      /^.*validatingadmissionpolicies\/kubeadm-aws-nodes is gone.\n.*webhook a.b bypassed.*$/,
+      /^.*validatingadmissionpolicies\/kubeadm-aws-nodes is missing.\n.*webhook a.b bypassed.*$/,
     );
   });
 });

@@ -11,7 +11,10 @@ const stored = {
 
 describe("the record", () => {
   it("is read from the stored format", () => {
-    assert.deepEqual(parseRecord(stored), recordOf(specOf(), zones));
+    const { choices, ...first } = recordOf(specOf(), zones);
+    assert.deepEqual(parseRecord(stored), first);
+    const text = '{"version":1,"counts":{"control-plane":1,"general":2},"defaultWorkers":true,"backups":true}';
+    assert.deepEqual(parseRecord({ choices: text }), { choices });
   });
 
   it("is empty for a new cluster, and partial after a first `up` that failed", () => {

@@ -5,7 +5,7 @@ import fc from "fast-check";
 import { parse, parseAllDocuments } from "yaml";
 import { userData } from "../../components/kubeadm/cloud-init";
 import { toYaml } from "../../components/kubeadm/yaml";
-import { quote } from "../../scripts/remote/shell";
+import { quote } from "../../scripts/remote/quote";
 import { awkwardText, seeded } from "./support/property";
 
 const yaml11 = { version: "1.1" } as const;
