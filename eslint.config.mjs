@@ -3,13 +3,24 @@ import { defineConfig, globalIgnores } from "eslint/config";
 import ts from "typescript-eslint";
 
 const noTests = { group: ["**/test/**"], message: "The product must not depend on its tests." };
-const noPulumi = {
-  group: ["@pulumi/*", "../aws/*", "../kubeadm/*", "../addons/*", "../cluster"],
-  message: "spec/ and checks/ are pure: they run without Pulumi.",
-};
-const onlyPure = {
-  regex: "^@pulumi/|/components(?!/(spec|checks)(/|$))",
-  message: "`npm run plan` runs without Pulumi, so it uses only spec/ and checks/.",
+const pulumi = "^@pulumi/";
+const folders = (...names) => `(^|/)(${names.join("|")})(/|$)`;
+const resources = ["aws", "kubeadm", "addons"];
+/** What an import from scripts/ may not name in components/. */
+const impure = "/components(?!/(model|checks|fit)(/|$))";
+
+/** Imports point one way. See docs/architecture.md. */
+const layers = {
+  "components/**": [folders("scripts")],
+  "components/resolve/**": [folders("scripts"), `^\\.\\./(${resources.join("|")})/`],
+  "components/checks/**": [pulumi, folders("scripts", "resolve"), `\\.\\./(${resources.join("|")})/`],
+  "components/fit/**": [pulumi, folders("scripts", "resolve", "checks"), `\\.\\./(${resources.join("|")})/`],
+  "components/model/**": [pulumi, folders("scripts", "resolve", "checks", "fit"), `\\.\\./(${resources.join("|")})/`],
+  "scripts/remote/**": [pulumi, folders("cli", "engine"), "/components(?!/model/)"],
+  // It gets the network and the clock as arguments, so that it can run against a simulated cluster.
+  "scripts/engine/**": [pulumi, folders("cli"), impure, "/remote/(system|ssh|https)$", "^node:(net|tls|https?|timers)"],
+  "scripts/engine/main.ts": [pulumi, folders("cli"), impure],
+  "scripts/cli/plan/**": [pulumi, impure],
 };
 const standIns = String.raw`/\b(lab|moto)\b/i`;
 
@@ -39,12 +50,8 @@ export default defineConfig(
       ],
     },
   },
-  {
-    files: ["components/spec/**", "components/checks/**"],
-    rules: { "no-restricted-imports": ["error", { patterns: [noTests, noPulumi] }] },
-  },
-  {
-    files: ["scripts/plan/**"],
-    rules: { "no-restricted-imports": ["error", { patterns: [noTests, onlyPure] }] },
-  },
+  Object.entries(layers).map(([glob, barred]) => {
+    const wrongWay = { regex: barred.join("|"), message: "Imports point one way: see docs/architecture.md." };
+    return { files: [glob], rules: { "no-restricted-imports": ["error", { patterns: [noTests, wrongWay] }] } };
+  }),
 );

@@ -8,22 +8,22 @@ import { ManagedClusters, readManagedClusters } from "./addons/managed-clusters"
 import { RemoteManagement } from "./addons/remote-management";
 import { BackupAlarm } from "./aws/backup-alarm";
 import { createDnsRecord } from "./aws/dns";
-import { keepFirstRegion, keepRegion } from "./aws/home-region";
+import { keepRegion } from "./aws/home-region";
 import { writeRecord } from "./aws/record";
 import { tagging } from "./aws/tagging";
 import { Component } from "./component";
-import { createFoundation, entrance } from "./foundation";
+import { createFoundation, userFacingLoadBalancer } from "./foundation";
 import { ControlPlane } from "./kubeadm/control-plane";
-import { apiUrl } from "./kubeadm/kubeconfig";
 import { once, step } from "./kubeadm/step";
 import { Workers } from "./kubeadm/workers";
+import { apiUrl } from "./model/kubeadm/kubeconfig";
+import { pkiRecord, recordOf, repairsRecord } from "./model/record";
+import { bundleDigest } from "./model/recovery-bundle";
+import type { Settings } from "./model/settings";
 import { type ClusterOutputs, egressIps, outputsOf, type Parts, recoveryBundle } from "./outputs";
-import { makePlan, type Plan, validate } from "./plan";
 import { Protection } from "./protection";
+import { makePlan, type Plan, validate } from "./resolve/plan";
 import { withShallowStacks } from "./shallow-stacks";
-import { pkiRecord, recordOf, repairsRecord } from "./spec/record";
-import { bundleDigest } from "./spec/recovery-bundle";
-import type { Settings } from "./spec/settings";
 import { identify } from "./stack-identity";
 
 /** A kubeadm cluster on EC2, with flannel, Argo CD and Helm releases. */
@@ -62,7 +62,6 @@ export class Cluster extends Component {
     const { pki, backups } = base;
 
     const controlPlane = new ControlPlane(name, base, child);
-    keepFirstRegion(plan, controlPlane.bootstrap);
     const { converged, clusterUid, clusterName } = controlPlane;
     writeRecord(name, clusterId, "kubernetes", record.kubernetes, after(converged));
     writeRecord(name, clusterId, "pki", pki.caExpires.apply(pkiRecord), after(converged));
@@ -70,7 +69,7 @@ export class Cluster extends Component {
       writeRecord(name, clusterId, "restores", record.restores, after(controlPlane.restored ?? converged));
     // Only keys that the cluster has accepted replace the stored ones.
     backups?.keep(recoveryBundle(base), converged);
-    createDnsRecord(name, spec, entrance(base), after(converged));
+    createDnsRecord(name, spec, userFacingLoadBalancer(base), after(converged));
     const provider = new kubernetes.Provider(
       name,
       {
@@ -83,20 +82,20 @@ export class Cluster extends Component {
       },
       after(controlPlane.serving),
     );
-    const way = { host: entrance(base).dnsName, admin: pki.admin };
-    const addon = { spec, provider, clusterLifetime: pki.lifetime, api: pulumi.output(way) };
+    const apiAccess = { host: userFacingLoadBalancer(base).dnsName, admin: pki.admin };
+    const addon = { spec, provider, clusterLifetime: pki.lifetime, api: pulumi.output(apiAccess) };
     const podNetwork = new Flannel(name, addon, child);
     const workers = new Workers(name, { ...base, controlPlane, podNetwork }, child);
-    if (record.addresses) writeRecord(name, clusterId, "addresses", record.addresses, after(workers.settled));
-    writeRecord(name, clusterId, "choices", record.choices, after(workers.settled));
-    writeRecord(name, clusterId, "repairs", controlPlane.repairs.apply(repairsRecord), after(workers.settled));
+    if (record.addresses) writeRecord(name, clusterId, "addresses", record.addresses, after(workers.converged));
+    writeRecord(name, clusterId, "choices", record.choices, after(workers.converged));
+    writeRecord(name, clusterId, "repairs", controlPlane.repairs.apply(repairsRecord), after(workers.converged));
     const parts = { ...base, controlPlane, workers };
     const { cloudController, ebsCsi } = spec.addons;
     // Other releases may ask for their volumes and load balancers.
     const ready =
       cloudController || ebsCsi
-        ? new AwsControllers(name, { ...addon, clusterId }, after(workers.settled))
-        : workers.settled;
+        ? new AwsControllers(name, { ...addon, clusterId }, after(workers.converged))
+        : workers.converged;
     const charts = Object.keys(spec.charts).length > 0 && new Charts(name, addon, after(ready));
     const argocd = spec.argocd.enabled && new ArgoCd(name, addon, after(ready));
     if (backups && controlPlane.backups) {
@@ -113,7 +112,12 @@ export class Cluster extends Component {
       );
     }
     if (argocd && clusters.size > 0) {
-      const hub = pulumi.output({ ...way, clusterUid, egressIps: egressIps(parts), vpcCidr: spec.network.vpcCidr });
+      const hub = pulumi.output({
+        ...apiAccess,
+        clusterUid,
+        egressIps: egressIps(parts),
+        vpcCidr: spec.network.vpcCidr,
+      });
       new ManagedClusters(name, { ...addon, clusters, hub }, after(argocd));
     }
     if (!spec.argocd.remoteManagement) return parts;

@@ -1,11 +1,11 @@
 import * as pulumi from "@pulumi/pulumi";
 import { allConfig } from "@pulumi/pulumi/runtime";
+import { isIp } from "./model/cidr";
+import { ownSettings, strayKeys } from "./model/config";
+import { runnerVariable, takeOverVariable } from "./model/firewall";
+import type { Settings } from "./model/settings";
+import { fromJson, isMap } from "./model/tidy";
 import { report } from "./report";
-import { isIp } from "./spec/cidr";
-import { ownSettings, strayKeys } from "./spec/config";
-import { runnerVariable, takeOverVariable } from "./spec/firewall";
-import type { Settings } from "./spec/settings";
-import { fromJson, isMap } from "./spec/tidy";
 import { misplacedSettings } from "./stack-file";
 
 /** Every key of the stack's config in the project's namespace. `Cluster` validates them. */

@@ -3,19 +3,19 @@ import * as pulumi from "@pulumi/pulumi";
 import { Backups } from "./aws/backups";
 import { Bastion } from "./aws/bastion";
 import { Firewall } from "./aws/firewall";
-import { loginUser } from "./aws/images";
 import { ApiLoadBalancer } from "./aws/load-balancer";
 import { Network, type NetworkArgs } from "./aws/network";
 import { subnetsOf } from "./checks/existing-vpc";
 import { known } from "./component";
-import { bastionUserData, sshKeys } from "./kubeadm/cloud-init";
 import { Pki } from "./kubeadm/pki";
-import { lifetimeMinutes } from "./kubeadm/renewal";
-import type { Access } from "./kubeadm/step-inputs";
-import type { Plan } from "./plan";
-import { firewallRules } from "./spec/firewall";
-import { bastionOf } from "./spec/machines";
-import { natGateways } from "./spec/network-settings";
+import { firewallRules } from "./model/firewall";
+import { bastionUserData, sshKeys } from "./model/kubeadm/cloud-init";
+import { lifetimeMinutes } from "./model/kubeadm/renewal";
+import { bastionOf } from "./model/machines";
+import { natGateways } from "./model/network-settings";
+import type { Access } from "./model/step-inputs";
+import { loginUser } from "./resolve/images";
+import type { Plan } from "./resolve/plan";
 
 export interface Foundation {
   plan: Plan;
@@ -30,12 +30,15 @@ export interface Foundation {
 }
 
 /** The load balancer that Pulumi and users reach. */
-export function entrance({ publicApi, internalApi }: Foundation): ApiLoadBalancer {
+export function userFacingLoadBalancer({ publicApi, internalApi }: Foundation): ApiLoadBalancer {
   return publicApi ?? internalApi;
 }
 
 export function apiHosts(foundation: Foundation): pulumi.Output<Access["hosts"]> {
-  return pulumi.output({ public: entrance(foundation).dnsName, internal: foundation.internalApi.dnsName });
+  return pulumi.output({
+    public: userFacingLoadBalancer(foundation).dnsName,
+    internal: foundation.internalApi.dnsName,
+  });
 }
 
 export function sshAccess({ pki, bastion, plan }: Foundation): {

@@ -19,4 +19,4 @@ export { Pki, type PkiArgs } from "./kubeadm/pki";
 export { Workers, type WorkersArgs } from "./kubeadm/workers";
 export { type ClusterOutputs, type NodeOutput, type OutputValues, stackOutputs } from "./outputs";
 export { ClusterReference, type ClusterReferenceArgs } from "./reference";
-export type { Settings } from "./spec/settings";
+export type { Settings } from "./model/settings";

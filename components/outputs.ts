@@ -1,13 +1,13 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { ArgoCdCluster, RemoteManagement } from "./addons/remote-management";
-import { loginUser } from "./aws/images";
 import type { Foundation } from "./foundation";
 import type { ControlPlane } from "./kubeadm/control-plane";
-import { apiUrl } from "./kubeadm/kubeconfig";
-import type { WantedNode } from "./kubeadm/step-inputs";
 import type { Workers } from "./kubeadm/workers";
+import { apiUrl } from "./model/kubeadm/kubeconfig";
+import { encodeBundle } from "./model/recovery-bundle";
+import type { WantedNode } from "./model/step-inputs";
 import { peek } from "./peek";
-import { encodeBundle } from "./spec/recovery-bundle";
+import { loginUser } from "./resolve/images";
 
 export interface NodeOutput {
   slot: string;

@@ -1,7 +1,7 @@
 import * as kubernetes from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import { Component } from "./component";
-import { providerKubeconfig } from "./kubeadm/kubeconfig";
+import { providerKubeconfig } from "./model/kubeadm/kubeconfig";
 import type { ClusterOutputs, OutputValues } from "./outputs";
 
 export interface ClusterReferenceArgs {

@@ -1,7 +1,7 @@
 import * as pulumi from "@pulumi/pulumi";
 import { withoutIgnored } from "./checks/ignore";
-import { describeFinding, type Finding } from "./spec/findings";
-import type { Spec } from "./spec/settings";
+import { describeFinding, type Finding } from "./model/findings";
+import type { Spec } from "./model/settings";
 
 /** Shows the findings that stand, and throws if any is an error. */
 export function report(findings: Finding[], spec: Spec | undefined): void {

@@ -2,10 +2,10 @@
 import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { parseDocument } from "yaml";
-import { outsideConfig } from "./spec/config";
-import type { Finding } from "./spec/findings";
-import { upwards } from "./spec/folders";
-import { decodeText } from "./spec/text";
+import { outsideConfig } from "./model/config";
+import type { Finding } from "./model/findings";
+import { upwards } from "./model/folders";
+import { decodeText } from "./model/text";
 
 function findFile(folder: string, name: string): string[] {
   return ["yaml", "yml"].map((ending) => join(folder, `${name}.${ending}`)).filter(existsSync);

@@ -2,8 +2,8 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
-import { settingsSchema } from "../components/spec/settings";
-import { unwrap } from "../components/spec/tidy";
+import { settingsSchema } from "../components/model/settings";
+import { unwrap } from "../components/model/tidy";
 
 type Schema = z.core.$ZodType;
 
@@ -82,7 +82,7 @@ function section([name, schema]: [string, Schema]): string {
 export function settingsReference(): string {
   const intro =
     "Each heading is a key in the stack file, such as `kubeadm-aws:network`; `NAME` stands for a name that you give.\n" +
-    "`npm run docs` generates this page from the schema in `components/spec/`, so make changes there.";
+    "`npm run docs` generates this page from the schema in `components/model/`, so make changes there.";
   return `${["# Settings", intro, ...Object.entries(settingsSchema.shape).map(section)].join("\n\n")}\n`;
 }
 

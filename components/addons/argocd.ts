@@ -1,8 +1,8 @@
 import * as kubernetes from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import { Component } from "../component";
-import { argocdNamespace as namespace, argocdRelease } from "../spec/releases";
-import type { Spec } from "../spec/settings";
+import { argocdNamespace as namespace, argocdRelease } from "../model/releases";
+import type { Spec } from "../model/settings";
 import { type AddonArgs, childOptions, install } from "./release";
 
 type RootApp = NonNullable<Spec["argocd"]["rootApp"]>;

@@ -1,8 +1,8 @@
 import * as kubernetes from "@pulumi/kubernetes";
 import type * as pulumi from "@pulumi/pulumi";
 import { Component } from "../component";
-import { ebsController } from "../spec/aws-addons-values";
-import { cloudControllerRelease, ebsCsiRelease } from "../spec/releases";
+import { ebsController } from "../model/aws-addons-values";
+import { cloudControllerRelease, ebsCsiRelease } from "../model/releases";
 import { type AddonArgs, chartArgs, childOptions, install } from "./release";
 
 export interface AwsControllersArgs extends AddonArgs {

@@ -1,6 +1,6 @@
 import type * as pulumi from "@pulumi/pulumi";
 import { Component } from "../component";
-import { chartReleases } from "../spec/releases";
+import { chartReleases } from "../model/releases";
 import { type AddonArgs, install } from "./release";
 
 /** The releases of `charts`, all at once. Their pods need nodes, so make it depend on the workers. */

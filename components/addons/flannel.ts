@@ -1,7 +1,7 @@
 import * as kubernetes from "@pulumi/kubernetes";
 import type * as pulumi from "@pulumi/pulumi";
 import { Component } from "../component";
-import { flannelRelease } from "../spec/releases";
+import { flannelRelease } from "../model/releases";
 import { type AddonArgs, chartArgs, childOptions } from "./release";
 
 /** The pod network. */

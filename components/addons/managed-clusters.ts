@@ -3,11 +3,11 @@ import * as kubernetes from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import { Component } from "../component";
 import { step } from "../kubeadm/step";
-import type { ReachInput } from "../kubeadm/step-inputs";
+import { argocdNamespace as namespace } from "../model/releases";
+import type { Spec } from "../model/settings";
+import type { ReachInput } from "../model/step-inputs";
 import type { ClusterOutputs } from "../outputs";
 import { ClusterReference } from "../reference";
-import { argocdNamespace as namespace } from "../spec/releases";
-import type { Spec } from "../spec/settings";
 import { type AddonArgs, childOptions } from "./release";
 
 export interface ManagedClustersArgs extends AddonArgs {

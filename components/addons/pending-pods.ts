@@ -1,50 +1,24 @@
 // Says why a release is about to time out. Helm only says that it did.
+import { once } from "node:events";
+import type { IncomingMessage } from "node:http";
+import { get } from "node:https";
+import { json } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
-import { call, type Endpoint } from "../../scripts/remote/https";
-import type { Metadata } from "../../scripts/remote/kubernetes";
-import { printable } from "../spec/findings";
-import type { ReleaseSpec } from "../spec/releases";
-
-interface Reason {
-  reason?: string;
-  message?: string;
-}
-
-type ContainerStatuses = { state?: { waiting?: Reason } }[];
-
-export interface Pod {
-  metadata: Metadata;
-  status: {
-    conditions?: (Reason & { type: string; status: string })[];
-    initContainerStatuses?: ContainerStatuses;
-    containerStatuses?: ContainerStatuses;
-  };
-}
+import { printable } from "../model/findings";
+import { apiUrl } from "../model/kubeadm/kubeconfig";
+import { causeOf, inWords, pendingPodsPath, type Pod, reasonOf } from "../model/pending-pods";
+import type { ReleaseSpec } from "../model/releases";
+import type { Credentials } from "../model/step-inputs";
 
 type Owner = Pick<ReleaseSpec, "name" | "namespace">;
 type Watched = Owner & Pick<ReleaseSpec, "path" | "timeoutSeconds">;
 
 const maxPods = 10;
 
-export const pendingPodsPath = "/api/v1/pods?fieldSelector=status.phase%3DPending";
-
-export async function listPendingPods(endpoint: Endpoint): Promise<Pod[]> {
-  const { status, body } = await call(endpoint, "GET", pendingPodsPath);
-  return status === 200 ? (body as { items: Pod[] }).items : [];
-}
-
-function causeOf({ conditions = [], initContainerStatuses = [], containerStatuses = [] }: Pod["status"]): Reason {
-  const unscheduled = conditions.find(({ type, status }) => type === "PodScheduled" && status === "False");
-  const waiting = [...initContainerStatuses, ...containerStatuses].find(({ state }) => state?.waiting)?.state?.waiting;
-  return unscheduled ?? waiting ?? {};
-}
-
-function inWords({ reason, message }: Reason): string {
-  return [reason, message].filter(Boolean).join(": ") || "no reason given";
-}
-
-export function reasonOf(status: Pod["status"]): string {
-  return inWords(causeOf(status));
+export async function listPendingPods(host: string, credentials: Credentials): Promise<Pod[]> {
+  const options = { ...credentials, agent: false, signal: AbortSignal.timeout(10_000) };
+  const [response] = await once(get(apiUrl(host) + pendingPodsPath, options), "response");
+  return ((await json(response as IncomingMessage)) as { items?: Pod[] }).items ?? [];
 }
 
 /** A pod in another namespace is known by its label. */

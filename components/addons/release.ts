@@ -1,13 +1,11 @@
 import * as kubernetes from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
-import { dialDirectly } from "../../scripts/remote/https";
-import type { Credentials } from "../kubeadm/step-inputs";
-import { mergeValues } from "../spec/chart-values";
-import { apiPort } from "../spec/firewall";
-import type { ReleaseSpec } from "../spec/releases";
-import type { Spec } from "../spec/settings";
+import { mergeValues } from "../model/chart-values";
+import type { ReleaseSpec } from "../model/releases";
+import type { Spec } from "../model/settings";
+import type { Credentials } from "../model/step-inputs";
+import { releasesWithSecrets } from "../resolve/rendering";
 import { listPendingPods, watchRelease } from "./pending-pods";
-import { releasesWithSecrets } from "./rendering";
 
 export interface AddonArgs {
   spec: Spec;
@@ -43,19 +41,16 @@ export function chartArgs(release: ReleaseSpec): kubernetes.helm.v3.ReleaseArgs 
 /** A release that Helm waits for. It starts when the parent's dependencies are done. */
 export function install(name: string, release: ReleaseSpec, parent: pulumi.Resource, args: AddonArgs): pulumi.Resource {
   const inputs = { ...chartArgs(release), createNamespace: true, timeout: release.timeoutSeconds };
-  // Older stacks have this input. Taking it away would upgrade the release, and so run its hooks, without an edit.
-  const options = { ...childOptions(parent, args), ignoreChanges: ["allowNullValues"] };
-  const resource = new kubernetes.helm.v3.Release(name, inputs, options);
+  const resource = new kubernetes.helm.v3.Release(name, inputs, childOptions(parent, args));
   if (pulumi.runtime.isDryRun()) return resource;
   const finished = new AbortController();
   resource.urn.apply(() => finished.abort());
   pulumi.all([args.api, parent.urn, inputs.values]).apply(([{ host, admin }]) => {
-    const endpoint = { dial: dialDirectly, address: host, port: apiPort, credentials: admin };
     // A message about the release itself would be held back until the release had been made.
     const report = (message: string): void => void pulumi.log.warn(message, parent);
     void watchRelease(
       release,
-      () => Promise.all([listPendingPods(endpoint), releasesWithSecrets(args.spec)]),
+      () => Promise.all([listPendingPods(host, admin), releasesWithSecrets(args.spec)]),
       report,
       finished.signal,
     );

@@ -1,7 +1,7 @@
 // What the AWS controllers need of the account: rights for the control planes' role, and tags to find their way by.
-import { ownerTag } from "../spec/aws-addons-values";
-import type { Spec } from "../spec/settings";
-import { clusterTag } from "./tags";
+import { ownerTag } from "../model/aws-addons-values";
+import type { Spec } from "../model/settings";
+import { clusterTag, type Purpose } from "../model/tags";
 
 type Equals = Record<string, string | string[]>;
 
@@ -87,13 +87,11 @@ export function addonStatements({ addons }: Spec, clusterId: string, partition: 
   ];
 }
 
-type Tagged = "instance" | "worker-group" | "public-subnet" | "private-subnet";
-
 /**
  * The cloud controller learns the cluster's name from its instance, and opens ports in a worker's one tagged group.
  * These are `shared`, since it may delete what is `owned`.
  */
-export function addonTags({ addons }: Spec, clusterId: string, kind: Tagged): Record<string, string> {
+export function addonTags({ addons }: Spec, clusterId: string, kind: Purpose): Record<string, string> {
   if (!addons.cloudController) return {};
   return {
     [ownerTag(clusterId)]: "shared",

@@ -1,9 +1,9 @@
 import * as aws from "@pulumi/aws";
 import * as pulumi from "@pulumi/pulumi";
 import { Component } from "../component";
-import { lateMinutes } from "../spec/backup-settings";
-import type { Spec } from "../spec/settings";
-import { tags } from "./tags";
+import { lateMinutes } from "../model/backup-settings";
+import type { Spec } from "../model/settings";
+import { tags } from "../model/tags";
 
 /** scripts/node/backup.sh names it too. */
 export const metricNamespace = "kubeadm-aws";

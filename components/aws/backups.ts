@@ -2,8 +2,8 @@ import * as aws from "@pulumi/aws";
 import * as command from "@pulumi/command";
 import * as pulumi from "@pulumi/pulumi";
 import { Component } from "../component";
-import type { Spec } from "../spec/settings";
-import { tags } from "./tags";
+import type { Spec } from "../model/settings";
+import { tags } from "../model/tags";
 
 export interface BackupsArgs {
   clusterId: string;

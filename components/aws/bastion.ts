@@ -1,6 +1,6 @@
 import type * as pulumi from "@pulumi/pulumi";
 import { Component } from "../component";
-import { type BastionSpec, bastionSlot } from "../spec/machines";
+import { bastionSlot, type BastionSpec } from "../model/machines";
 import { launch, type LaunchArgs } from "./instance";
 
 export interface BastionArgs extends LaunchArgs {

@@ -2,8 +2,8 @@ import * as aws from "@pulumi/aws";
 import type * as pulumi from "@pulumi/pulumi";
 import { Component, known } from "../component";
 import { runnerAddress, runnerTakesOver } from "../config";
-import { type Group, groups, type Rule, runnerRules } from "../spec/firewall";
-import { tags } from "./tags";
+import { type Group, groups, type Rule, runnerRules } from "../model/firewall";
+import { purpose, tags } from "../model/tags";
 
 export interface FirewallArgs {
   clusterId: string;
@@ -24,7 +24,11 @@ export class Firewall extends Component {
     const group = (part: Group): aws.ec2.SecurityGroup =>
       new aws.ec2.SecurityGroup(
         `${name}-${part}`,
-        { vpcId, description: `kubeadm-aws ${part}`, tags: tags(clusterId, part) },
+        {
+          vpcId,
+          description: `kubeadm-aws ${part}`,
+          tags: { ...tags(clusterId, part), ...(part === "worker" && { [purpose]: "worker-group" }) },
+        },
         { parent: this },
       );
     const wanted = new Set([...groups, ...rules.map((rule) => rule.group)]);

@@ -3,10 +3,9 @@ import * as command from "@pulumi/command";
 import * as pulumi from "@pulumi/pulumi";
 import { regionChange } from "../checks/changes";
 import { takenName } from "../checks/removals";
-import type { BootstrapInput } from "../kubeadm/step-inputs";
 import { peek } from "../peek";
-import type { Plan } from "../plan";
 import { report } from "../report";
+import type { Plan } from "../resolve/plan";
 
 /**
  * Keeps the region in a resource that runs nothing, and reads it back before any other is registered. It keeps the
@@ -28,17 +27,4 @@ export async function keepRegion(name: string, plan: Plan, opts: pulumi.CustomRe
   report(regionChange(stored, region), spec);
   const renamed = stored !== undefined && (await peek(environment))?.clusterId !== clusterId;
   return renamed ? { ...plan, fromNothing: false } : plan;
-}
-
-/**
- * For a stack whose state lacks that resource. `bootstrap` keeps its first input for good, and that names the region.
- * It comes after the machines, so this stops a preview, but lets `--skip-preview` go as far as the deletes.
- */
-export function keepFirstRegion(plan: Plan, { stdin }: command.local.Command): void {
-  const compare = (json = "{}"): void => {
-    const { controlPlanes } = JSON.parse(json) as Partial<BootstrapInput>;
-    report(regionChange(controlPlanes?.[0]?.region, plan.region), plan.spec);
-  };
-  // A failed step reports itself.
-  void peek(stdin).then(compare, () => undefined);
 }

@@ -2,9 +2,9 @@
 import * as aws from "@pulumi/aws";
 import * as pulumi from "@pulumi/pulumi";
 import * as tls from "@pulumi/tls";
-import type { BastionSpec, MachineSpec } from "../spec/machines";
+import type { BastionSpec, MachineSpec } from "../model/machines";
+import { tags, userTag } from "../model/tags";
 import { shortageAdvice, warnIfSlow } from "./slow-launch";
-import { tags, userTag } from "./tags";
 
 const diskSettings = ["volumeSize", "volumeType", "iops", "throughput", "encrypted", "kmsKeyId", "deleteOnTermination"];
 
@@ -13,8 +13,8 @@ const ignoreChanges = [
   ...["ami", "userData", "instanceType", "associatePublicIpAddress", "instanceMarketOptions"],
   // Of the disk, only the tags change in place.
   ...diskSettings.map((key) => `rootBlockDevice.${key}`),
-  // An instance from before these may be gone, and could then not be updated.
-  ...[`tags["${userTag}"]`, "metadataOptions.instanceMetadataTags"],
+  // Stacks of format 1 can lack it, and an update of an instance that is gone would fail.
+  "metadataOptions.instanceMetadataTags",
 ];
 
 const metadataOptions = {
@@ -49,7 +49,7 @@ export interface Launched {
 export function launch(
   name: string,
   args: LaunchArgs,
-  { slot, diskGb, ...own }: aws.ec2.InstanceArgs & { slot: string; diskGb: number },
+  { slot, diskGb, ...own }: Omit<aws.ec2.InstanceArgs, "tags"> & { slot: string; diskGb: number; tags?: object },
   parent: pulumi.Resource,
 ): Launched {
   const hostKey = new tls.PrivateKey(`${name}-host-key`, { algorithm: "ED25519" }, { parent });
@@ -63,7 +63,7 @@ export function launch(
       metadataOptions,
       rootBlockDevice: { volumeType: "gp3", volumeSize: diskGb, encrypted: true, deleteOnTermination: true },
       userData,
-      tags: { ...tags(args.clusterId, slot), ...(args.sshUser && { [userTag]: args.sshUser }) },
+      tags: { ...tags(args.clusterId, slot), ...(args.sshUser && { [userTag]: args.sshUser }), ...own.tags },
     },
     { parent, ignoreChanges },
   );

@@ -1,10 +1,10 @@
 import * as aws from "@pulumi/aws";
 import type * as pulumi from "@pulumi/pulumi";
 import { Component } from "../component";
-import { apiPort } from "../spec/firewall";
-import { balancerCheck, healthPath } from "../spec/health";
+import { apiPort } from "../model/firewall";
+import { balancerCheck, healthPath } from "../model/health";
+import { tags } from "../model/tags";
 import type { Network } from "./network";
-import { tags } from "./tags";
 
 export interface ApiLoadBalancerArgs {
   clusterId: string;

@@ -2,11 +2,11 @@ import * as aws from "@pulumi/aws";
 import * as pulumi from "@pulumi/pulumi";
 import * as tls from "@pulumi/tls";
 import { Component } from "../component";
-import { apiPort } from "../spec/firewall";
-import type { MachineSpec } from "../spec/machines";
+import { apiPort } from "../model/firewall";
+import type { MachineSpec } from "../model/machines";
+import { purpose, tags } from "../model/tags";
 import { launch, type LaunchArgs } from "./instance";
 import type { ApiLoadBalancer } from "./load-balancer";
-import { tags } from "./tags";
 
 // A persistent request would start an instance that Pulumi does not know.
 const spot = {
@@ -57,6 +57,7 @@ export class Machine extends Component {
       associatePublicIpAddress: args.publicAddress ?? true,
       vpcSecurityGroupIds: [args.securityGroupId, ...(args.poolGroupId ? [args.poolGroupId] : [])],
       iamInstanceProfile: args.instanceProfile,
+      tags: { [purpose]: "instance" },
       instanceMarketOptions: spec.spot ? spot : undefined,
     };
     const { instance, publicIp, hostKey } = launch(name, args, own, this);

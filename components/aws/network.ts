@@ -2,9 +2,9 @@ import * as aws from "@pulumi/aws";
 import * as pulumi from "@pulumi/pulumi";
 import type { SubnetFacts } from "../checks/existing-vpc";
 import { Component, known } from "../component";
-import { anywhere } from "../spec/firewall";
-import { subnetCidr, type Tier } from "../spec/zones";
-import { tags } from "./tags";
+import { anywhere } from "../model/firewall";
+import { purpose, tags } from "../model/tags";
+import { subnetCidr, type Tier } from "../model/zones";
 
 export interface NetworkArgs {
   clusterId: string;
@@ -111,7 +111,8 @@ export class Network extends Component {
     const { clusterId, vpcCidr, zones } = this.args;
     const [part, cidrBlock] = [`${tier}-${zone}`, subnetCidr(vpcCidr, zones.indexOf(zone), tier)];
     const own = `${this.name}-${part}`;
-    const args = { vpcId: this.vpcId, availabilityZone: zone, cidrBlock, tags: tags(clusterId, part) };
+    const ownTags = { ...tags(clusterId, part), ...(tier !== "secondary" && { [purpose]: `${tier}-subnet` }) };
+    const args = { vpcId: this.vpcId, availabilityZone: zone, cidrBlock, tags: ownTags };
     const { id } = new aws.ec2.Subnet(own, args, { parent: this });
     const association = new aws.ec2.RouteTableAssociation(own, { subnetId: id, routeTableId }, { parent: this });
     if (tier === "public") this.internet.push(association);

@@ -1,8 +1,8 @@
 import * as aws from "@pulumi/aws";
 import * as pulumi from "@pulumi/pulumi";
 import { Component } from "../component";
-import type { Role } from "../spec/machines";
-import { tags } from "./tags";
+import type { Role } from "../model/machines";
+import { tags } from "../model/tags";
 
 export interface NodeRoleArgs {
   clusterId: string;

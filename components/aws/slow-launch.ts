@@ -1,6 +1,6 @@
 // Says what to do about a launch that hangs. The AWS provider silently asks again while EC2 has no capacity.
 import * as pulumi from "@pulumi/pulumi";
-import type { BastionSpec, MachineSpec } from "../spec/machines";
+import type { BastionSpec, MachineSpec } from "../model/machines";
 
 /** Longer than a launch takes, and shorter than the provider's retries: after a failure the program is ended. */
 const patienceSeconds = 90;

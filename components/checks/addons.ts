@@ -1,8 +1,8 @@
-import type { Values } from "../spec/chart-values";
-import { error, type Finding, warning } from "../spec/findings";
-import { listSlots } from "../spec/machines";
-import type { Spec } from "../spec/settings";
-import { isMap } from "../spec/tidy";
+import type { Values } from "../model/chart-values";
+import { error, type Finding, warning } from "../model/findings";
+import { listSlots } from "../model/machines";
+import type { Spec } from "../model/settings";
+import { isMap } from "../model/tidy";
 
 export function flannelPodCidr(spec: Spec): Finding[] {
   if (!("podCidr" in spec.flannel.values)) return [];

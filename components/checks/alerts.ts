@@ -1,5 +1,5 @@
-import { error, type Finding, warning } from "../spec/findings";
-import type { Spec } from "../spec/settings";
+import { error, type Finding, warning } from "../model/findings";
+import type { Spec } from "../model/settings";
 
 export function unusedAlerts({ alerts, backups }: Spec): Finding[] {
   if (backups.enabled || !(alerts.email ?? alerts.topicArn)) return [];

@@ -1,7 +1,7 @@
 // Extra arguments that would undo what the stack sets, or what its steps rely on.
-import { error, type Finding } from "../spec/findings";
-import type { ExtraArgs } from "../spec/program-settings";
-import type { Spec } from "../spec/settings";
+import { error, type Finding } from "../model/findings";
+import type { ExtraArgs } from "../model/program-settings";
+import type { Spec } from "../model/settings";
 
 const needed = "The cluster relies on its present value. Remove it.";
 const use = (setting: string): string => `Use ${setting} instead.`;

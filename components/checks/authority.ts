@@ -1,5 +1,5 @@
-import { error, type Finding, warning } from "../spec/findings";
-import type { ClusterRecord } from "../spec/record";
+import { error, type Finding, warning } from "../model/findings";
+import type { ClusterRecord } from "../model/record";
 
 const yearMs = 365 * 24 * 3600_000;
 

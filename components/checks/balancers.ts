@@ -1,7 +1,7 @@
 // Settings under which the load balancers would send requests to the wrong API servers.
-import { error, type Finding, warning } from "../spec/findings";
-import { balancerNoticeSeconds, defaultShutdownDelaySeconds } from "../spec/health";
-import type { Spec } from "../spec/settings";
+import { error, type Finding, warning } from "../model/findings";
+import { balancerNoticeSeconds, defaultShutdownDelaySeconds } from "../model/health";
+import type { Spec } from "../model/settings";
 
 export function shutdownDelay({ api, controlPlane }: Spec): Finding[] {
   // With one API server there is no other to send to.

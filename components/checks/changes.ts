@@ -1,7 +1,7 @@
 import { lt, minor } from "semver";
-import { error, type Finding, warning } from "../spec/findings";
-import type { ClusterRecord } from "../spec/record";
-import type { Spec } from "../spec/settings";
+import { error, type Finding, warning } from "../model/findings";
+import type { ClusterRecord } from "../model/record";
+import type { Spec } from "../model/settings";
 
 /** Refuses the edits that a cluster which already exists cannot follow. */
 export function checkChanges(spec: Spec, { network, kubernetes }: ClusterRecord): Finding[] {

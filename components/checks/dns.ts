@@ -1,5 +1,5 @@
-import { error, type Finding } from "../spec/findings";
-import type { Spec } from "../spec/settings";
+import { error, type Finding } from "../model/findings";
+import type { Spec } from "../model/settings";
 
 export interface HostedZone {
   name: string;

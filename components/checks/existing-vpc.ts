@@ -1,10 +1,10 @@
 // Whether a VPC that the stack did not make can hold the cluster.
-import { overlap } from "../spec/cidr";
-import { error, type Finding } from "../spec/findings";
-import type { MachineSpec } from "../spec/machines";
-import { hasBastion } from "../spec/network-settings";
-import type { ClusterRecord } from "../spec/record";
-import type { Spec } from "../spec/settings";
+import { overlap } from "../model/cidr";
+import { error, type Finding } from "../model/findings";
+import type { MachineSpec } from "../model/machines";
+import { hasBastion } from "../model/network-settings";
+import type { ClusterRecord } from "../model/record";
+import type { Spec } from "../model/settings";
 
 export interface SubnetFacts {
   id: string;

@@ -1,5 +1,5 @@
-import type { Finding } from "../spec/findings";
-import type { Spec } from "../spec/settings";
+import type { Finding } from "../model/findings";
+import type { Spec } from "../model/settings";
 
 /** The codes that `checks.ignore` has no power over. */
 export const binding = new Set([

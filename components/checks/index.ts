@@ -1,6 +1,6 @@
-import type { Finding } from "../spec/findings";
-import { parseSettings, type Parsed, wasRead } from "../spec/parse";
-import type { Spec } from "../spec/settings";
+import type { Finding } from "../model/findings";
+import { type Parsed, parseSettings, wasRead } from "../model/parse";
+import type { Spec } from "../model/settings";
 import { argocdRoom, flannelCondition, flannelPodCidr, managedClusters, rootAppCredentials } from "./addons";
 import { unusedAlerts } from "./alerts";
 import { reservedArguments } from "./arguments";

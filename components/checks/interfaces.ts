@@ -1,6 +1,6 @@
-import { error, type Finding, warning } from "../spec/findings";
-import type { ClusterRecord } from "../spec/record";
-import type { Spec } from "../spec/settings";
+import { error, type Finding, warning } from "../model/findings";
+import type { ClusterRecord } from "../model/record";
+import type { Spec } from "../model/settings";
 
 const path = "network.secondaryInterface";
 

@@ -1,6 +1,6 @@
 import { closest } from "fastest-levenshtein";
-import { error, type Finding, warning } from "../spec/findings";
-import type { Spec } from "../spec/settings";
+import { error, type Finding, warning } from "../model/findings";
+import type { Spec } from "../model/settings";
 
 export function imageUser(spec: Spec): Finding[] {
   const pools = Object.entries(spec.workers).map(([name, { image }]) => [`workers.${name}.image`, image] as const);

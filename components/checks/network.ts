@@ -1,11 +1,11 @@
 // The ways in: topology, access and open ports.
-import { prefixLength } from "../spec/cidr";
-import { error, type Finding, warning } from "../spec/findings";
-import { anywhere, openPortOf } from "../spec/firewall";
-import { listKinds } from "../spec/machines";
-import { hasBastion, usesSessionManager } from "../spec/network-settings";
-import type { ClusterRecord } from "../spec/record";
-import type { Spec } from "../spec/settings";
+import { prefixLength } from "../model/cidr";
+import { error, type Finding, warning } from "../model/findings";
+import { anywhere, openPortOf } from "../model/firewall";
+import { listKinds } from "../model/machines";
+import { hasBastion, usesSessionManager } from "../model/network-settings";
+import type { ClusterRecord } from "../model/record";
+import type { Spec } from "../model/settings";
 
 export function openSsh(spec: Spec): Finding[] {
   // No one network is wider than a /8, and two halves are as open as the whole.

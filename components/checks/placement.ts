@@ -1,8 +1,8 @@
-import type { Finding } from "../spec/findings";
-import { bastionOf, listKinds, listMachines, type MachineSpec } from "../spec/machines";
-import type { ClusterRecord } from "../spec/record";
-import type { Spec } from "../spec/settings";
-import { chooseZones } from "../spec/zones";
+import type { Finding } from "../model/findings";
+import { bastionOf, listKinds, listMachines, type MachineSpec } from "../model/machines";
+import type { ClusterRecord } from "../model/record";
+import type { Spec } from "../model/settings";
+import { chooseZones } from "../model/zones";
 import { topicRegion } from "./alerts";
 import { checkChanges } from "./changes";
 import { checkVpcChange } from "./existing-vpc";

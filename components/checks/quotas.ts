@@ -1,11 +1,11 @@
 // AWS's default quotas that a cluster can exceed.
-import { type Finding, warning } from "../spec/findings";
-import { firewallRules } from "../spec/firewall";
-import type { MachineSpec } from "../spec/machines";
-import { natGateways } from "../spec/network-settings";
-import type { ClusterRecord } from "../spec/record";
-import type { Spec } from "../spec/settings";
-import { zoneCount } from "../spec/zones";
+import { type Finding, warning } from "../model/findings";
+import { firewallRules } from "../model/firewall";
+import type { MachineSpec } from "../model/machines";
+import { natGateways } from "../model/network-settings";
+import type { ClusterRecord } from "../model/record";
+import type { Spec } from "../model/settings";
+import { zoneCount } from "../model/zones";
 import type { RegionFacts } from "./region";
 
 export function ruleQuota(spec: Spec): Finding[] {

@@ -1,8 +1,8 @@
-import { overlap, prefixLength } from "../spec/cidr";
-import { error, type Finding, warning } from "../spec/findings";
-import { listSlots } from "../spec/machines";
-import type { Spec } from "../spec/settings";
-import { subnetCidr, zoneCount } from "../spec/zones";
+import { overlap, prefixLength } from "../model/cidr";
+import { error, type Finding, warning } from "../model/findings";
+import { listSlots } from "../model/machines";
+import type { Spec } from "../model/settings";
+import { subnetCidr, zoneCount } from "../model/zones";
 
 /** Loopback, link-local (which AWS's own services use), multicast and the like. */
 const unusable = ["0.0.0.0/8", "127.0.0.0/8", "169.254.0.0/16", "224.0.0.0/3"].map((range) => ({

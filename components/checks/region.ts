@@ -1,6 +1,6 @@
-import { distinct, error, type Finding } from "../spec/findings";
-import { type Kind, listKinds, type MachineSpec } from "../spec/machines";
-import type { Spec } from "../spec/settings";
+import { distinct, error, type Finding } from "../model/findings";
+import { type Kind, listKinds, type MachineSpec } from "../model/machines";
+import type { Spec } from "../model/settings";
 
 export interface InstanceTypeFacts {
   architecture: "amd64" | "arm64";

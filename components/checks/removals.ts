@@ -1,8 +1,8 @@
 // Edits that take away more than they seem to.
-import { error, type Finding, warning } from "../spec/findings";
-import { defaultPool } from "../spec/machine-settings";
-import { type ClusterRecord, countsOf } from "../spec/record";
-import type { Spec } from "../spec/settings";
+import { error, type Finding, warning } from "../model/findings";
+import { defaultPool } from "../model/machine-settings";
+import { type ClusterRecord, countsOf } from "../model/record";
+import type { Spec } from "../model/settings";
 
 export function checkRemovals(spec: Spec, record: ClusterRecord): Finding[] {
   const unread = shrunkByDefault(spec, record);

@@ -1,8 +1,8 @@
 import { minor, valid } from "semver";
-import { error, type Finding, warning } from "../spec/findings";
-import { type ClusterRecord, pendingRestore } from "../spec/record";
-import { bundleDigest, type RecoveryBundle } from "../spec/recovery-bundle";
-import type { Spec } from "../spec/settings";
+import { error, type Finding, warning } from "../model/findings";
+import { type ClusterRecord, pendingRestore } from "../model/record";
+import { bundleDigest, type RecoveryBundle } from "../model/recovery-bundle";
+import type { Spec } from "../model/settings";
 
 const refuseBundle = (message: string): Finding[] => [error("recovery-bundle", "recoveryBundle", message)];
 

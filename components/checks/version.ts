@@ -1,7 +1,7 @@
 import { gt, lt, minor } from "semver";
-import { error, type Finding, unknown, warning } from "../spec/findings";
-import { listKinds } from "../spec/machines";
-import type { Spec } from "../spec/settings";
+import { error, type Finding, unknown, warning } from "../model/findings";
+import { listKinds } from "../model/machines";
+import type { Spec } from "../model/settings";
 
 const oldestMinor = 33;
 

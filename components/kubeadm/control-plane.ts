@@ -1,17 +1,19 @@
 import type * as command from "@pulumi/command";
 import * as pulumi from "@pulumi/pulumi";
 import { Component } from "../component";
-import { apiHosts, entrance, type Foundation, sshAccess } from "../foundation";
-import type { Plan } from "../plan";
-import { listReleases } from "../spec/releases";
-import { auditOf } from "./audit";
-import { softwareOf } from "./cloud-init";
-import { clusterConfiguration, patches } from "./cluster-configuration";
-import { adminKubeconfig, apiUrl, providerKubeconfig } from "./kubeconfig";
+import { apiHosts, type Foundation, sshAccess, userFacingLoadBalancer } from "../foundation";
+import { auditOf } from "../model/kubeadm/audit";
+import { softwareOf } from "../model/kubeadm/cloud-init";
+import { clusterConfiguration, patches } from "../model/kubeadm/cluster-configuration";
+import { adminKubeconfig, apiUrl, providerKubeconfig } from "../model/kubeadm/kubeconfig";
+import { lifetimeMinutes } from "../model/kubeadm/renewal";
+import { nodeFilesDigest } from "../model/node-scripts";
+import { listReleases } from "../model/releases";
+import type { Access, BackupSettings, Restore, WantedNode } from "../model/step-inputs";
+import type { Plan } from "../resolve/plan";
+import { countRepairs } from "./drift";
 import { createMachines } from "./machines";
-import { lifetimeMinutes } from "./renewal";
-import { epoch, look, once, step } from "./step";
-import type { Access, BackupSettings, LookInput, Restore, WantedNode } from "./step-inputs";
+import { epoch, once, step } from "./step";
 
 /** The control-plane machines, the one `kubeadm init`, a restore, and the step that upgrades, joins and configures them. */
 export class ControlPlane extends Component {
@@ -28,7 +30,7 @@ export class ControlPlane extends Component {
   /** The UID of the `kube-system` namespace. */
   readonly clusterUid: pulumi.Output<string>;
   readonly epoch: pulumi.Output<string>;
-  /** How many times the stack's own objects will have been repaired, after this `up`. */
+  /** How many times drift will have been mended, after this `up`. */
   readonly repairs: pulumi.Output<number>;
   /** Done when every control plane has joined and the API answers through `providerKubeconfig`. */
   readonly converged: pulumi.Resource;
@@ -41,7 +43,7 @@ export class ControlPlane extends Component {
   constructor(name: string, foundation: Foundation, opts?: pulumi.ComponentResourceOptions) {
     super("ControlPlane", name, opts);
     const { plan, pki, internalApi } = foundation;
-    const publicApi = entrance(foundation);
+    const publicApi = userFacingLoadBalancer(foundation);
     const { spec } = plan;
     const { dnsName, hostedZoneId, extraSans } = spec.api;
     const { nodes, ready } = createMachines(name, "control-plane", foundation, this);
@@ -89,6 +91,7 @@ export class ControlPlane extends Component {
         ...access,
         certSans,
         keysDigest,
+        nodeFiles: nodeFilesDigest(),
         clusterConfiguration: clusterConfiguration(spec, access.hosts.internal, certSans),
         files: { ...keys, ...patches(spec), ...auditOf(spec).files },
       }));
@@ -120,20 +123,6 @@ export class ControlPlane extends Component {
     this.serving = plan.fromNothing && spec.network.advertiseOn === "primary" ? this.bootstrap : this.converged;
     this.registerOutputs();
   }
-}
-
-/** One more than the record has while something is wrong, so that a healthy cluster shows no change before or after. */
-function countRepairs(
-  { existed, record }: Plan,
-  api: pulumi.Output<LookInput>,
-  parent: pulumi.Resource,
-): pulumi.Output<number> {
-  const done = record?.repairs?.count ?? 0;
-  if (!existed) return pulumi.output(done);
-  return look(api, { parent }).apply((damage) => {
-    if (damage) void pulumi.log.warn(`${damage}\n\`pulumi up\` mends this.`, parent);
-    return damage ? done + 1 : done;
-  });
 }
 
 function restoreOf({ spec: { restore }, region, oldMembers }: Plan): Restore | undefined {

@@ -2,7 +2,7 @@
 import * as command from "@pulumi/command";
 import * as pulumi from "@pulumi/pulumi";
 import * as tls from "@pulumi/tls";
-import { type KeyName, keyNames, type RecoveryBundle } from "../spec/recovery-bundle";
+import { type KeyName, keyNames, type RecoveryBundle } from "../model/recovery-bundle";
 
 export const caHours = 20 * 365 * 24;
 export const ecdsa = { algorithm: "ECDSA", ecdsaCurve: "P256" };

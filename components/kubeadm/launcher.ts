@@ -1,7 +1,7 @@
 // Where scripts/step.cjs is. A guard runs the path that it stored, so the path must outlast upgrades of the package.
 import { existsSync, realpathSync } from "node:fs";
 import { join, relative, sep } from "node:path";
-import { upwards } from "../spec/folders";
+import { upwards } from "../model/folders";
 
 const file = "scripts/step.cjs";
 

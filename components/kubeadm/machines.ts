@@ -1,19 +1,19 @@
 import * as command from "@pulumi/command";
 import * as pulumi from "@pulumi/pulumi";
-import { loginUser } from "../aws/images";
 import { Machine } from "../aws/machine";
 import type { NodeRole } from "../aws/node-role";
 import { known } from "../component";
-import { apiHosts, entrance, type Foundation, sshAccess } from "../foundation";
-import type { Plan } from "../plan";
-import { routerOf } from "../spec/cidr";
-import type { MachineSpec, Role } from "../spec/machines";
-import { subnetCidr, tierRange } from "../spec/zones";
-import { softwareOf, sshKeys, userData } from "./cloud-init";
-import { kubeletSettings } from "./kubelet";
+import { apiHosts, type Foundation, sshAccess, userFacingLoadBalancer } from "../foundation";
+import { routerOf } from "../model/cidr";
+import { softwareOf, sshKeys, userData } from "../model/kubeadm/cloud-init";
+import { kubeletSettings } from "../model/kubeadm/kubelet";
+import type { MachineSpec, Role } from "../model/machines";
+import type { HostKeysInput, Limits, SecondInterface, SshHost, WantedNode } from "../model/step-inputs";
+import { subnetCidr, tierRange } from "../model/zones";
+import { loginUser } from "../resolve/images";
+import type { Plan } from "../resolve/plan";
 import { createRoles } from "./roles";
 import { addressGuard, guard, hostKeys } from "./step";
-import type { HostKeysInput, Limits, SecondInterface, SshHost, WantedNode } from "./step-inputs";
 
 /** containerd 2 would leave a pod 1,024 open files, and on cgroup v2 each container takes one of root's 128 instances. */
 const limits: Limits = { openFiles: 1_048_576, inotifyInstances: 8192 };
@@ -31,7 +31,7 @@ export function createMachines(name: string, role: Role, foundation: Foundation,
   const { shared, own } = createRoles(name, role, foundation, parent);
   // From its first second, cloud-init needs the route out and the egress rule, and Session Manager's agent its rights.
   // This runs nothing. It stands for them, so that the state does not list them all again for each machine.
-  const ground = new command.local.Command(
+  const infrastructure = new command.local.Command(
     `${name}-${role}-ground`,
     {},
     { parent, dependsOn: [network, firewall, shared, ...own.values()] },
@@ -39,10 +39,10 @@ export function createMachines(name: string, role: Role, foundation: Foundation,
   const machines = plan.machines
     .filter((spec) => spec.role === role)
     .map((spec) =>
-      createMachine(name, spec, own.get(spec.pool) ?? shared, foundation, { parent, dependsOn: [ground] }),
+      createMachine(name, spec, own.get(spec.pool) ?? shared, foundation, { parent, dependsOn: [infrastructure] }),
     );
-  const way = {
-    host: entrance(foundation).dnsName,
+  const apiAccess = {
+    host: userFacingLoadBalancer(foundation).dnsName,
     internalHost: foundation.internalApi.dnsName,
     credentials: pki.guard,
   };
@@ -51,7 +51,7 @@ export function createMachines(name: string, role: Role, foundation: Foundation,
   const keyed = hostKeys(
     `${name}-${role}`,
     pulumi.output({ ...ssh, hosts: apiHosts(foundation), machines: machines.map((machine) => keysOf(machine, plan)) }),
-    { parent, dependsOn: [ground] },
+    { parent, dependsOn: [infrastructure] },
   );
   const etcd =
     role === "control-plane" &&
@@ -59,19 +59,19 @@ export function createMachines(name: string, role: Role, foundation: Foundation,
   const guards = machines.map((machine) =>
     guard(
       `${name}-${machine.spec.name}`,
-      { nodeName: machine.nodeName, ...way, ...(etcd && { etcd }) },
+      { nodeName: machine.nodeName, ...apiAccess, ...(etcd && { etcd }) },
       { parent, dependsOn: [machine], deletedWith: pki.lifetime },
     ),
   );
   // A move deletes this before the targets and interfaces that the nodes have left.
   const addresses = addressGuard(
     `${name}-${role}-${advertiseOn}`,
-    pulumi.output({ range: tierRange(vpcCidr, advertiseOn === "primary" ? topology : "secondary"), ...way }),
+    pulumi.output({ range: tierRange(vpcCidr, advertiseOn === "primary" ? topology : "secondary"), ...apiAccess }),
     { parent, dependsOn: machines, deletedWith: pki.lifetime },
   );
   return {
     nodes: pulumi.all(nodes),
-    ready: [...guards, addresses, keyed, ground, ...(backups?.ready ?? []), ...balancersOf(foundation)],
+    ready: [...guards, addresses, keyed, infrastructure, ...(backups?.ready ?? []), ...balancersOf(foundation)],
   };
 }
 

@@ -2,11 +2,11 @@ import { hkdfSync } from "node:crypto";
 import * as pulumi from "@pulumi/pulumi";
 import * as tls from "@pulumi/tls";
 import { Component } from "../component";
-import { keyNames, keysDigest, type RecoveryBundle } from "../spec/recovery-bundle";
-import { encryptionConfiguration, encryptionFile } from "./cluster-configuration";
+import { encryptionConfiguration, encryptionFile } from "../model/kubeadm/cluster-configuration";
+import { validity } from "../model/kubeadm/renewal";
+import { keyNames, keysDigest, type RecoveryBundle } from "../model/recovery-bundle";
+import { adminUser, type Credentials, guardUser } from "../model/step-inputs";
 import { caHours, ecdsa, type Keys, newKeys, type Pair, recoveredKeys } from "./keys";
-import { validity } from "./renewal";
-import { adminUser, type Credentials, guardUser } from "./step-inputs";
 
 export interface PkiArgs {
   /** Of the admin's and the steps' certificates. */

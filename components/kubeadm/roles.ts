@@ -3,12 +3,12 @@ import * as pulumi from "@pulumi/pulumi";
 import { addonStatements } from "../aws/addon-rights";
 import { metricNamespace } from "../aws/backup-alarm";
 import { NodeRole } from "../aws/node-role";
-import { partitionOf } from "../aws/region";
-import { snapshotArn } from "../aws/snapshot";
 import type { Foundation } from "../foundation";
-import type { Role } from "../spec/machines";
-import { usesSessionManager } from "../spec/network-settings";
-import type { Spec } from "../spec/settings";
+import type { Role } from "../model/machines";
+import { usesSessionManager } from "../model/network-settings";
+import type { Spec } from "../model/settings";
+import { partitionOf } from "../resolve/region";
+import { snapshotArn } from "../resolve/snapshot";
 
 const allow = (Action: string[]): object => ({ Effect: "Allow", Action, Resource: "*" });
 

@@ -2,8 +2,8 @@
 import { createHash } from "node:crypto";
 import * as command from "@pulumi/command";
 import * as pulumi from "@pulumi/pulumi";
+import type { Drift, StepInputs } from "../model/step-inputs";
 import { launcherPath } from "./launcher";
-import type { StepInputs } from "./step-inputs";
 
 const launcher = launcherPath(process.cwd(), __dirname);
 
@@ -34,9 +34,13 @@ export function step<Kind extends Exclude<keyof StepInputs, "look" | "host-keys"
   return new command.local.Command(`${name}-${kind}`, { ...invocation(input), create: kind, environment }, opts);
 }
 
-/** Changes nothing, and so runs in a preview too. Gives what is wrong with the stack's own objects, a line each. */
-export function look(input: pulumi.Output<StepInputs["look"]>, opts: pulumi.InvokeOptions): pulumi.Output<string> {
-  return pulumi.unsecret(command.local.runOutput({ ...invocation(input), command: "look" }, opts).stdout);
+/** Changes nothing, and so runs in a preview too. Undefined if the API does not answer. */
+export function look(
+  input: pulumi.Output<StepInputs["look"]>,
+  opts: pulumi.InvokeOptions,
+): pulumi.Output<Drift | undefined> {
+  const { stdout } = command.local.runOutput({ ...invocation(input), command: "look" }, opts);
+  return pulumi.unsecret(stdout).apply((json) => (json ? (JSON.parse(json) as Drift) : undefined));
 }
 
 /** It remembers, by its own last output, which machines have their lasting key. */

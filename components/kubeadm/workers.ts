@@ -1,12 +1,12 @@
 import * as pulumi from "@pulumi/pulumi";
 import { Component } from "../component";
 import type { Foundation } from "../foundation";
-import { defaultDrainSeconds } from "../spec/machine-settings";
-import type { Spec } from "../spec/settings";
+import { defaultDrainSeconds } from "../model/machine-settings";
+import type { Spec } from "../model/settings";
+import type { NodesInput, WantedNode } from "../model/step-inputs";
 import type { ControlPlane } from "./control-plane";
 import { createMachines } from "./machines";
 import { epoch, step } from "./step";
-import type { NodesInput, WantedNode } from "./step-inputs";
 
 export interface WorkersArgs extends Foundation {
   controlPlane: ControlPlane;
@@ -18,7 +18,7 @@ export interface WorkersArgs extends Foundation {
 export class Workers extends Component {
   readonly nodes: pulumi.Output<WantedNode[]>;
   /** Done when the cluster's Nodes are the wanted ones. */
-  readonly settled: pulumi.Resource;
+  readonly converged: pulumi.Resource;
 
   constructor(name: string, args: WorkersArgs, opts?: pulumi.ComponentResourceOptions) {
     super("Workers", name, opts);
@@ -38,7 +38,7 @@ export class Workers extends Component {
       dependsOn: [...ready, controlPlane.serving, podNetwork],
     });
     this.nodes = nodes;
-    this.settled = step(name, "retire", input, epochs, { parent: this, dependsOn: [joined, controlPlane.converged] });
+    this.converged = step(name, "retire", input, epochs, { parent: this, dependsOn: [joined, controlPlane.converged] });
     this.registerOutputs();
   }
 }

@@ -1,5 +1,5 @@
-import { reason } from "../remote/retry";
-import { takeSnapshot, type Visit } from "../steps/backup";
+import { takeSnapshot, type Visit } from "../engine/restore/backup";
+import { reason } from "../remote/errors";
 import { reach } from "./reach";
 import type { StackCluster } from "./state";
 

@@ -2,8 +2,8 @@
 // comment's text: which pull request gets it is decided by what GitHub says of the run.
 import { existsSync, readFileSync } from "node:fs";
 import { z } from "zod";
-import { readText } from "../plan/files";
 import { GitHub } from "./github";
+import { readText } from "./plan/files";
 
 const marker = "<!-- kubeadm-aws plan -->";
 const author = "github-actions[bot]";

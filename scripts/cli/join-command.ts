@@ -1,6 +1,6 @@
 import { createHash, X509Certificate } from "node:crypto";
 import type { OutputValues } from "../../components/outputs";
-import { createToken } from "../steps/tokens";
+import { createToken } from "../engine/cluster/tokens";
 import { connect } from "./stack";
 
 /** The command that joins a worker from outside the stack, with a new token that lasts `minutes`. */

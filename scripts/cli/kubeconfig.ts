@@ -1,7 +1,7 @@
 // Short-lived access for a person. The key is made here, and the cluster signs it.
 import { KeyObject, randomUUID, webcrypto, X509Certificate } from "node:crypto";
 import { Name, Pkcs10CertificateRequestGenerator } from "@peculiar/x509";
-import { withUser } from "../../components/kubeadm/kubeconfig";
+import { withUser } from "../../components/model/kubeadm/kubeconfig";
 import type { OutputValues } from "../../components/outputs";
 import type { Kubernetes } from "../remote/kubernetes";
 import { retry } from "../remote/retry";
@@ -45,7 +45,7 @@ async function sign(api: Kubernetes, request: string, minutes: number): Promise<
   });
   const conditions = [{ type: "Approved", status: "True", reason: "KubeadmAwsCommand" }];
   await api.patch(`${requests}/${name}/approval`, { status: { conditions } });
-  return retry(60, async () => {
+  return retry(api.clock, 60, async () => {
     const signed = await api.get<{ status: { certificate?: string } }>(`${requests}/${name}`);
     if (signed?.status.certificate) return atob(signed.status.certificate);
     throw new Error(`Nothing signed the CertificateSigningRequest ${name}. Look at kube-controller-manager.`);

@@ -1,14 +1,14 @@
 // `kubeadm-aws`, or `npm run cluster`: the commands of an operator, and of the workflows in .github.
 import { resolve } from "node:path";
 import { Command, InvalidArgumentError } from "commander";
-import { isWithin, minutesIn, minutesOf } from "../../components/spec/duration";
-import { definePlan } from "../plan/command";
-import { reason } from "../remote/retry";
+import { isWithin, minutesIn, minutesOf } from "../../components/model/duration";
+import { reason } from "../remote/errors";
 import { comment } from "./comment";
 import { joinCommand } from "./join-command";
 import { personalKubeconfig } from "./kubeconfig";
 import { closeOpenings } from "./openings";
 import { addOperations } from "./operations";
+import { definePlan } from "./plan/command";
 import { reviewStacks } from "./review";
 import { readCluster, readOutputs } from "./stack";
 import { up } from "./up";

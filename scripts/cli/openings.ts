@@ -1,6 +1,8 @@
 // The firewall rules that let a runner in. They are resources of the stack, so any later run can find and close them.
-import { runnerPurpose, takeOverPurpose } from "../../components/spec/firewall";
-import { Refusal, retry } from "../remote/retry";
+import { runnerPurpose, takeOverPurpose } from "../../components/model/firewall";
+import { systemClock } from "../remote/clock";
+import { Refusal } from "../remote/errors";
+import { retry } from "../remote/retry";
 import { deploymentOf, type Resource } from "./deployment";
 import { lockHolder } from "./lock";
 import { pulumi } from "./pulumi";
@@ -43,7 +45,7 @@ function destroy(stack: string | undefined, open: Resource[], takeOver: boolean)
     "Pulumi holds, that is `pulumi cancel`. Then run `npm run cluster -- close`.";
   console.error(`Closing the firewall to ${rangesOf(open)}.`);
   // The Pulumi of a cancelled step may still be stopping.
-  return retry(120, async () => {
+  return retry(systemClock, 120, async () => {
     const { ok, stderr } = await pulumi(stack, args);
     if (ok) return;
     const holder = mayClear ? lockHolder(stderr, openedAt) : "unknown";

@@ -1,9 +1,9 @@
 // The commands that need only the stack's resources, and so work after an `up` that failed.
 import type { Command } from "commander";
-import { describeStatus, statusOf } from "../status/report";
 import { backupsOf, createBackup, listBackups } from "./backup";
 import { ssh } from "./ssh";
 import type { StackCluster } from "./state";
+import { describeStatus, statusOf } from "./status/report";
 
 /** Exits outright, because attempts to reach a dead machine may still be under way. */
 function finish(text: string, status = 0): void {

@@ -1,5 +1,7 @@
 // An SSH connection to one of a stack's machines, through a bastion if it is behind one.
-import { Shell } from "../remote/shell";
+import type { Shell } from "../remote/io";
+import { openShell } from "../remote/shell";
+import { systemIo } from "../remote/system";
 import type { StackCluster, StackMachine } from "./state";
 
 export const reachAdvice =
@@ -18,9 +20,8 @@ export async function reach(cluster: StackCluster, machine: StackMachine): Promi
   const { bastions, sshPrivateKey } = cluster;
   const behind = machine.behindBastion && bastions.length > 0;
   const bastion = behind ? await Promise.any(bastions.map((each) => reach(cluster, each))) : undefined;
-  const through = bastion?.shell.forward.bind(bastion.shell);
   const attempt = async (address: string, hostKey: string): Promise<Reached> => {
-    const shell = await Shell.connect({ ...machine, address, hostKey }, sshPrivateKey, 0, through);
+    const shell = await openShell(bastion?.shell.io ?? systemIo, { ...machine, address, hostKey }, sshPrivateKey, 0);
     shell.onClose(() => bastion?.shell.close());
     return { machine, address, shell, bastion };
   };

@@ -4,10 +4,10 @@ import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSy
 import { tmpdir } from "node:os";
 import { join, relative } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { type Base, checkOutBase } from "../plan/base";
-import { asMarkdown, plain } from "../plan/markdown";
-import { findProject, type Project, stackNameOf } from "../plan/project";
-import type { Review } from "../plan/review";
+import { type Base, checkOutBase } from "./plan/base";
+import { asMarkdown, plain } from "./plan/markdown";
+import { findProject, type Project, stackNameOf } from "./plan/project";
+import type { Review } from "./plan/review";
 
 interface Reviewed {
   markdown: string;
@@ -66,7 +66,7 @@ function hasNews({ findings }: Review, planBase: () => Review | undefined): bool
 
 /** In a process of its own, so that a crash costs one stack's report. Paths in findings start at the project. */
 function plan({ root }: Project, stack: string, previous: string, manifests?: string): Review | undefined {
-  const command = ["--require", require.resolve("tsx/cjs"), require.resolve("../plan/main")];
+  const command = ["--require", require.resolve("tsx/cjs"), require.resolve("./plan/main")];
   const workloads = manifests ? [`--manifests=${relative(root, manifests) || "."}`] : [];
   const args = [...command, `--stack=${stack}`, `--previous=${previous}`, ...workloads, "--json"];
   const { stdout } = spawnSync(process.execPath, args, {

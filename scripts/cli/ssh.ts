@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { reason } from "../remote/retry";
+import { reason } from "../remote/errors";
 import { quote } from "../remote/quote";
 import { reach, reachAdvice, type Reached } from "./reach";
 import type { StackCluster, StackMachine } from "./state";

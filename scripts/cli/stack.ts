@@ -1,9 +1,9 @@
 // A live stack, as its outputs or its resources describe it.
 import { execFileSync } from "node:child_process";
-import { readKubeconfig } from "../../components/kubeadm/kubeconfig";
+import { readKubeconfig } from "../../components/model/kubeadm/kubeconfig";
 import type { OutputValues } from "../../components/outputs";
-import { dialDirectly } from "../remote/https";
 import { Kubernetes } from "../remote/kubernetes";
+import { systemIo } from "../remote/system";
 import { clusterIn, type StackCluster } from "./state";
 
 export function stackArgs(stack: string | undefined): string[] {
@@ -39,5 +39,5 @@ export function readCluster(stack: string | undefined, name: string | undefined)
 
 export function connect({ kubeconfig }: OutputValues): Kubernetes {
   const { host, credentials } = readKubeconfig(kubeconfig);
-  return new Kubernetes(dialDirectly, [host], credentials);
+  return new Kubernetes(systemIo, [host], credentials);
 }

@@ -1,8 +1,8 @@
 // A cluster as the stack's resources describe it. Unlike the outputs, they are there after an `up` that failed.
-import { clusterTag, userTag } from "../../components/aws/tags";
-import type { Credentials } from "../../components/kubeadm/step-inputs";
+import { bastionSlot } from "../../components/model/machines";
+import type { Credentials } from "../../components/model/step-inputs";
+import { clusterTag, userTag } from "../../components/model/tags";
 import type { OutputValues } from "../../components/outputs";
-import { bastionSlot } from "../../components/spec/machines";
 import { deploymentOf, type Resource } from "./deployment";
 
 export interface StackMachine {

@@ -1,7 +1,9 @@
 // `pulumi up` from an address that is let in only while it runs.
-import { isIp } from "../../components/spec/cidr";
-import { runnerVariable, takeOverVariable } from "../../components/spec/firewall";
-import { reason, Refusal, retry } from "../remote/retry";
+import { isIp } from "../../components/model/cidr";
+import { runnerVariable, takeOverVariable } from "../../components/model/firewall";
+import { systemClock } from "../remote/clock";
+import { reason, Refusal } from "../remote/errors";
+import { retry } from "../remote/retry";
 import { closeOpenings, unattended } from "./openings";
 import { pulumi } from "./pulumi";
 
@@ -16,7 +18,7 @@ export async function up(stack: string | undefined, addressUrl: string, takeOver
 }
 
 function ownAddress(url: string): Promise<string> {
-  return retry(20, async () => {
+  return retry(systemClock, 20, async () => {
     const response = await fetch(url, { signal: AbortSignal.timeout(10_000) });
     if (response.status >= 500) throw new Error(`status ${response.status}`);
     const answer = (await response.text()).trim();

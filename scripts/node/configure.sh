@@ -1,7 +1,6 @@
 #!/bin/bash
 # Brings a control plane's certificates and static pods in line with its kubeadm documents. What is right already is
 # not touched, and settings that a program cannot run with are taken back.
-# Input: {config, files, advertiseIp, user, readyPath, lifetimeSeconds, renewalTurns, backups?}.
 # shellcheck source=scripts/node/serving.sh
 . "${0%/*}/serving.sh"
 # shellcheck source=scripts/node/trial.sh

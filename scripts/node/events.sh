@@ -1,6 +1,5 @@
 #!/bin/bash
 # Removes this machine's Events etcd with its data, then starts a new one if the input has `eventsPod`.
-# Input: {peerPort, eventsPod?}.
 # shellcheck source=scripts/node/lib.sh
 . "${0%/*}/lib.sh"
 # shellcheck source=scripts/node/static-pods.sh

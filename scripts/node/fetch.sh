@@ -31,7 +31,7 @@ if holds kubeadm-aws/keys-digest; then holds "$(field .keysDigest)"; else holds 
 holds "$(field '.clusterUid // ""')" || fail "$snapshot is of another cluster. Restore it into a new stack."
 
 # The data must be written by the etcd that is to run on it.
-if [[ $(kubeadm version -o short) != "v$(field '.kubeadm[-1]')" ]]; then
+if [[ $(kubeadm version -o short) != "v$(field .kubeadm.kubeadm)" ]]; then
   install_software kubeadm
   use_kubeadms_etcd
 fi

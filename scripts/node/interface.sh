@@ -1,6 +1,5 @@
 #!/bin/bash
 # Sets up the second interface, or takes it out of use if the input has none.
-# Input: {privateIp, lifetimeSeconds, secondary?: {address, mac, router, range, podCidr}}.
 # shellcheck source=scripts/node/certificates.sh
 . "${0%/*}/certificates.sh"
 # The first file that matches wins, so this outranks what cloud-init writes when it sees the interface.

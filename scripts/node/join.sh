@@ -1,6 +1,5 @@
 #!/bin/bash
 # Joins the cluster, after clearing whatever an earlier attempt left.
-# Input: {name, config, files, software, eventsPod?}, and that of interface.sh and limits.sh.
 # shellcheck source=scripts/node/kubeadm.sh
 . "${0%/*}/kubeadm.sh"
 

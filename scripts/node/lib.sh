@@ -1,5 +1,6 @@
 # shellcheck shell=bash disable=SC2034 # the variables are for the scripts that source this
 # Shared by the scripts that read JSON on standard input. Their standard output is their result; the rest is the log.
+# components/model/node-scripts.ts has the type of each input.
 set -euo pipefail
 input=$(cat)
 state=/var/lib/kubeadm-aws
@@ -60,10 +61,10 @@ ask_etcd() {
 
 port_closed() { [[ -z $(ss -Hltn "sport = :$1") ]]; }
 
-# Usage: install_software FIELD. Runs install.sh with the arguments that the input has there.
+# Usage: install_software FIELD. Runs install.sh for the Installation that the input has there.
 install_software() {
   local arguments
-  mapfile -t arguments < <(field ".$1[]")
+  mapfile -t arguments < <(field ".$1 | .role, .kubelet, .packages, .images, select(.kubeadm != .kubelet).kubeadm")
   bash "${0%/*}/install.sh" "${arguments[@]}" >&2
 }
 

@@ -1,6 +1,5 @@
 #!/bin/bash
 # Gives a node its packages, kernel settings and the configuration of containerd and the kubelet, whatever it has now.
-# Input: {software}.
 # shellcheck source=scripts/node/lib.sh
 . "${0%/*}/lib.sh"
 # shellcheck source=scripts/node/static-pods.sh
@@ -9,7 +8,7 @@
 configure_kubelet() { kubeadm upgrade node phase kubelet-config >&2; }
 
 : >"$state/installed"
-if [[ $(field '.software[0]') == control-plane ]]; then
+if [[ $(field .software.role) == control-plane ]]; then
   configure_kubelet
   trap 'systemctl start kubelet' EXIT
   # A new kubelet or containerd can end all the static pods at once, and only after the Node has shown Ready.

@@ -1,11 +1,5 @@
 #!/bin/bash
-# The parts of a restore, in their order. Input: {action, id}, and
-#   look:   nothing. Prints "done" if this id has been restored.
-#   fetch:  {snapshot, region, name, advertiseIp, kubeadm, keysDigest, ca, clusterUid?}. Changes nothing that runs.
-#   stop:   nothing.
-#   start:  join.sh's input.
-#   finish: nothing.
-#   commit: nothing.
+# The parts of a restore, in their order. `look` prints "done" if this id has been restored.
 # shellcheck source=scripts/node/kubeadm.sh
 . "${0%/*}/kubeadm.sh"
 folder=$state/restores/$(field .id)

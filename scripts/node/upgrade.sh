@@ -1,6 +1,5 @@
 #!/bin/bash
 # Upgrades a control plane's static pods. mend.sh then brings its kubelet along.
-# Input: {version, kubeadm, command: "fetch" | "apply" | "node" | "addons", upgradeConfig, advertiseIp, readyPath}.
 # shellcheck source=scripts/node/serving.sh
 . "${0%/*}/serving.sh"
 # shellcheck source=scripts/node/static-pods.sh

@@ -1,7 +1,9 @@
 // An etcd cluster, through its JSON gateway. Nothing here decides anything.
-import type { Credentials } from "../../components/kubeadm/step-inputs";
-import { call, complaint, type Dial, type Endpoint } from "./https";
-import { reason, retry, waitFor } from "./retry";
+import type { Credentials } from "../../components/model/step-inputs";
+import { reason } from "./errors";
+import type { Io } from "./io";
+import { complaint } from "./replies";
+import { retry, waitFor } from "./retry";
 
 export interface EtcdMember {
   id: string;
@@ -28,14 +30,14 @@ const restartSeconds = 180;
 export class Etcd {
   /** `addresses` are where members might be; the others are found through them. */
   constructor(
-    private readonly dial: Dial,
+    private readonly io: Io,
     private readonly credentials: Credentials,
     readonly ports: { client: number; peer: number },
     private readonly addresses: string[],
   ) {}
 
   /** The members as they are this moment. Empty if none answers. */
-  async glance(): Promise<EtcdMember[]> {
+  async observeOnce(): Promise<EtcdMember[]> {
     // Without a quorum, a member's own idea of the list still names who is missing.
     const listed = await this.list(true)
       .catch(() => this.list(false))
@@ -46,8 +48,8 @@ export class Etcd {
   /** The members, once all voters are healthy or the others have had time to come back. */
   async observe(): Promise<EtcdMember[]> {
     let members: EtcdMember[] = [];
-    await retry(silenceSeconds, async () => {
-      members = await this.glance();
+    await retry(this.io.clock, silenceSeconds, async () => {
+      members = await this.observeOnce();
       if (members.length === 0 || members.some(({ healthy, learner }) => !healthy && !learner)) throw new Error();
     }).catch(() => undefined);
     return members;
@@ -65,7 +67,7 @@ export class Etcd {
 
   /** Needs a quorum. */
   members(): Promise<Omit<EtcdMember, "healthy">[]> {
-    return retry(silenceSeconds, () => this.list(true));
+    return retry(this.io.clock, silenceSeconds, () => this.list(true));
   }
 
   async addLearner(address: string): Promise<void> {
@@ -96,10 +98,11 @@ export class Etcd {
       (members) => ({ ID: members.find((member) => member.name === name)?.id, peerURLs: [this.peerUrl(address)] }),
     );
     await waitFor(
+      this.io.clock,
       (why) => `waiting for etcd: ${why}`,
       restartSeconds,
       async () => {
-        const member = (await this.glance()).find((candidate) => candidate.name === name);
+        const member = (await this.observeOnce()).find((candidate) => candidate.name === name);
         if (member?.listens === address && member.healthy) return;
         throw new Error(`${name}: its etcd does not answer at ${address}:${this.ports.client}.`);
       },
@@ -108,7 +111,7 @@ export class Etcd {
 
   /** Leadership moves to `successor` first, which spares the cluster an election. */
   async remove(member: EtcdMember, successor?: EtcdMember): Promise<void> {
-    if (member.healthy && successor) await retry(silenceSeconds, () => this.handOver(member, successor));
+    if (member.healthy && successor) await retry(this.io.clock, silenceSeconds, () => this.handOver(member, successor));
     await this.change(
       (members) => members.every(({ id }) => id !== member.id),
       "remove",
@@ -134,6 +137,7 @@ export class Etcd {
     avoid?: string,
   ): Promise<void> {
     await waitFor(
+      this.io.clock,
       (why) => `waiting for etcd: ${why}`,
       changeSeconds,
       async () => {
@@ -180,8 +184,8 @@ export class Etcd {
   }
 
   private async post<Result>(address: string, path: string, body: object): Promise<Result> {
-    const endpoint: Endpoint = { dial: this.dial, address, port: this.ports.client, credentials: this.credentials };
-    const reply = await call(endpoint, "POST", `/v3/${path}`, body);
+    const server = { address, port: this.ports.client, credentials: this.credentials };
+    const reply = await this.io.call(server, "POST", `/v3/${path}`, body);
     if (reply.status !== 200) throw new Error(`${address}: ${complaint(reply)}`);
     return reply.body as Result;
   }

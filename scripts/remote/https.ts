@@ -1,8 +1,7 @@
 // JSON over mutual TLS, on a connection made from here or from a machine.
 import { once } from "node:events";
 import { type IncomingMessage, request } from "node:http";
-import { connect as connectTcp, isIP } from "node:net";
-import type { Duplex } from "node:stream";
+import { isIP } from "node:net";
 import { text } from "node:stream/consumers";
 import {
   checkServerIdentity,
@@ -11,30 +10,8 @@ import {
   type SecureContext,
   type TLSSocket,
 } from "node:tls";
-import type { Credentials } from "../../components/kubeadm/step-inputs";
-
-export type Dial = (address: string, port: number) => Promise<Duplex>;
-
-export const dialDirectly: Dial = (address, port) => Promise.resolve(connectTcp(port, address).setNoDelay());
-
-export interface Endpoint {
-  dial: Dial;
-  address: string;
-  port: number;
-  credentials: Credentials;
-}
-
-export interface Reply {
-  status: number;
-  /** The JSON, or the text if it is not JSON. */
-  body: unknown;
-  /** The SANs of the server that answered. */
-  sans: string[];
-  /** Of its certificate. */
-  validity: { from: string; to: string };
-}
-
-export type Method = "GET" | "POST" | "PATCH" | "DELETE";
+import type { Credentials } from "../../components/model/step-inputs";
+import type { Dial, Method, Reply, Server } from "./io";
 
 const limitMs = 10_000;
 
@@ -48,14 +25,14 @@ function contextOf(credentials: Credentials): SecureContext {
 }
 
 /** Each call has a connection of its own, so that none waits on a server that has died since the last. */
-export async function call(endpoint: Endpoint, method: Method, path: string, body?: object): Promise<Reply> {
-  const { address, port, credentials } = endpoint;
-  const raw = await endpoint.dial(address, port);
+export async function call(dial: Dial, server: Server, method: Method, path: string, body?: object): Promise<Reply> {
+  const { address, port, name = address, credentials } = server;
+  const raw = await dial(address, port);
   const socket = connectTls({
     secureContext: contextOf(credentials),
     socket: raw,
-    servername: isIP(address) ? undefined : address,
-    checkServerIdentity: (_, certificate) => checkServerIdentity(address, certificate),
+    servername: isIP(name) ? undefined : name,
+    checkServerIdentity: (_, certificate) => checkServerIdentity(name, certificate),
   });
   let timer: NodeJS.Timeout | undefined;
   const failed = new Promise<never>((_, reject) => {
@@ -64,7 +41,7 @@ export async function call(endpoint: Endpoint, method: Method, path: string, bod
     socket.on("error", reject);
   });
   try {
-    return await Promise.race([failed, exchange(socket, `${address}:${port}`, method, path, body)]);
+    return await Promise.race([failed, exchange(socket, `${name}:${port}`, method, path, body)]);
   } catch (error) {
     throw new Error(`${address}:${port}: ${(error as Error).message}`);
   } finally {
@@ -104,22 +81,4 @@ function parse(content: string): unknown {
   } catch {
     return content;
   }
-}
-
-/** Gives the object at a path, or undefined if there is none. */
-export type Reader = <Kind>(path: string) => Promise<Kind | undefined>;
-
-/** With one attempt for each. */
-export function readerOf(endpoint: Endpoint): Reader {
-  return async <Kind>(path: string) => {
-    const reply = await call(endpoint, "GET", path);
-    if (reply.status !== 200 && reply.status !== 404) throw new Error(complaint(reply));
-    return reply.status === 200 ? (reply.body as Kind) : undefined;
-  };
-}
-
-/** What a Kubernetes or etcd error says. */
-export function complaint({ status, body }: Reply): string {
-  const { message } = Object(body) as { message?: string };
-  return `${message ?? (typeof body === "string" ? body.slice(0, 200) : "")} (HTTP ${status})`;
 }

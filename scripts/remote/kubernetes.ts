@@ -1,8 +1,11 @@
 // The Kubernetes API, through whichever server answers.
-import { apiPort } from "../../components/spec/firewall";
-import type { Credentials } from "../../components/kubeadm/step-inputs";
-import { call, complaint, type Dial, type Method, type Reply } from "./https";
-import { reason, Refusal, waitFor } from "./retry";
+import { apiPort } from "../../components/model/firewall";
+import type { Credentials } from "../../components/model/step-inputs";
+import type { Clock } from "./clock";
+import { reason, Refusal } from "./errors";
+import type { Io, Method, Reply } from "./io";
+import { complaint } from "./replies";
+import { waitFor } from "./retry";
 
 export interface Metadata {
   name: string;
@@ -36,20 +39,24 @@ export class Kubernetes {
 
   /** With `clusterUid`, a server of any other cluster counts as not answering. */
   constructor(
-    private readonly dial: Dial,
+    private readonly io: Io,
     readonly addresses: string[],
     private readonly credentials: Credentials,
     private readonly clusterUid?: string,
   ) {}
 
-  /** One attempt at one server. */
-  callAt(address: string, method: Method, path: string, body?: object): Promise<Reply> {
-    return call({ dial: this.dial, address, port: apiPort, credentials: this.credentials }, method, path, body);
+  get clock(): Clock {
+    return this.io.clock;
+  }
+
+  /** One attempt at one server, whose certificate must have `name`. */
+  callAt(address: string, method: Method, path: string, body?: object, name = address): Promise<Reply> {
+    return this.io.call({ address, name, port: apiPort, credentials: this.credentials }, method, path, body);
   }
 
   /** Asks one address which cluster it serves. */
-  async identify(address: string): Promise<Reply & { uid: string }> {
-    const reply = await this.callAt(address, "GET", systemPath);
+  async identify(address: string, name = address): Promise<Reply & { uid: string }> {
+    const reply = await this.callAt(address, "GET", systemPath, undefined, name);
     if (reply.status !== 200) throw new Error(`${address}: ${complaint(reply)}`);
     const { uid = "" } = (reply.body as { metadata: Metadata }).metadata;
     if (this.clusterUid === undefined || uid === this.clusterUid) return { ...reply, uid };
@@ -62,6 +69,7 @@ export class Kubernetes {
   /** Gives the first reply that is the API's verdict, and not a server's trouble. */
   request(method: Method, path: string, body?: object): Promise<Reply> {
     return waitFor(
+      this.clock,
       (why) => why,
       patienceSeconds,
       async () => {

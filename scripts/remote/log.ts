@@ -1,3 +1,5 @@
+import type { Clock } from "./clock";
+
 const pemBlock = /-----BEGIN [A-Z ]+-----[\s\S]*?(-----END [A-Z ]+-----|$)/g;
 const base64Pem = /LS0tLS1CRUdJT[\w+/=]*/g;
 const bootstrapToken = /\b[a-z0-9]{6}\.[a-z0-9]{16}\b/g;
@@ -17,25 +19,26 @@ export function say(text: string): void {
   process.stderr.write(loggable(text));
 }
 
-const progressMs = 15_000;
+const progressSeconds = 15;
 
 /** Says what `work` is waiting for, and for how long, every few seconds until it ends. */
 export async function showing<Result>(
+  clock: Clock,
   work: Promise<Result>,
   describe: () => string | Promise<string>,
 ): Promise<Result> {
-  const start = Date.now();
+  const start = clock.now();
   let ended = false;
   const tell = async (): Promise<void> => {
     const text = await describe();
-    if (!ended) say(`${text} (${Math.round((Date.now() - start) / 1000)} s)`);
+    if (!ended) say(`${text} (${Math.round((clock.now() - start) / 1000)} s)`);
   };
   // Progress that cannot be read is no failure of the work.
-  const timer = setInterval(() => void tell().catch(() => undefined), progressMs).unref();
+  const stop = clock.every(progressSeconds, () => void tell().catch(() => undefined));
   try {
     return await work;
   } finally {
     ended = true;
-    clearInterval(timer);
+    stop();
   }
 }

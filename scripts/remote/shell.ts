@@ -1,170 +1,18 @@
-// An SSH connection to one machine.
-import type { Duplex } from "node:stream";
-import { Client } from "ssh2";
-import type { SshHost } from "../../components/kubeadm/step-inputs";
-import { printable } from "../../components/spec/findings";
-import type { Dial } from "./https";
-import { showing } from "./log";
-import { nodeScripts } from "./node-scripts";
-import { quote } from "./quote";
-import { reason, waitFor } from "./retry";
+import { reason, Unreachable, WrongHostKey } from "./errors";
+import type { Host, Io, Shell } from "./io";
+import { waitFor } from "./retry";
 
-export interface Host extends SshHost {
-  port?: number;
-}
-
-export type Script =
-  | "prepare"
-  | "host-key"
-  | "inspect"
-  | "members"
-  | "init"
-  | "join"
-  | "configure"
-  | "leave"
-  | "limits"
-  | "events"
-  | "renew"
-  | "kubelet-certificate"
-  | "kubelet-settings"
-  | "interface"
-  | "move"
-  | "callers"
-  | "upgrade"
-  | "mend"
-  | "backup"
-  | "restore"
-  | "pod-range";
-
-/** The machine could not be reached, or went silent. What a script on it had done by then is not known. */
-export class Unreachable extends Error {}
-
-const connectMs = 10_000;
-
-export class Shell {
-  private folder?: Promise<string>;
-  private trouble = "the connection closed";
-  private readonly closed: Promise<never>;
-
-  private constructor(
-    readonly name: string,
-    private readonly client: Client,
-  ) {
-    client.on("error", (error) => (this.trouble = error.message));
-    this.closed = new Promise((_, reject) => {
-      client.once("close", () => reject(new Unreachable(`${name}: SSH was cut: ${this.trouble}.`)));
-    });
-    this.closed.catch(() => undefined);
-  }
-
-  /** Keeps trying for `seconds`, directly or through another machine. Each attempt has a new connection. */
-  static async connect(host: Host, privateKey: string, seconds: number, through?: Dial): Promise<Shell> {
-    try {
-      return await waitFor(
-        (why) => `${host.name}: waiting for SSH: ${why}`,
-        seconds,
-        () => Shell.dial(host, privateKey, through),
-      );
-    } catch (error) {
-      throw new Unreachable(`${host.name}: no SSH at ${host.address || "any public address"}: ${reason(error)}.`);
-    }
-  }
-
-  private static async dial(host: Host, privateKey: string, through?: Dial): Promise<Shell> {
-    // The SSH library would take no address to mean this computer.
-    if (!host.address) throw new Error("the instance is not running");
-    const { address, port = 22 } = host;
-    const sock = await through?.(address, port);
-    const pinned = Buffer.from(host.hostKey.split(" ")[1] ?? "", "base64");
-    const client = new Client();
-    const shell = new Shell(host.name, client);
-    await new Promise<void>((resolve, reject) => {
-      client.once("ready", resolve).once("error", reject);
-      shell.closed.catch(reject);
-      client.connect({
-        ...(sock ? { sock } : { host: address, port }),
-        username: host.user,
-        privateKey,
-        algorithms: { serverHostKey: ["ssh-ed25519"] },
-        hostVerifier: (key: Buffer) => {
-          if (!key.equals(pinned)) reject(new Error("its host key is not the one that the stack gave it"));
-          return key.equals(pinned);
-        },
-        readyTimeout: connectMs,
-        keepaliveInterval: 5000,
-        keepaliveCountMax: 5,
-      });
-    });
-    client.setNoDelay(true);
-    return shell;
-  }
-
-  /** Runs one of scripts/node as root, and returns what it printed. `input` may hold secrets; `args` may not. */
-  async run(script: Script, input: object = {}, args: string[] = []): Promise<string> {
-    const folder = await (this.folder ??= this.upload());
-    const start = Date.now();
-    const progress = async (): Promise<string> => {
-      const age = String(Math.ceil((Date.now() - start) / 1000));
-      const line = await this.sudo(["bash", `${folder}/progress.sh`, script, age], "", "reading the log");
-      return `${this.name}: ${script}: ${printable(line)}`;
-    };
-    return showing(this.sudo(["bash", `${folder}/run.sh`, script, ...args], JSON.stringify(input), script), progress);
-  }
-
-  /** A TCP connection that starts on this machine. */
-  forward(address: string, port: number): Promise<Duplex> {
-    return this.whileOpen((resolve, reject) => {
-      let late = false;
-      const timer = setTimeout(() => {
-        late = true;
-        reject(new Error(`${address}:${port} is silent`));
-      }, connectMs / 2);
-      this.client.forwardOut("127.0.0.1", 0, address, port, (error, channel) => {
-        clearTimeout(timer);
-        if (error) reject(new Error(`${address}:${port}: ${error.message.replace(/^.*failure: /, "")}`));
-        // It would take up one of the few places that sshd has for callers who have not logged in.
-        else if (late) channel.close();
-        else resolve(channel);
-      });
-    });
-  }
-
-  /** Calls `listener` once the connection has ended, however it ends. */
-  onClose(listener: () => void): void {
-    this.closed.catch(listener);
-  }
-
-  close(): void {
-    this.client.end();
-  }
-
-  private async upload(): Promise<string> {
-    const { folder, archive } = await nodeScripts();
-    await this.sudo(["sh", "-c", 'mkdir -p "$0" && tar -xmf - -C "$0"', folder], archive, "copying the scripts");
-    return folder;
-  }
-
-  private sudo(words: string[], input: string | Buffer, what: string): Promise<string> {
-    return this.whileOpen((resolve, reject) => {
-      this.client.exec(`sudo -n ${words.map(quote).join(" ")}`, (error, channel) => {
-        if (error) return reject(new Unreachable(`${this.name}: ${error.message}.`));
-        const output = { stdout: "", stderr: "" };
-        channel.setEncoding("utf8").on("data", (text: string) => (output.stdout += text));
-        channel.stderr.setEncoding("utf8").on("data", (text: string) => (output.stderr += text));
-        channel.once("close", (status: number | null | undefined, signal?: string) => {
-          if (status === 0) resolve(output.stdout.trim());
-          else if (signal) reject(new Error(`${this.name}: ${what} was killed by ${signal}.`));
-          else if (typeof status !== "number") reject(new Unreachable(`${this.name}: SSH was cut during ${what}.`));
-          else reject(new Error(`${this.name}: ${what} failed:\n${output.stderr.trimEnd()}`));
-        });
-        channel.end(input);
-      });
-    });
-  }
-
-  private whileOpen<Result>(
-    work: (resolve: (result: Result) => void, reject: (error: Error) => void) => void,
-  ): Promise<Result> {
-    return Promise.race([this.closed, new Promise(work)]);
+/** Keeps trying for `seconds`, even past a wrong host key, which a machine has until cloud-init has run. */
+export async function openShell(io: Io, host: Host, privateKey: string, seconds: number): Promise<Shell> {
+  try {
+    return await waitFor(
+      io.clock,
+      (why) => `${host.name}: waiting for SSH: ${why}`,
+      seconds,
+      () => io.ssh(host, privateKey),
+    );
+  } catch (error) {
+    const message = `${host.name}: no SSH at ${host.address || "any public address"}: ${reason(error)}.`;
+    throw error instanceof WrongHostKey ? new WrongHostKey(message, host.name) : new Unreachable(message);
   }
 }

@@ -1,7 +1,7 @@
 // Adds one worker to a small cluster and to a large one. The program says what changes, and the shipped steps do it.
 import assert from "node:assert/strict";
 import { isDeepStrictEqual } from "node:util";
-import type { WantedNode } from "../../components/kubeadm/step-inputs";
+import type { WantedNode } from "../../components/model/step-inputs";
 import type { Deployment, Resource } from "../unit/support/deployment";
 import { deployWorkers, nodesInput } from "./program";
 import { type Row, seconds } from "./row";

@@ -4,7 +4,7 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "nod
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { stringify } from "yaml";
-import type { Review } from "../../scripts/plan/review";
+import type { Review } from "../../scripts/cli/plan/review";
 import type { Command } from "../lab/process";
 // Its charts render at once, to nothing.
 import "../unit/support/helm";

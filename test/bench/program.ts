@@ -1,5 +1,5 @@
 // The program under Pulumi's mocks, with three control planes and one pool.
-import type { NodesInput } from "../../components/kubeadm/step-inputs";
+import type { NodesInput } from "../../components/model/step-inputs";
 import { deploy, type Deployment } from "../unit/support/deployment";
 
 export function deployWorkers(count: number, topology: "public" | "private" = "public"): Promise<Deployment> {

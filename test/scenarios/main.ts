@@ -25,6 +25,7 @@ const long = [
   "addons",
   "aws-faults",
   "data",
+  "drift",
 ];
 
 /** Lab settings, by scenario. AWS takes up to minutes to forward to a new target. */

@@ -1,7 +1,7 @@
 // Compares the fit check with the real kube-scheduler. docs/fit.md explains the figures.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import type { Plan } from "../../components/checks/fit/fixes";
+import type { Plan } from "../../components/fit/fixes";
 import { type Case, casesFor, placementOf } from "./support/scheduler-boundary";
 import { clusters, sample } from "./support/scheduler-cases";
 import { Cluster, createNamespaces } from "./support/scheduler-cluster";

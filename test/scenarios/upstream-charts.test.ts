@@ -2,8 +2,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { parse } from "yaml";
-import { argocdValues, flannelValues, mergeValues, type Values } from "../../components/spec/chart-values";
-import { settingsSchema } from "../../components/spec/settings";
+import { argocdValues, flannelValues, mergeValues, type Values } from "../../components/model/chart-values";
+import { settingsSchema } from "../../components/model/settings";
 import { lacking, realParts } from "../lab/real-parts";
 import { present } from "./support/present";
 import { run } from "./support/run";

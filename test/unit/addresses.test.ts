@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { before, describe, it } from "node:test";
-import { overlap, routerOf } from "../../components/spec/cidr";
-import { maxZones, subnetCidr, tierRange } from "../../components/spec/zones";
-import { addressToLeave } from "../../scripts/steps/addresses";
-import type { Entry } from "../../scripts/steps/ledger";
-import { refuseRestart } from "../../scripts/steps/membership";
+import { overlap, routerOf } from "../../components/model/cidr";
+import { maxZones, subnetCidr, tierRange } from "../../components/model/zones";
+import { addressToLeave } from "../../scripts/engine/addresses/addresses";
+import type { Entry } from "../../scripts/engine/ledger-entry";
+import { refuseRestart } from "../../scripts/engine/membership/plan";
 import { deploy, type Deployment } from "./support/deployment";
 import { planOf } from "./support/plan";
 import { findingsOf, summary } from "./support/settings";

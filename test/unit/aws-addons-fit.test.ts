@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { describe, it } from "node:test";
 import { checkReleases } from "../../components/checks/charts/verdict";
-import { listMachines } from "../../components/spec/machines";
-import { ebsCsiPath } from "../../components/spec/releases";
+import { listMachines } from "../../components/model/machines";
+import { ebsCsiPath } from "../../components/model/releases";
 import { codes, cpu, deployment, fitOf, fitOfReleases, object, release, statefulSet } from "./support/fit";
 import { planOf } from "./support/plan";
 import { specOf, summary, zones } from "./support/settings";

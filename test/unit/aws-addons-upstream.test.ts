@@ -2,14 +2,14 @@
 import assert from "node:assert/strict";
 import { describe, it } from "node:test";
 import { template } from "../../components/checks/charts/template";
-import { readObjects, type Release } from "../../components/checks/fit/input/objects";
-import { hostPorts, podRequests } from "../../components/checks/fit/input/requests";
-import { listWorkloads } from "../../components/checks/fit/input/workloads";
-import { patched, systemPods } from "../../components/checks/fit/system-pods";
-import type { Values } from "../../components/spec/chart-values";
-import { cloudControllerRelease, ebsCsiRelease, type ReleaseSpec } from "../../components/spec/releases";
-import type { Spec } from "../../components/spec/settings";
-import { isMap } from "../../components/spec/tidy";
+import { readObjects, type Release } from "../../components/fit/input/objects";
+import { hostPorts, podRequests } from "../../components/fit/input/requests";
+import { listWorkloads } from "../../components/fit/input/workloads";
+import { patched, systemPods } from "../../components/fit/system-pods";
+import type { Values } from "../../components/model/chart-values";
+import { cloudControllerRelease, ebsCsiRelease, type ReleaseSpec } from "../../components/model/releases";
+import type { Spec } from "../../components/model/settings";
+import { isMap } from "../../components/model/tidy";
 import { codes, fitOfReleases, object, release } from "./support/fit";
 import { specOf } from "./support/settings";
 

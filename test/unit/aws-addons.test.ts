@@ -5,7 +5,7 @@ import * as pulumi from "@pulumi/pulumi";
 import { waitForRPCs } from "@pulumi/pulumi/runtime/settings";
 import { AwsControllers } from "../../components/addons/aws-controllers";
 import { addonStatements, addonTags } from "../../components/aws/addon-rights";
-import { ownerTag } from "../../components/spec/aws-addons-values";
+import { ownerTag } from "../../components/model/aws-addons-values";
 import { mock } from "./support/deployment";
 import { specOf } from "./support/settings";
 

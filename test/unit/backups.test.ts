@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { before, describe, it } from "node:test";
 import { checkBundle, checkRestore, checkSnapshot } from "../../components/checks/restore";
-import { recordOf } from "../../components/spec/record";
-import { decodeBundle, bundleDigest } from "../../components/spec/recovery-bundle";
+import { recordOf } from "../../components/model/record";
+import { bundleDigest, decodeBundle } from "../../components/model/recovery-bundle";
 import { deploy, type Deployment } from "./support/deployment";
 import { findingsOf, specOf, summary, zones } from "./support/settings";
 

@@ -3,9 +3,9 @@ import { describe, it } from "node:test";
 import { Pkcs10CertificateRequest } from "@peculiar/x509";
 import { parse } from "yaml";
 import { checkAuthority } from "../../components/checks/authority";
-import { adminKubeconfig, readKubeconfig, withUser } from "../../components/kubeadm/kubeconfig";
-import { renewalTurns, validity } from "../../components/kubeadm/renewal";
-import { parseRecord } from "../../components/spec/record";
+import { adminKubeconfig, readKubeconfig, withUser } from "../../components/model/kubeadm/kubeconfig";
+import { renewalTurns, validity } from "../../components/model/kubeadm/renewal";
+import { parseRecord } from "../../components/model/record";
 import { signingRequest } from "../../scripts/cli/kubeconfig";
 import { findingsOf, summary } from "./support/settings";
 

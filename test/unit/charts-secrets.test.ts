@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { describe, it } from "node:test";
 import * as pulumi from "@pulumi/pulumi";
-import { renderCharts } from "../../components/addons/rendering";
 import { checkReleases } from "../../components/checks/charts/verdict";
 import { settingsFromConfig } from "../../components/config";
-import { listMachines } from "../../components/spec/machines";
+import { listMachines } from "../../components/model/machines";
+import { renderCharts } from "../../components/resolve/rendering";
 import { apart, cpu, deployment, object, statefulSet } from "./support/fit";
 import { chartOf, chartRunning } from "./support/helm";
 import { findingsOf, specOf, summary, zones } from "./support/settings";

@@ -10,9 +10,9 @@ const read = (file: string) => readFileSync(join(root, file), "utf8");
 describe("docs/checks.md", () => {
   const rows = [...read("docs/checks.md").matchAll(/^\| `([\w-]+)` +\| (\w+) +\| (yes|no) /gm)];
   // The fit check has a page of its own.
-  const source = ["components", "scripts/plan"]
+  const source = ["components", "scripts/cli/plan"]
     .flatMap((folder) => readdirSync(join(root, folder), { recursive: true }).map((file) => join(folder, String(file))))
-    .filter((file) => file.endsWith(".ts") && !file.includes("checks/fit/"))
+    .filter((file) => file.endsWith(".ts") && !file.startsWith("components/fit/"))
     .map(read)
     .join("\n");
   const calls = [...source.matchAll(/(?<!function |\.)\b(error|warning|unknown)\(\s*([^,]*),/g)];

@@ -10,8 +10,8 @@ import {
   type InstanceTypeFacts,
   type RegionFacts,
 } from "../../components/checks/region";
-import { listMachines } from "../../components/spec/machines";
-import { recordOf } from "../../components/spec/record";
+import { listMachines } from "../../components/model/machines";
+import { recordOf } from "../../components/model/record";
 import { findingsOf, required, specOf, summary, zones } from "./support/settings";
 
 const pool = (settings: object) => ({ workers: { general: settings } });

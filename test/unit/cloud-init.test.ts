@@ -5,9 +5,9 @@ import { join } from "node:path";
 import { describe, it } from "node:test";
 import { gunzipSync } from "node:zlib";
 import { parse } from "yaml";
-import { softwareOf, userData } from "../../components/kubeadm/cloud-init";
-import { sshKeyPair } from "./support/ssh";
+import { softwareOf, userData } from "../../components/model/kubeadm/cloud-init";
 import { specOf } from "./support/settings";
+import { sshKeyPair } from "./support/ssh";
 
 describe("user data", () => {
   const [host, login] = [sshKeyPair(), sshKeyPair()];

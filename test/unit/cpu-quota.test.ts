@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { it } from "node:test";
 import { checkCpuQuota } from "../../components/checks/quotas";
-import { listMachines } from "../../components/spec/machines";
-import { recordOf } from "../../components/spec/record";
+import { listMachines } from "../../components/model/machines";
+import { recordOf } from "../../components/model/record";
 import { planOf } from "./support/plan";
 import { specOf, summary, zones } from "./support/settings";
 

@@ -1,11 +1,12 @@
 import assert from "node:assert/strict";
 import { describe, it } from "node:test";
+import { canRunDns, putDnsBudget } from "../../scripts/engine/cluster/dns";
+import { awaitDetached, drain } from "../../scripts/engine/cluster/drain";
+import type { KubeNode } from "../../scripts/engine/cluster/nodes";
+import type { Pod } from "../../scripts/engine/cluster/pods";
+import { localData, type Volume } from "../../scripts/engine/retire/local-data";
+import { systemClock } from "../../scripts/remote/clock";
 import type { Kubernetes } from "../../scripts/remote/kubernetes";
-import { canRunDns, putDnsBudget } from "../../scripts/steps/dns";
-import { awaitDetached, drain } from "../../scripts/steps/drain";
-import { localData, type Volume } from "../../scripts/steps/local-data";
-import type { KubeNode } from "../../scripts/steps/nodes";
-import type { Pod } from "../../scripts/steps/pods";
 
 const conditions = [
   { type: "Ready", status: "True" },
@@ -72,6 +73,7 @@ describe("a drain", () => {
   it("evicts a pod that tolerates the cordon once, and not its successors", async () => {
     let evictions = 0;
     const api = {
+      clock: systemClock,
       get: async () => node("a"),
       list: async () => [pod(`web-${evictions}`, "ReplicaSet"), pod("agent", "DaemonSet")],
       request: async () => (evictions++, { status: 201 }),
@@ -88,7 +90,7 @@ describe("a drain", () => {
       volumesInUse: ["ebs-2"],
       volumesAttached: attached.shift()?.map((name) => ({ name })),
     });
-    const api = { get: async () => node("a", { status: status() }), list: async () => [agent] };
+    const api = { clock: systemClock, get: async () => node("a", { status: status() }), list: async () => [agent] };
     await awaitDetached(api as unknown as Kubernetes, "a");
     assert.equal(attached.length, 1);
   });
@@ -99,7 +101,12 @@ describe("CoreDNS", () => {
     const calls = async (selector: object) => {
       const made: string[] = [];
       const list = async () => [{ metadata: { name: "theirs" }, spec: { selector } }];
-      const api = { list, put: async () => made.push("put"), delete: async () => made.push("delete") };
+      const api = {
+        clock: systemClock,
+        list,
+        put: async () => made.push("put"),
+        delete: async () => made.push("delete"),
+      };
       await putDnsBudget(api as unknown as Kubernetes);
       return made;
     };

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { describe, it } from "node:test";
 import fc from "fast-check";
-import { firewallRules, type Group, groups, type Rule } from "../../components/spec/firewall";
+import { firewallRules, type Group, groups, type Rule } from "../../components/model/firewall";
 import { anyCidr, seeded } from "./support/property";
 import { specOf } from "./support/settings";
 

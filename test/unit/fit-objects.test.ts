@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { describe, it } from "node:test";
 import fc from "fast-check";
-import { quantity } from "../../components/checks/fit/input/fields";
+import { quantity } from "../../components/fit/input/fields";
 import { apart, codes, cpu, daemonSet, fitOf, object, port, spread, statefulSet } from "./support/fit";
 
 const claiming = (spec: object) => statefulSet("db", 1, {}, { volumeClaimTemplates: [{ spec }] });

@@ -1,12 +1,12 @@
 import assert from "node:assert/strict";
 import { describe, it } from "node:test";
-import { readObjects } from "../../components/checks/fit/input/objects";
-import { listWorkloads } from "../../components/checks/fit/input/workloads";
-import { Board } from "../../components/checks/fit/placement/board";
-import { compile } from "../../components/checks/fit/placement/compile";
-import { Budget, demandOf } from "../../components/checks/fit/placement/problem";
-import { search } from "../../components/checks/fit/placement/search";
-import { solve } from "../../components/checks/fit/placement/solve";
+import { readObjects } from "../../components/fit/input/objects";
+import { listWorkloads } from "../../components/fit/input/workloads";
+import { Board } from "../../components/fit/placement/board";
+import { compile } from "../../components/fit/placement/compile";
+import { Budget, demandOf } from "../../components/fit/placement/problem";
+import { search } from "../../components/fit/placement/search";
+import { solve } from "../../components/fit/placement/solve";
 import { clusters, releases, sample } from "../scenarios/support/scheduler-cases";
 import { apart, codes, cpu, deployment, fitOf, release, spread, statefulSet, workers, zone } from "./support/fit";
 

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { describe, it } from "node:test";
 import fc from "fast-check";
-import { argocdValues, mergeValues } from "../../components/spec/chart-values";
+import { argocdValues, mergeValues } from "../../components/model/chart-values";
 import { seeded } from "./support/property";
 import { specOf } from "./support/settings";
 

@@ -1,12 +1,13 @@
 import assert from "node:assert/strict";
 import { describe, it } from "node:test";
-import { recordOf, repairsRecord } from "../../components/spec/record";
-import type { Reader } from "../../scripts/remote/https";
-import { findDamage } from "../../scripts/steps/damage";
-import { type Entry, ledgerPath } from "../../scripts/steps/ledger";
-import { placeOf, repairEntries } from "../../scripts/steps/ledger-repair";
-import type { KubeNode } from "../../scripts/steps/nodes";
-import { withBypass } from "../../scripts/steps/webhooks";
+import { recordOf, repairsRecord } from "../../components/model/record";
+import type { KubeNode } from "../../scripts/engine/cluster/nodes";
+import { withBypass } from "../../scripts/engine/cluster/webhooks";
+import { ledgerPath } from "../../scripts/engine/ledger";
+import type { Entry } from "../../scripts/engine/ledger-entry";
+import { placeOf, repairEntries } from "../../scripts/engine/ledger-repair";
+import { findDrift } from "../../scripts/engine/observe";
+import type { Reader } from "../../scripts/remote/replies";
 import { deploy } from "./support/deployment";
 import { specOf, zones } from "./support/settings";
 
@@ -74,7 +75,9 @@ describe("damage", () => {
       [ledgerPath]: { data },
       ...objects,
     };
-    return findDamage((async (path) => (path in all ? all[path] : { items: [] })) as Reader);
+    return findDrift((async (path) => (path in all ? all[path] : { items: [] })) as Reader).then(
+      ({ mendable }) => mendable,
+    );
   };
 
   it("is not found in a whole cluster", async () => assert.deepEqual(await damage({}), []));

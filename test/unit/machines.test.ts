@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { describe, it } from "node:test";
 import fc from "fast-check";
-import { listMachines } from "../../components/spec/machines";
+import { listMachines } from "../../components/model/machines";
 import { seeded } from "./support/property";
 import { specOf, zones } from "./support/settings";
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { describe, it } from "node:test";
-import { type Action, type Member, planMembership } from "../../scripts/steps/membership";
+import { type Action, type Member, planMembership } from "../../scripts/engine/membership/plan";
 import { afterJoin, afterRemoval, quorate, safeOrderExists } from "./support/etcd";
 
 const both = [false, true];

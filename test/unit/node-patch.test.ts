@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { describe, it } from "node:test";
 import fc from "fast-check";
-import type { Taint } from "../../components/spec/fields";
-import { type KubeNode, nodePatch, whyUnusable } from "../../scripts/steps/nodes";
+import type { Taint } from "../../components/model/fields";
+import { type KubeNode, nodePatch, whyUnusable } from "../../scripts/engine/cluster/nodes";
 import { seeded } from "./support/property";
 
 type Patch = { metadata: { resourceVersion: string; labels: object }; spec: KubeNode["spec"] } | undefined;

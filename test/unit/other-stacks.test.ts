@@ -4,8 +4,8 @@ import * as pulumi from "@pulumi/pulumi";
 import { waitForRPCs } from "@pulumi/pulumi/runtime/settings";
 import { parse } from "yaml";
 import { ClusterReference } from "../../components";
-import { readKubeconfig } from "../../components/kubeadm/kubeconfig";
-import { diagnose } from "../../scripts/steps/probe";
+import { readKubeconfig } from "../../components/model/kubeadm/kubeconfig";
+import { diagnose } from "../../scripts/engine/hub/probe";
 import { deploy, mock, valueOf } from "./support/deployment";
 import { findingsOf, summary } from "./support/settings";
 

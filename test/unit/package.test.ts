@@ -5,8 +5,8 @@ import { join } from "node:path";
 import { describe, it } from "node:test";
 import { parse } from "yaml";
 import { launcherPath } from "../../components/kubeadm/launcher";
-import { ownSettings } from "../../components/spec/config";
-import { parseSettings } from "../../components/spec/parse";
+import { ownSettings } from "../../components/model/config";
+import { parseSettings } from "../../components/model/parse";
 import { helmFolder } from "./support/helm";
 import { folderOf, stackText } from "./support/plan";
 
@@ -36,7 +36,7 @@ describe("the launcher's stored path", () => {
 describe("the entry points", () => {
   const entries = {
     "library.cjs": "components/index",
-    "scripts/step.cjs": "scripts/steps/main",
+    "scripts/step.cjs": "scripts/engine/main",
     "scripts/bin.cjs": "scripts/cli/main",
   };
 

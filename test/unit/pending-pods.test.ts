@@ -2,8 +2,9 @@ import assert from "node:assert/strict";
 import { describe, it } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import * as pulumi from "@pulumi/pulumi";
-import { describePending, type Pod, watchRelease } from "../../components/addons/pending-pods";
-import { releasesWithSecrets } from "../../components/addons/rendering";
+import { describePending, watchRelease } from "../../components/addons/pending-pods";
+import type { Pod } from "../../components/model/pending-pods";
+import { releasesWithSecrets } from "../../components/resolve/rendering";
 import { specOf } from "./support/settings";
 
 const release = { path: "charts.db", name: "db", namespace: "data", timeoutSeconds: 60 };

@@ -13,7 +13,7 @@ const root = join(__dirname, "../..");
 /** As npm runs it from `folder`, with no Pulumi on the PATH. */
 function plan(folder: string, ...args: string[]) {
   const env = { npm_lifecycle_event: "plan", INIT_CWD: folder, PATH: helmFolder };
-  const node = ["--require", "tsx/cjs", "scripts/plan/main.ts"];
+  const node = ["--require", "tsx/cjs", "scripts/cli/plan/main.ts"];
   return spawnSync(process.execPath, [...node, ...args], { cwd: root, env, encoding: "utf8" });
 }
 

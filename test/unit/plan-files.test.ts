@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { describe, it } from "node:test";
-import { Unreadable } from "../../scripts/plan/files";
-import { findProject, stackFile } from "../../scripts/plan/project";
-import { review } from "../../scripts/plan/review";
-import { readStackFile } from "../../scripts/plan/stack-file";
+import { Unreadable } from "../../scripts/cli/plan/files";
+import { findProject, stackFile } from "../../scripts/cli/plan/project";
+import { review } from "../../scripts/cli/plan/review";
+import { readStackFile } from "../../scripts/cli/plan/stack-file";
 import { besidesQuota, folderOf, planOf, stackOf, stackText } from "./support/plan";
 import { summary, today } from "./support/settings";
 

@@ -3,8 +3,8 @@ import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, it } from "node:test";
 import { stringify } from "yaml";
-import { readManifests } from "../../scripts/plan/manifests";
-import { review } from "../../scripts/plan/review";
+import { readManifests } from "../../scripts/cli/plan/manifests";
+import { review } from "../../scripts/cli/plan/review";
 import { besidesQuota, folderOf, stackOf, stackText } from "./support/plan";
 import { summary, today } from "./support/settings";
 

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { describe, it } from "node:test";
 import fc from "fast-check";
-import { asMarkdown, plain } from "../../scripts/plan/markdown";
-import { label, picture } from "../../scripts/plan/mermaid";
-import { asText } from "../../scripts/plan/text";
+import { asMarkdown, plain } from "../../scripts/cli/plan/markdown";
+import { label, picture } from "../../scripts/cli/plan/mermaid";
+import { asText } from "../../scripts/cli/plan/text";
 import { planOf } from "./support/plan";
 import { awkwardText, seeded } from "./support/property";
 

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { describe, it } from "node:test";
-import { listMachines } from "../../components/spec/machines";
-import { instanceTypes } from "../../scripts/plan/instance-types";
-import { review } from "../../scripts/plan/review";
+import { listMachines } from "../../components/model/machines";
+import { instanceTypes } from "../../scripts/cli/plan/instance-types";
+import { review } from "../../scripts/cli/plan/review";
 import { besidesQuota, planOf, stackOf, stackText } from "./support/plan";
 import { specOf, summary, zones } from "./support/settings";
 

@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { describe, it } from "node:test";
 import { checkVpc, type SubnetFacts, type VpcFacts } from "../../components/checks/existing-vpc";
-import { planNodes } from "../../components/checks/fit/nodes";
-import { firewallRules, runnerRules } from "../../components/spec/firewall";
-import { listMachines } from "../../components/spec/machines";
-import { recordOf } from "../../components/spec/record";
+import { planNodes } from "../../components/fit/nodes";
+import { firewallRules, runnerRules } from "../../components/model/firewall";
+import { listMachines } from "../../components/model/machines";
+import { recordOf } from "../../components/model/record";
 import { besidesQuota, planOf } from "./support/plan";
 import { specOf, summary, zones } from "./support/settings";
 

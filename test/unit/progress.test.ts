@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { it } from "node:test";
 import { setImmediate as tick } from "node:timers/promises";
+import { systemClock } from "../../scripts/remote/clock";
 import { showing } from "../../scripts/remote/log";
 
 it("a long wait says what it is for every 15 s, with secrets hidden, and stops with the work", async (t) => {
@@ -11,7 +12,11 @@ it("a long wait says what it is for every 15 s, with secrets hidden, and stops w
     written.mock.calls.map((call) => call.arguments[0]).filter((text) => String(text).startsWith("a: "));
   let finish: (result: string) => void;
   const lines = ["a: one", undefined, "a: abcdef.0123456789abcdef"];
-  const shown = showing(new Promise((resolve) => (finish = resolve)), async () => lines.shift() ?? assert.fail());
+  const shown = showing(
+    systemClock,
+    new Promise((resolve) => (finish = resolve)),
+    async () => lines.shift() ?? assert.fail(),
+  );
   await pass(14);
   assert.deepEqual(said(), []);
   for (const seconds of [1, 15, 15]) await pass(seconds);

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { describe, it } from "node:test";
-import { parseRecord, recordOf } from "../../components/spec/record";
+import { parseRecord, recordOf } from "../../components/model/record";
 import { specOf, zones } from "./support/settings";
 
 // As clusters have it in Parameter Store. Every later release must read this.

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { describe, it } from "node:test";
 import { z } from "zod";
-import { settingsSchema } from "../../components/spec/settings";
+import { settingsSchema } from "../../components/model/settings";
 import { cell, referenceFile, rowsOf, settingsReference } from "../../scripts/settings-reference";
 
 describe("the settings reference", () => {

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { describe, it } from "node:test";
 import fc from "fast-check";
 import { checkSettings } from "../../components/checks";
-import { describeFinding } from "../../components/spec/findings";
+import { describeFinding } from "../../components/model/findings";
 import { seeded } from "./support/property";
 import { findingsOf, required, specOf, summary, today } from "./support/settings";
 

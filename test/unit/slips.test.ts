@@ -2,9 +2,9 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { describe, it } from "node:test";
-import { strayKeys } from "../../components/spec/config";
+import { strayKeys } from "../../components/model/config";
 import { misplacedSettings } from "../../components/stack-file";
-import { review } from "../../scripts/plan/review";
+import { review } from "../../scripts/cli/plan/review";
 import { besidesQuota, folderOf, planOf, stackOf, stackText } from "./support/plan";
 import { summary } from "./support/settings";
 

@@ -4,8 +4,8 @@ import { specialSecretSig, specialSigKey } from "@pulumi/pulumi/runtime/rpc";
 import { deploymentOf } from "../../scripts/cli/deployment";
 import { findMachine } from "../../scripts/cli/ssh";
 import { clusterIn } from "../../scripts/cli/state";
-import type { Observation } from "../../scripts/status/observe";
-import { failuresTolerated, problemsOf } from "../../scripts/status/problems";
+import type { Observation } from "../../scripts/cli/status/observe";
+import { failuresTolerated, problemsOf } from "../../scripts/cli/status/problems";
 
 const secret = (value: unknown) => ({ [specialSigKey]: specialSecretSig, plaintext: JSON.stringify(value) });
 

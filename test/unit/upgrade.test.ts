@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { describe, it } from "node:test";
-import { installArguments } from "../../components/kubeadm/cloud-init";
-import { listMachines } from "../../components/spec/machines";
-import { planUpgrade, type RunningMember } from "../../scripts/steps/upgrade-plan";
+import { installArguments, installation } from "../../components/model/kubeadm/cloud-init";
+import { listMachines } from "../../components/model/machines";
+import { planUpgrade, type RunningMember } from "../../scripts/engine/upgrade/plan";
 import { findingsOf, specOf, summary, zones } from "./support/settings";
 
 const [older, newer] = ["1.35.9", "1.36.4"];
@@ -78,7 +78,7 @@ describe("a pool's own version", () => {
 
   it("is installed with the cluster's kubeadm, and otherwise by the arguments that machines have stored", () => {
     const software = { kubernetesVersion: newer, packages: "p", images: "" };
-    assert.deepEqual(installArguments(software, "worker", older), ["worker", older, "p", "", newer]);
-    assert.deepEqual(installArguments(software, "worker", newer), ["worker", newer, "p", ""]);
+    assert.deepEqual(installArguments(installation(software, "worker", older)), ["worker", older, "p", "", newer]);
+    assert.deepEqual(installArguments(installation(software, "worker", newer)), ["worker", newer, "p", ""]);
   });
 });

@@ -3,8 +3,8 @@ import { execFileSync } from "node:child_process";
 import { describe, it } from "node:test";
 import fc from "fast-check";
 import { parse, parseAllDocuments } from "yaml";
-import { userData } from "../../components/kubeadm/cloud-init";
-import { toYaml } from "../../components/kubeadm/yaml";
+import { userData } from "../../components/model/kubeadm/cloud-init";
+import { toYaml } from "../../components/model/kubeadm/yaml";
 import { quote } from "../../scripts/remote/quote";
 import { awkwardText, seeded } from "./support/property";
 

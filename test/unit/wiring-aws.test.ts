@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { before, describe, it } from "node:test";
 import * as pulumi from "@pulumi/pulumi";
-import { newestImages } from "../../components/aws/images";
-import { listKinds } from "../../components/spec/machines";
-import { recordOf } from "../../components/spec/record";
+import { listKinds } from "../../components/model/machines";
+import { recordOf } from "../../components/model/record";
+import { newestImages } from "../../components/resolve/images";
 import { deploy, type Deployment, mock, typical } from "./support/deployment";
 import { specOf, zones } from "./support/settings";
 

@@ -25,7 +25,6 @@ describe("charts", () => {
     );
     assert.deepEqual([web.inputs.namespace, web.inputs.timeout], ["web", 30]);
     assert.ok(!("allowNullValues" in web.inputs), "the provider warns of this input in every run");
-    assert.deepEqual(web.request.getIgnorechangesList(), ["allowNullValues"], "its removal would be an upgrade");
     assert.ok(!("resetValues" in web.inputs), "so would a new input");
     for (const values of [web.inputs.values, givenTo(chart).values]) assert.deepEqual(values, { size: 2, gone: null });
     cluster.assertOrder(cluster.step("retire"), web);

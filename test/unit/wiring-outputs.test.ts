@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { before, describe, it } from "node:test";
 import * as pulumi from "@pulumi/pulumi";
 import { parse } from "yaml";
-import type { WantedNode } from "../../components/kubeadm/step-inputs";
+import type { WantedNode } from "../../components/model/step-inputs";
 import { type ClusterOutputs, stackOutputs } from "../../components/outputs";
 import { deploy, type Deployment, typical } from "./support/deployment";
 

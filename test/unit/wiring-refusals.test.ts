@@ -4,7 +4,7 @@ import { setImmediate as tick } from "node:timers/promises";
 import * as pulumi from "@pulumi/pulumi";
 import { waitForRPCs } from "@pulumi/pulumi/runtime/settings";
 import { Cluster, type Settings } from "../../components";
-import { recordOf } from "../../components/spec/record";
+import { recordOf } from "../../components/model/record";
 import { deploy, mock, valueOf } from "./support/deployment";
 import { apart, statefulSet } from "./support/fit";
 import { chartOf } from "./support/helm";
@@ -84,16 +84,6 @@ describe("a refusal", () => {
     const { message, registered } = await refusal({}, { stored: { "cluster-region": { triggers: ["eu-west-1"] } } });
     assert.match(message, /aws:region: The cluster is in eu-west-1, and moving it to us-east-1 would destroy it/);
     assert.deepEqual(registered, ["Cluster", "Command"]);
-  });
-
-  it("of another region comes from the first input of bootstrap, if the state has nothing else", async () => {
-    const stdin = JSON.stringify({ controlPlanes: [{ region: "eu-west-1" }] });
-    const [error] = await asLanguageHost(async (unhandled) => {
-      await deploy({}, { stored: { "cluster-bootstrap": { stdin } } });
-      await tick();
-      return unhandled;
-    });
-    assert.match(error.stack, /aws:region: The cluster is in eu-west-1.*\[region-changed\]$/);
   });
 
   it("of a cluster whose CA has expired comes before the provider could replace it", async () => {

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { describe, it } from "node:test";
 import fc from "fast-check";
-import { overlap } from "../../components/spec/cidr";
-import { chooseZones, maxZones, subnetCidr } from "../../components/spec/zones";
+import { overlap } from "../../components/model/cidr";
+import { chooseZones, maxZones, subnetCidr } from "../../components/model/zones";
 import { anyCidr, bounds, seeded } from "./support/property";
 
 describe("subnets", () => {

@@ -3,7 +3,7 @@ import { execFile, type ExecFileException } from "node:child_process";
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { type ReleaseSpec, sourceOf } from "../../spec/releases";
+import { type ReleaseSpec, sourceOf } from "../../model/releases";
 
 /** Why a release cannot be judged, as the end of a sentence and the fix. */
 export class Unrendered extends Error {}

@@ -1,10 +1,10 @@
 // Keeps secrets out of findings. A chart can cut or encode one, so searching a message for it would not do. The verdict
 // comes from the real objects, and its words from a copy that has only text known to be public.
-import type { Finding } from "../../spec/findings";
-import { isMap } from "../../spec/tidy";
-import type { Release } from "../fit";
-import { removalOf } from "../fit/api-versions";
-import { quantity } from "../fit/input/fields";
+import type { Release } from "../../fit";
+import { removalOf } from "../../fit/api-versions";
+import { quantity } from "../../fit/input/fields";
+import type { Finding } from "../../model/findings";
+import { isMap } from "../../model/tidy";
 import type { RenderedRelease } from "./render";
 
 /** What the fit check gives a meaning to. A word that is missing here can cost a finding its details, and no more. */

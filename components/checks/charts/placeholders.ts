@@ -1,9 +1,9 @@
 // Rendering without the secrets, which are `sealed` in the values.
-import type { Values } from "../../spec/chart-values";
-import { sealed } from "../../spec/fields";
-import type { ReleaseSpec } from "../../spec/releases";
-import { isMap } from "../../spec/tidy";
-import { readObjects } from "../fit/input/objects";
+import { readObjects } from "../../fit/input/objects";
+import type { Values } from "../../model/chart-values";
+import { sealed } from "../../model/fields";
+import type { ReleaseSpec } from "../../model/releases";
+import { isMap } from "../../model/tidy";
 import { Unrendered } from "./helm";
 
 type Render = (values: Values) => Promise<unknown[]>;

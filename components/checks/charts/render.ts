@@ -2,11 +2,11 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import pLimit from "p-limit";
-import type { Values } from "../../spec/chart-values";
-import { error, type Finding, unknown } from "../../spec/findings";
-import { type ReleaseSpec, sourceOf } from "../../spec/releases";
-import type { Release } from "../fit";
-import { listed } from "../fit/explain";
+import type { Release } from "../../fit";
+import { listed } from "../../fit/explain";
+import type { Values } from "../../model/chart-values";
+import { error, type Finding, unknown } from "../../model/findings";
+import { type ReleaseSpec, sourceOf } from "../../model/releases";
 import { type HelmOptions, Incompatible, Unrendered } from "./helm";
 import { holdsSecret, publicObjects, steadyObjects } from "./placeholders";
 import { askedForStale } from "./stale-apis";

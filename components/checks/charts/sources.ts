@@ -1,7 +1,7 @@
 // Settings of `charts` that are each valid, and wrong together.
-import { error, type Finding } from "../../spec/findings";
-import { addonReleases, chartReleases, sourceOf } from "../../spec/releases";
-import type { Spec } from "../../spec/settings";
+import { error, type Finding } from "../../model/findings";
+import { addonReleases, chartReleases, sourceOf } from "../../model/releases";
+import type { Spec } from "../../model/settings";
 
 export function chartSources(spec: Spec): Finding[] {
   const addons = addonReleases(spec);

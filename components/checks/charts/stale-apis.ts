@@ -3,9 +3,9 @@
 import { readdir, readFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { gunzipSync } from "node:zlib";
-import { type ReleaseSpec, sourceOf } from "../../spec/releases";
-import { isMap } from "../../spec/tidy";
-import { removalOf } from "../fit/api-versions";
+import { removalOf } from "../../fit/api-versions";
+import { type ReleaseSpec, sourceOf } from "../../model/releases";
+import { isMap } from "../../model/tidy";
 import { chartArguments, helm, type HelmOptions, Unrendered, withEmptyFolder } from "./helm";
 
 /** All the files of the chart and its subcharts, as one text. */

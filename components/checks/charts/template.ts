@@ -1,8 +1,8 @@
 // One run of `helm template`, with what an install would be given.
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { mergeValues, type Values } from "../../spec/chart-values";
-import { type ReleaseSpec, sourceOf } from "../../spec/releases";
+import { mergeValues, type Values } from "../../model/chart-values";
+import { type ReleaseSpec, sourceOf } from "../../model/releases";
 import { chartArguments, helm, type HelmOptions, withEmptyFolder } from "./helm";
 import { readManifest } from "./manifest";
 import { servedApis } from "./served-apis";

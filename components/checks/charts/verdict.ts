@@ -1,10 +1,10 @@
 // Judges what was rendered, and claims nothing that a missing release could overturn.
-import { type Finding, unknown } from "../../spec/findings";
-import type { MachineSpec } from "../../spec/machines";
-import type { Spec } from "../../spec/settings";
-import { checkFit, type SizeOf } from "../fit";
-import { listed } from "../fit/explain";
-import { modelledPaths } from "../fit/system-pods";
+import { checkFit, type SizeOf } from "../../fit";
+import { listed } from "../../fit/explain";
+import { modelledPaths } from "../../fit/system-pods";
+import { type Finding, unknown } from "../../model/findings";
+import type { MachineSpec } from "../../model/machines";
+import type { Spec } from "../../model/settings";
 import { masked, reworded } from "./masking";
 import type { Rendered } from "./render";
 import { servedApis } from "./served-apis";

@@ -2,7 +2,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse, stringify } from "yaml";
-import type { WantedNode } from "../../../components/kubeadm/step-inputs";
+import type { WantedNode } from "../../../components/model/step-inputs";
 import { eventually, run } from "../../scenarios/support/run";
 import { scratchFile, up } from "../../scenarios/support/stack";
 import { createProject } from "./project";

@@ -3,7 +3,7 @@ import * as pulumi from "@pulumi/pulumi";
 import { settingsFromConfig } from "../../../components";
 import { createFoundation } from "../../../components/foundation";
 import { createMachines } from "../../../components/kubeadm/machines";
-import { makePlan, validate } from "../../../components/plan";
+import { makePlan, validate } from "../../../components/resolve/plan";
 
 export = async (): Promise<object> => {
   const parent = new pulumi.ComponentResource("bench:index:Machines", "cluster");

@@ -2,8 +2,8 @@
 import { join } from "node:path";
 import pLimit from "p-limit";
 import { parse } from "yaml";
-import { bastionUserData } from "../../../components/kubeadm/cloud-init";
-import type { NodesInput, WantedNode } from "../../../components/kubeadm/step-inputs";
+import { bastionUserData } from "../../../components/model/kubeadm/cloud-init";
+import type { NodesInput, WantedNode } from "../../../components/model/step-inputs";
 import { PROJECT } from "../../lab/paths";
 import { run } from "../run";
 import { Api } from "./api";

@@ -1,8 +1,8 @@
 // Real keys, in place of the ones that Pulumi's mocks make up.
 import { mkdtempSync } from "node:fs";
 import { basename } from "node:path";
-import type { SshKeys } from "../../../components/kubeadm/cloud-init";
-import type { Credentials } from "../../../components/kubeadm/step-inputs";
+import type { SshKeys } from "../../../components/model/kubeadm/cloud-init";
+import type { Credentials } from "../../../components/model/step-inputs";
 import { run } from "../run";
 import { onDisk, onMachine, readDisk } from "./disk";
 

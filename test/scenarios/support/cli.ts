@@ -1,6 +1,6 @@
 // `npm run cluster`, as an operator runs it.
 import assert from "node:assert/strict";
-import type { Status } from "../../../scripts/status/report";
+import type { Status } from "../../../scripts/cli/status/report";
 import { attempt, eventually, run } from "./run";
 
 const args = (words: string[]) => ["run", "--silent", "cluster", "--", ...words];

@@ -1,12 +1,12 @@
 // Our verdicts, and the cases on either side of the point where they change.
-import type { Plan } from "../../../components/checks/fit/fixes";
-import { readObjects } from "../../../components/checks/fit/input/objects";
-import { listWorkloads } from "../../../components/checks/fit/input/workloads";
-import { judge } from "../../../components/checks/fit/judge";
-import { compile } from "../../../components/checks/fit/placement/compile";
-import { Budget, demandOf } from "../../../components/checks/fit/placement/problem";
-import { solve } from "../../../components/checks/fit/placement/solve";
-import { systemPods } from "../../../components/checks/fit/system-pods";
+import type { Plan } from "../../../components/fit/fixes";
+import { readObjects } from "../../../components/fit/input/objects";
+import { listWorkloads } from "../../../components/fit/input/workloads";
+import { judge } from "../../../components/fit/judge";
+import { compile } from "../../../components/fit/placement/compile";
+import { Budget, demandOf } from "../../../components/fit/placement/problem";
+import { solve } from "../../../components/fit/placement/solve";
+import { systemPods } from "../../../components/fit/system-pods";
 import { type Manifest, releases, sample } from "./scheduler-cases";
 
 export interface Case {

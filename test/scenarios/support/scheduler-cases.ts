@@ -1,8 +1,8 @@
 // Seeded clusters and workloads. Nothing here needs a server.
 import fc from "fast-check";
-import type { Plan } from "../../../components/checks/fit/fixes";
-import { hostLabel, planNodes, type SizeOf, zoneLabel } from "../../../components/checks/fit/nodes";
-import { listMachines } from "../../../components/spec/machines";
+import type { Plan } from "../../../components/fit/fixes";
+import { hostLabel, planNodes, type SizeOf, zoneLabel } from "../../../components/fit/nodes";
+import { listMachines } from "../../../components/model/machines";
 import { specOf, zones } from "../../unit/support/settings";
 
 export interface Manifest {

@@ -1,9 +1,9 @@
 // Plays the controllers and Helm: makes Nodes and pods, and reports what the real scheduler did with them.
 import assert from "node:assert/strict";
-import type { Plan } from "../../../components/checks/fit/fixes";
-import { podSpec } from "../../../components/checks/fit/input/pod";
-import { hostLabel, matchesNode, type PlannedNode, untoleratedTaint } from "../../../components/checks/fit/nodes";
-import { systemPods } from "../../../components/checks/fit/system-pods";
+import type { Plan } from "../../../components/fit/fixes";
+import { podSpec } from "../../../components/fit/input/pod";
+import { hostLabel, matchesNode, type PlannedNode, untoleratedTaint } from "../../../components/fit/nodes";
+import { systemPods } from "../../../components/fit/system-pods";
 import { eventually } from "../../lab/process";
 import type { Manifest } from "./scheduler-cases";
 import { type Api, steeredScheduler } from "./scheduler-servers";

@@ -1,5 +1,5 @@
 // etcd's rules for changing its members, written apart from the product's planner in order to judge it.
-import type { Member } from "../../../scripts/steps/membership";
+import type { Member } from "../../../scripts/engine/membership/plan";
 
 export function quorate(members: Member[]): boolean {
   let [voters, up] = [0, 0];

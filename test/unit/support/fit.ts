@@ -1,6 +1,6 @@
-import { checkFit, type Release, type SizeOf } from "../../../components/checks/fit";
-import type { Finding } from "../../../components/spec/findings";
-import { listMachines } from "../../../components/spec/machines";
+import { checkFit, type Release, type SizeOf } from "../../../components/fit";
+import type { Finding } from "../../../components/model/findings";
+import { listMachines } from "../../../components/model/machines";
 import { specOf, zones } from "./settings";
 
 export const host = "kubernetes.io/hostname";

@@ -3,9 +3,9 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { after } from "node:test";
 import { stringify } from "yaml";
-import type { Finding } from "../../../components/spec/findings";
-import { review } from "../../../scripts/plan/review";
-import { readStackFile } from "../../../scripts/plan/stack-file";
+import type { Finding } from "../../../components/model/findings";
+import { review } from "../../../scripts/cli/plan/review";
+import { readStackFile } from "../../../scripts/cli/plan/stack-file";
 import "./helm";
 import { required, today } from "./settings";
 

@@ -99,7 +99,7 @@ export function answer(
       if (!snapshots[`s3://${inputs.bucket}/${inputs.key}`]) throw new Error("couldn't find resource");
       return { metadata: { "kubernetes-version": snapshots[`s3://${inputs.bucket}/${inputs.key}`] } };
     case "run":
-      return { stdout: damage };
+      return { stdout: JSON.stringify({ mendable: damage ? [damage] : [], dead: [] }) };
     case "getZone":
       return hostedZone;
     default:

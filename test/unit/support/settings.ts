@@ -1,6 +1,6 @@
 import { checkSettings } from "../../../components/checks";
-import type { Finding } from "../../../components/spec/findings";
-import { settingsSchema, type Spec } from "../../../components/spec/settings";
+import type { Finding } from "../../../components/model/findings";
+import { settingsSchema, type Spec } from "../../../components/model/settings";
 
 /** The settings that have no default. */
 export const required = { kubernetesVersion: "1.36.4", adminCidrs: ["203.0.113.7/32"] };

@@ -3,7 +3,7 @@ import { type AddressInfo, connect } from "node:net";
 import { buffer } from "node:stream/consumers";
 import type { TestContext } from "node:test";
 import { type Connection, Server, type ServerChannel, utils } from "ssh2";
-import type { Host } from "../../../scripts/remote/shell";
+import type { Host } from "../../../scripts/remote/io";
 
 export function sshKeyPair(): { private: string; public: string } {
   const pair = utils.generateKeyPairSync("ed25519");

@@ -1,0 +1,99 @@
+// The Nodes that the planned machines will become, and which pods they admit.
+import type { Taint } from "../model/fields";
+import type { MachineSpec } from "../model/machines";
+import type { PodSpec } from "./input/pod";
+import { type Amounts, mebibyte } from "./input/requests";
+import { equalTo, type Labels, matches } from "./input/selectors";
+
+export type SizeOf = (
+  instanceType: string,
+) => { cpus: number; memoryMib: number; architecture: "amd64" | "arm64" } | undefined;
+
+export interface PlannedNode {
+  machine: MachineSpec;
+  labels: Labels;
+  /** What is allocatable lies between these: the kernel's and the file system's shares are known only after boot. */
+  least: Amounts;
+  most: Amounts;
+}
+
+export const hostLabel = "kubernetes.io/hostname";
+export const zoneLabel = "topology.kubernetes.io/zone";
+export const architectureLabels = ["kubernetes.io/arch", "beta.kubernetes.io/arch"];
+
+// The kubelet's defaults.
+const maxPods = 110;
+const evictionMib = 100;
+const usableDisk = 0.9;
+
+export const kernelPercent = 8;
+
+/** In MiB. An `--eviction-hard` that does not name memory leaves no margin. */
+function evictionMargin(given: string[] | undefined, memoryMib: number): number {
+  if (!given) return evictionMib;
+  const [, amount = 0, unit = "Mi"] = /memory\.available<([\d.]+)(Mi|Gi|M|G|%)/.exec(given.join()) ?? [];
+  const mib: Record<string, number> = { Mi: 1, Gi: 1024, M: 1e6 / mebibyte, G: 1e9 / mebibyte, "%": memoryMib / 100 };
+  return Number(amount) * (mib[unit] ?? 0);
+}
+
+function planNode(machine: MachineSpec, sizeOf: SizeOf): PlannedNode {
+  const size = sizeOf(machine.instanceType);
+  const { extraArgs = {}, reserved = { cpuMillis: 0, memoryMib: 0 } } = machine.kubelet ?? {};
+  const kept = reserved.memoryMib + evictionMargin(extraArgs["eviction-hard"], size?.memoryMib ?? 0);
+  // With no size nothing is short, and the other rules can still be judged.
+  const allocatable = (memoryShare: number, diskShare: number): Amounts => ({
+    cpu: size ? size.cpus * 1000 - reserved.cpuMillis : Infinity,
+    memory: size ? Math.floor(size.memoryMib * memoryShare - kept) * mebibyte : Infinity,
+    "ephemeral-storage": Math.floor(machine.diskGb * 1024 * usableDisk * diskShare) * mebibyte,
+    pods: Number(extraArgs["max-pods"]?.at(-1)) || maxPods,
+  });
+  const labels = new Map([
+    [hostLabel, machine.slot],
+    [zoneLabel, machine.zone],
+    ["topology.kubernetes.io/region", /^.*?\d+/.exec(machine.zone)?.[0] ?? machine.zone],
+    ["node.kubernetes.io/instance-type", machine.instanceType],
+    ["kubeadm-aws/slot", machine.slot],
+    ["kubernetes.io/os", "linux"],
+    ["beta.kubernetes.io/os", "linux"],
+    ...architectureLabels.flatMap((key): [string, string][] => (size ? [[key, size.architecture]] : [])),
+    ...Object.entries(machine.labels),
+  ]);
+  return { machine, labels, least: allocatable(1 - kernelPercent / 100, 0.9), most: allocatable(1, 1) };
+}
+
+export function planNodes(machines: MachineSpec[], sizeOf: SizeOf): PlannedNode[] {
+  return machines.map((machine) => planNode(machine, sizeOf));
+}
+
+export function matchesNode({ nodeSelector, affinity }: PodSpec, { labels }: PlannedNode): boolean {
+  const terms = affinity.nodeAffinity;
+  return (
+    matches(equalTo(nodeSelector), labels) &&
+    (!terms || terms.some(({ matchExpressions }) => matchExpressions.length > 0 && matches(matchExpressions, labels)))
+  );
+}
+
+export function tolerates({ tolerations }: PodSpec, taint: Taint): boolean {
+  return tolerations.some(
+    ({ key, operator, value, effect }) =>
+      (!effect || effect === taint.effect) &&
+      (!key || key === taint.key) &&
+      (operator === "Exists" || value === (taint.value ?? "")),
+  );
+}
+
+export function untoleratedTaint(pod: PodSpec, { machine }: PlannedNode): Taint | undefined {
+  return machine.taints.find((taint) => taint.effect !== "PreferNoSchedule" && !tolerates(pod, taint));
+}
+
+/** The node labels whose values the pod's selector and node affinity look at. */
+export function selectedKeys({ nodeSelector, affinity }: PodSpec): string[] {
+  const expressions = (affinity.nodeAffinity ?? []).flatMap(({ matchExpressions }) => matchExpressions);
+  return [...nodeSelector.keys(), ...expressions.map(({ key }) => key)];
+}
+
+export function topologyKeys({ affinity, topologySpreadConstraints }: PodSpec): string[] {
+  return [...affinity.podAffinity, ...affinity.podAntiAffinity, ...topologySpreadConstraints].map(
+    ({ topologyKey }) => topologyKey,
+  );
+}

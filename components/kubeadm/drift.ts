@@ -1,0 +1,27 @@
+// Turns drift in the live cluster into a change that Pulumi can see.
+import * as pulumi from "@pulumi/pulumi";
+import type { LookInput } from "../model/step-inputs";
+import type { Plan } from "../resolve/plan";
+import { look } from "./step";
+
+/** One more than the record has while something is wrong, so that a healthy cluster shows no change before or after. */
+export function countRepairs(
+  { existed, record }: Plan,
+  api: pulumi.Output<LookInput>,
+  parent: pulumi.Resource,
+): pulumi.Output<number> {
+  const done = record?.repairs?.count ?? 0;
+  if (!existed) return pulumi.output(done);
+  return look(api, { parent }).apply((drift) => {
+    if (!drift)
+      void pulumi.log.info("The cluster's API does not answer from here, so drift was not looked for.", parent);
+    const { mendable = [], dead = [] } = drift ?? {};
+    for (const name of dead) {
+      const slot = name.replace(/-i-[0-9a-f]+$/, "");
+      void pulumi.log.warn(`${name} is down. Start it, or replace it by raising slots.${slot}.generation.`, parent);
+    }
+    if (mendable.length === 0) return done;
+    void pulumi.log.warn([...mendable, "`pulumi up` mends this."].join("\n"), parent);
+    return done + 1;
+  });
+}

@@ -1,0 +1,86 @@
+// The kubeadm documents that are the same on every control plane.
+import { posix } from "node:path";
+import { apiPort } from "../firewall";
+import { healthPath, shutdownGraceSeconds } from "../health";
+import type { ExtraArgs } from "../program-settings";
+import type { Spec } from "../settings";
+import { auditOf } from "./audit";
+import { lifetimeMinutes } from "./renewal";
+import { toYaml } from "./yaml";
+
+export const kubeadmApi = "kubeadm.k8s.io/v1beta4";
+export const encryptionFile = "/etc/kubernetes/encryption/config.yaml";
+export const patchesFolder = "/etc/kubernetes/patches";
+export const etcdPorts = { peer: 2380, client: 2379 };
+export const eventsPorts = { peer: 2382, client: 2383, metrics: 2384 };
+
+/** kubeadm's form for command-line flags. The user's take the place of ours. */
+export function extraArgs(flags: Record<string, string>, users: ExtraArgs = {}): { name: string; value: string }[] {
+  // In a pod's command, Kubernetes expands $(NAME) and reads $$ as $.
+  const literal = Object.entries(users).map(
+    ([name, values]) => [name, values.map((value) => value.split("$").join("$$"))] as const,
+  );
+  const merged = { ...flags, ...Object.fromEntries(literal) };
+  return Object.entries(merged).flatMap(([name, values]) => [values].flat().map((value) => ({ name, value })));
+}
+
+export function clusterConfiguration(spec: Spec, endpointHost: string, certSans: string[]): string {
+  const encryptionFolder = posix.dirname(encryptionFile);
+  const events = { "etcd-servers-overrides": `/events#https://127.0.0.1:${eventsPorts.client}` };
+  const lifetime = `${lifetimeMinutes(spec)}m`;
+  const { apiServer, controllerManager, scheduler } = spec.controlPlane.extraArgs;
+  const audit = auditOf(spec);
+  return toYaml({
+    apiVersion: kubeadmApi,
+    kind: "ClusterConfiguration",
+    kubernetesVersion: `v${spec.kubernetesVersion}`,
+    controlPlaneEndpoint: `${endpointHost}:${apiPort}`,
+    networking: { podSubnet: spec.network.podCidr, serviceSubnet: spec.network.serviceCidr },
+    certificateValidityPeriod: lifetime,
+    // For the kubelets, which ask for their own.
+    controllerManager: { extraArgs: extraArgs({ "cluster-signing-duration": lifetime }, controllerManager) },
+    ...(Object.keys(scheduler).length > 0 && { scheduler: { extraArgs: extraArgs({}, scheduler) } }),
+    apiServer: {
+      certSANs: certSans,
+      extraArgs: extraArgs(
+        {
+          "encryption-provider-config": encryptionFile,
+          "shutdown-delay-duration": `${spec.api.shutdownDelaySeconds}s`,
+          // Otherwise open watches keep a stopping server alive until the kubelet kills it.
+          "shutdown-send-retry-after": "true",
+          ...(spec.controlPlane.eventsEtcd ? events : {}),
+          ...audit.flags,
+        },
+        apiServer,
+      ),
+      extraVolumes: [
+        { name: "encryption", hostPath: encryptionFolder, mountPath: encryptionFolder, readOnly: true },
+        ...audit.volumes,
+      ],
+    },
+  });
+}
+
+/** kubeadm's patches, by path. */
+export function patches({ api }: Spec): Record<string, string> {
+  const probe = (check: "livez" | "readyz"): object => ({ httpGet: { path: healthPath(check) } });
+  const container = {
+    name: "kube-apiserver",
+    startupProbe: probe("livez"),
+    livenessProbe: probe("livez"),
+    readinessProbe: probe("readyz"),
+  };
+  const spec = {
+    containers: [container],
+    terminationGracePeriodSeconds: shutdownGraceSeconds(api.shutdownDelaySeconds),
+  };
+  return { [`${patchesFolder}/kube-apiserver+strategic.yaml`]: toYaml({ spec }) };
+}
+
+export function encryptionConfiguration(key: string): string {
+  return toYaml({
+    apiVersion: "apiserver.config.k8s.io/v1",
+    kind: "EncryptionConfiguration",
+    resources: [{ resources: ["secrets"], providers: [{ secretbox: { keys: [{ name: "key1", secret: key }] } }] }],
+  });
+}

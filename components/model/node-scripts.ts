@@ -1,0 +1,134 @@
+// What each script in scripts/node takes, as JSON on standard input, and what it prints.
+import { createHash } from "node:crypto";
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Role } from "./machines";
+import type { BackupSettings, Limits, SecondInterface } from "./step-inputs";
+
+/** What install.sh puts on a machine. */
+export interface Installation {
+  role: Role;
+  /** Its version. Empty to fetch only kubeadm and its images. */
+  kubelet: string;
+  kubeadm: string;
+  packages: string;
+  images: string;
+}
+
+/** For a machine's kubelet and interfaces, and the certificates that name those. */
+export interface MachineSetup {
+  name: string;
+  privateIp: string;
+  secondary?: SecondInterface;
+  lifetimeSeconds: number;
+  limits: Limits;
+  kubeletFiles?: Record<string, string>;
+}
+
+/** For `kubeadm init` or `kubeadm join`. */
+export interface NodeSetup extends MachineSetup {
+  software: Installation;
+  config: string;
+  /** By path. */
+  files: Record<string, string>;
+  eventsPod?: object;
+}
+
+export interface ControlPlaneSettings {
+  config: string;
+  files: Record<string, string>;
+  advertiseIp: string;
+  user: string;
+  readyPath: string;
+  lifetimeSeconds: number;
+  renewalTurns: string;
+  backups?: BackupSettings;
+}
+
+export interface UpgradeOrder {
+  command: "fetch" | "apply" | "node" | "addons";
+  version: string;
+  kubeadm: Installation;
+  upgradeConfig: string;
+  advertiseIp?: string;
+  readyPath: string;
+}
+
+/** The parts of a restore, in their order. */
+export type RestoreAction =
+  | { action: "look" }
+  | {
+      /** Changes nothing that runs. */
+      action: "fetch";
+      snapshot: string;
+      region: string;
+      name: string;
+      advertiseIp: string;
+      kubeadm: Installation;
+      keysDigest: string;
+      ca: string;
+      clusterUid?: string;
+    }
+  | { action: "stop" }
+  | ({ action: "start"; advertiseIp: string } & NodeSetup)
+  | { action: "finish" | "commit" };
+
+/** What inspect.sh prints, as JSON. */
+export interface Inspection {
+  initializing: boolean;
+  etcdData: boolean;
+  usesEventsEtcd: boolean;
+  restoring: boolean;
+  upgrading: boolean;
+  /** The files that mark the restores which are done. */
+  restoreMarkers: string[];
+}
+
+type Nothing = Record<string, never>;
+
+export interface ScriptInputs {
+  backup: { reason: string; backups?: BackupSettings };
+  callers: { address: string };
+  configure: ControlPlaneSettings;
+  events: { peerPort: number; eventsPod?: object };
+  "host-key": { key: string };
+  init: ({ action: "run" } & NodeSetup) | { action: "undo" | "commit" };
+  inspect: Nothing;
+  interface: MachineSetup;
+  join: NodeSetup;
+  "kubelet-certificate": { bootstrap?: string };
+  "kubelet-settings": MachineSetup;
+  leave: { stop: "api" | "all" };
+  limits: MachineSetup;
+  members: Nothing;
+  mend: { software: Installation };
+  move: MachineSetup & { from: string; to: string };
+  "pod-range": Nothing;
+  /** It takes install.sh's arguments, because the machine may have no jq yet. */
+  prepare: Nothing;
+  register: Nothing;
+  renew: { when: "due" | "expired" };
+  restore: RestoreAction & { id: string };
+  upgrade: UpgradeOrder;
+}
+
+interface ScriptOutputs {
+  "kubelet-certificate": "expired" | "";
+  renew: "renewed" | "due" | "";
+  restore: "done" | "";
+}
+
+export type Script = keyof ScriptInputs;
+export type ScriptOutput<Name extends Script> = Name extends keyof ScriptOutputs ? ScriptOutputs[Name] : string;
+
+/** Each file of scripts/node, in a fixed order. */
+export function nodeFiles(): [name: string, text: string][] {
+  const folder = join(__dirname, "../../scripts/node");
+  return readdirSync(folder)
+    .sort()
+    .map((name) => [name, readFileSync(join(folder, name), "utf8")]);
+}
+
+export function nodeFilesDigest(): string {
+  return createHash("sha256").update(JSON.stringify(nodeFiles())).digest("hex").slice(0, 16);
+}

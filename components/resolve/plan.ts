@@ -1,0 +1,151 @@
+// From settings to the list of machines: everything that is decided, or refused, before a resource is registered.
+import * as pulumi from "@pulumi/pulumi";
+import { checkSettings } from "../checks";
+import { checkAuthority } from "../checks/authority";
+import { checkReleases } from "../checks/charts/verdict";
+import { checkHostedZone } from "../checks/dns";
+import { checkVpc, inVpc, type VpcFacts } from "../checks/existing-vpc";
+import { place } from "../checks/placement";
+import { checkCpuQuota } from "../checks/quotas";
+import { renamedCluster } from "../checks/removals";
+import { checkBundle, checkSnapshot } from "../checks/restore";
+import { error, type Finding } from "../model/findings";
+import { defaultPool } from "../model/machine-settings";
+import { listKinds, type MachineSpec } from "../model/machines";
+import { type ClusterRecord, pendingRestore } from "../model/record";
+import { decodeBundle, type RecoveryBundle } from "../model/recovery-bundle";
+import type { Spec } from "../model/settings";
+import { peek } from "../peek";
+import { report } from "../report";
+import type { StackIdentity } from "../stack-identity";
+import { describeVpc } from "./existing-vpc";
+import { readHostedZone } from "./hosted-zone";
+import { newestImages, ownImageArchitectures } from "./images";
+import { currentAddresses, existingControlPlanes, hasPool, undeclaredInstances } from "./live-instances";
+import { readRecord, recordedClusters } from "./record";
+import { describeRegion } from "./region";
+import { renderCharts } from "./rendering";
+import { describeSnapshot } from "./snapshot";
+
+export interface Plan {
+  /** `PROJECT/STACK/NAME`, with the names that the stack first had. */
+  clusterId: string;
+  spec: Spec;
+  /** Whether Kubernetes has ever run in this stack. */
+  existed: boolean;
+  /** Whether this is the stack's first `up`, and restores nothing. Nothing is then left to mend, upgrade or retire. */
+  fromNothing?: boolean;
+  region: string;
+  zones: string[];
+  machines: MachineSpec[];
+  /** The AMI for each kind of machine, by its path. */
+  images: Map<string, string>;
+  currentAddresses: Map<string, string>;
+  /** Only with `network.existing`. */
+  vpc?: VpcFacts;
+  /** As the last `up` left it. */
+  record?: ClusterRecord;
+  /** The keys to use in place of new ones. */
+  recovered?: RecoveryBundle;
+  /** Only while a restore is pending: the control planes' instances that may still run an etcd member. */
+  oldMembers?: string[];
+}
+
+// Load balancers are named after the cluster. AWS allows them 32 characters, and no "internal-" at the start.
+const clusterName = /^(?!internal(-|$))[a-z]([-a-z0-9]{0,13}[a-z0-9])?$/;
+
+/** The spec, or an error that lists every problem. */
+export function validate(name: string, settings: unknown): Spec {
+  const { spec, findings } = checkSettings(settings);
+  const fix = 'Name the Cluster with up to 15 lower-case letters, digits and inner hyphens, not "internal" first.';
+  report(clusterName.test(name) ? findings : [error("cluster-name", "name", fix), ...findings], spec);
+  if (!spec) throw new RangeError("Settings were refused without a finding.");
+  return spec;
+}
+
+/** Only for a new cluster. One that exists has found other names for its groups, and a new name would rebuild it. */
+function checkGroupNames(name: string, { network }: ClusterRecord): Finding[] {
+  const fix = 'No security group\'s name may start with "sg-", so name the Cluster without "sg" as its first word.';
+  return !network && /^sg(-|$)/.test(name) ? [error("cluster-name", "name", fix)] : [];
+}
+
+/** Only for a new cluster, whose arrival may be an old one's new name. */
+async function checkSiblings(name: string, stack: StackIdentity, opts: pulumi.InvokeOptions): Promise<Finding[]> {
+  const [stackId, declared] = [await stack.id, [...stack.clusterNames]];
+  const orphans = await undeclaredInstances(stackId, declared, opts);
+  const others = orphans.length > 0 ? await recordedClusters(stackId, opts) : [];
+  return renamedCluster(
+    name,
+    orphans,
+    others.filter((other) => !declared.includes(other)),
+  );
+}
+
+/** A record that is silent on the pools does not show that the default one was ever written down. */
+async function withPools(record: ClusterRecord, clusterId: string, opts: pulumi.InvokeOptions): Promise<ClusterRecord> {
+  if (record.choices || !(await hasPool(clusterId, defaultPool, opts))) return record;
+  return { ...record, choices: { version: 1, counts: { [defaultPool]: 2 }, defaultWorkers: true, backups: true } };
+}
+
+export async function makePlan(
+  name: string,
+  stack: StackIdentity,
+  given: Spec,
+  opts: pulumi.InvokeOptions,
+): Promise<Plan> {
+  const [clusterId, kinds] = [`${await stack.id}/${name}`, listKinds(given)];
+  const instanceTypes = kinds.map((kind) => kind.instanceType);
+  const [record, region, addresses, architectures, hostedZone, vpc, charts] = await Promise.all([
+    readRecord(clusterId, opts).then((read) =>
+      Object.hasOwn(given.workers, defaultPool) ? read : withPools(read, clusterId, opts),
+    ),
+    describeRegion(instanceTypes, opts),
+    currentAddresses(clusterId, given, opts),
+    ownImageArchitectures(kinds, opts),
+    readHostedZone(given, opts),
+    describeVpc(given, opts),
+    renderCharts(given),
+  ]);
+  const spec = vpc ? inVpc(given, vpc) : given;
+  const restore = pendingRestore(spec, record);
+  const [recovered, snapshot, members, ofSiblings] = await Promise.all([
+    readBundle(spec),
+    describeSnapshot(restore, opts),
+    restore || !record.network ? existingControlPlanes(clusterId, opts) : undefined,
+    record.kubernetes ? [] : checkSiblings(name, stack, opts),
+  ]);
+  const { zones, machines, findings } = place(spec, record, region, architectures);
+  const fit =
+    machines.length > 0 ? checkReleases(spec, machines, (type) => region.instanceTypes.get(type), charts) : [];
+  const ofAccount = [
+    ...checkGroupNames(name, record),
+    ...ofSiblings,
+    ...(vpc ? checkVpc(spec, vpc, machines, record) : []),
+    ...checkHostedZone(spec, hostedZone),
+    ...checkCpuQuota(machines, region, record),
+    ...checkBundle(spec, record, recovered),
+    ...checkSnapshot(spec, snapshot),
+  ];
+  report([...findings, ...ofAccount, ...checkAuthority(record, new Date()), ...fit], spec);
+  return {
+    clusterId,
+    spec,
+    existed: record.kubernetes !== undefined,
+    // The record alone would not do: someone may have deleted it.
+    fromNothing: !restore && !record.kubernetes && members?.length === 0,
+    region: region.name,
+    zones,
+    machines,
+    images: await newestImages(kinds, region, opts),
+    currentAddresses: addresses,
+    vpc,
+    record,
+    recovered,
+    oldMembers: restore && members,
+  };
+}
+
+async function readBundle({ recoveryBundle }: Spec): Promise<RecoveryBundle | undefined> {
+  const text: unknown = await peek(pulumi.output(recoveryBundle as pulumi.Input<string | undefined>));
+  return typeof text === "string" ? decodeBundle(text) : undefined;
+}

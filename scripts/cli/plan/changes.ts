@@ -1,0 +1,122 @@
+// What `pulumi up` would do to each slot.
+import { isDeepStrictEqual } from "node:util";
+import { imageName, type MachineSpec, type Role } from "../../../components/model/machines";
+import { type Parsed, wasRead } from "../../../components/model/parse";
+import type { Spec } from "../../../components/model/settings";
+
+export interface Layout {
+  spec: Spec;
+  zones: string[];
+  machines: MachineSpec[];
+}
+
+export interface MachineChange {
+  name: string;
+  slot: string;
+  role: Role;
+  pool: string;
+  instanceType: string;
+  zone: string;
+  change: "create" | "keep" | "update" | "replace" | "remove";
+  /** What differs, for an update or a replacement. */
+  reasons: string[];
+  /** Whether an update restarts its API server. */
+  restart: boolean;
+}
+
+const deciding = [
+  "kubernetesVersion",
+  "controlPlane",
+  "workers",
+  "image",
+  "slots",
+  "network.zones",
+  "network.topology",
+  "network.existing",
+];
+
+/** Whether every setting that decides the machines was read. A misspelt key may be any of them. */
+export function decidesMachines(parsed: Parsed): boolean {
+  const misspelt = parsed.findings.some(({ code }) => code === "unknown-setting");
+  return parsed.spec !== undefined && !misspelt && deciding.every((path) => wasRead(parsed, path));
+}
+
+export function changesOf(before: Layout | undefined, after: Layout): MachineChange[] {
+  const old = new Map(before?.machines.map((machine) => [machine.slot, machine]));
+  const wanted = new Set(after.machines.map(({ slot }) => slot));
+  const changed = after.machines.map((machine) => {
+    const was = old.get(machine.slot);
+    if (!before || !was) return entry(machine, "create");
+    if (was.name !== machine.name) {
+      const [from, to] = [hardware(was, before), hardware(machine, after)];
+      const reasons = differing(from, to).map((key) => `${key} from ${from[key]} to ${to[key]}`);
+      return entry(machine, "replace", reasons);
+    }
+    const reasons = differing(inPlace(was, before), inPlace(machine, after));
+    const { restore } = after.spec;
+    if (machine.role === "control-plane" && restore && restore.id !== before.spec.restore?.id) reasons.push(restored);
+    const restart = machine.role === "control-plane" && reasons.some((reason) => restarting.includes(reason));
+    return { ...entry(machine, reasons.length > 0 ? "update" : "keep", reasons), restart };
+  });
+  const removed = [...old.values()].filter(({ slot }) => !wanted.has(slot));
+  return [...changed, ...removed.map((machine) => entry(machine, "remove"))];
+}
+
+function entry(machine: MachineSpec, change: MachineChange["change"], reasons: string[] = []): MachineChange {
+  const { name, slot, role, pool, instanceType, zone } = machine;
+  return { name, slot, role, pool, instanceType, zone, change, reasons, restart: false };
+}
+
+function differing(from: Record<string, unknown>, to: Record<string, unknown>): string[] {
+  return Object.keys(to).filter((key) => !isDeepStrictEqual(from[key], to[key]));
+}
+
+/** Only words a replacement. The machine's name decides it, as it does for Pulumi. */
+function hardware(machine: MachineSpec, { spec }: Layout): Record<string, string | number> {
+  return {
+    type: machine.instanceType,
+    image: imageName(machine.image ?? spec.image),
+    topology: spec.network.topology,
+    market: machine.spot ? "spot" : "on-demand",
+    zone: machine.zone,
+    disk: `${machine.diskGb} GB`,
+    generation: machine.generation,
+    "slot generation": spec.slots[machine.slot]?.generation ?? 0,
+    Kubernetes: machine.role === "worker" ? (machine.kubernetesVersion ?? spec.kubernetesVersion) : "",
+  };
+}
+
+export const events = "where Events are stored";
+export const address = "the advertised address";
+const version = "the Kubernetes version";
+const restored = "the restored snapshot";
+const serverArguments = "the API server's arguments";
+const lifetime = "the certificates' lifetime";
+const restarting = [events, address, version, restored, serverArguments, lifetime];
+
+function inPlace(
+  { role, pool, labels, taints, kubelet, ecrPulls }: MachineSpec,
+  { spec, zones }: Layout,
+): Record<string, unknown> {
+  const node = {
+    labels,
+    taints: new Set(taints.map(({ key, value = "", effect }) => `${key}=${value}:${effect}`)),
+    "the second interface": spec.network.secondaryInterface,
+    [address]: spec.network.advertiseOn,
+    "changes made by hand": spec.converge,
+    "the kubelet's settings": [kubelet, ecrPulls],
+  };
+  const { openPorts, iamPolicies } = spec.workers[pool] ?? {};
+  if (role === "worker") return { ...node, "open ports": openPorts, "IAM policies": iamPolicies };
+  const { apiServer, ...otherArguments } = spec.controlPlane.extraArgs;
+  return {
+    ...node,
+    // Each zone's Elastic IP is in it too.
+    "the API certificate": new Set([...spec.api.extraSans, spec.api.dnsName, zones.length, spec.network.access]),
+    [version]: spec.kubernetesVersion,
+    [serverArguments]: [apiServer, spec.controlPlane.audit, spec.api.shutdownDelaySeconds],
+    "the controller manager's or scheduler's arguments": otherArguments,
+    [lifetime]: spec.certificates.lifetime,
+    [events]: spec.controlPlane.eventsEtcd,
+  };
+}

@@ -1,0 +1,77 @@
+// What a cluster costs while it does nothing. Whatever depends on its use comes on top.
+import { bastionOf } from "../../../components/model/machines";
+import { natGateways } from "../../../components/model/network-settings";
+import type { Layout } from "./changes";
+import { instanceTypes, priceList } from "./instance-types";
+
+const hoursInMonth = 730;
+const monthly = {
+  loadBalancer: 0.0225 * hoursInMonth,
+  nat: 0.045 * hoursInMonth,
+  address: 0.005 * hoursInMonth,
+  diskGb: 0.08,
+  // A mail or two a month is within what SNS sends for nothing.
+  alarmWithMetric: 0.4,
+};
+
+export interface CostItem {
+  name: string;
+  quantity: number;
+  /** Null if the price is not known. */
+  monthlyUsd: number | null;
+}
+
+export interface Cost {
+  /** Null if any item's is. */
+  monthlyUsd: number | null;
+  items: CostItem[];
+  /** For a region that has no prices here: the same cluster where there are some. */
+  reference?: { region: string; monthlyUsd: number };
+}
+
+export function costOf({ spec, zones, machines }: Layout, region: string | undefined): Cost {
+  const { network } = spec;
+  const bastion = bastionOf(spec, zones);
+  const instances = [...machines, ...(bastion ? [{ ...bastion, pool: "bastion", path: "bastion", spot: false }] : [])];
+  const kinds = [...new Map(instances.map((machine) => [machine.path, machine])).values()];
+  const gateways = natGateways(network, zones.length);
+  const balancerAddresses = network.access === "internet" ? zones.length : 0;
+  const machineAddresses = network.topology === "public" ? machines.length : Number(bastion !== undefined);
+  const items = [
+    ...kinds.map(({ path, pool, instanceType, spot }) => {
+      const hourly = instanceTypes.get(instanceType)?.hourlyUsd;
+      const count = instances.filter((machine) => machine.path === path).length;
+      // Spot never costs more than on demand.
+      return item(`${pool}: ${instanceType}${spot ? " on Spot, at most" : ""}`, count, hourly && hourly * hoursInMonth);
+    }),
+    item(
+      "gp3 disks, in GB",
+      instances.reduce((sum, { diskGb }) => sum + diskGb, 0),
+      monthly.diskGb,
+    ),
+    item("Network load balancers", balancerAddresses > 0 ? 2 : 1, monthly.loadBalancer),
+    item("NAT gateways", gateways, monthly.nat),
+    item("Public IPv4 addresses", machineAddresses + balancerAddresses + gateways, monthly.address),
+    item("Backup alarm", Number(spec.backups.enabled), monthly.alarmWithMetric),
+  ].filter(({ quantity }) => quantity > 0);
+  const monthlyUsd = total(items);
+  if (region === priceList.region) return { monthlyUsd, items };
+  return {
+    monthlyUsd: null,
+    items: items.map((each) => ({ ...each, monthlyUsd: null })),
+    ...(monthlyUsd === null ? {} : { reference: { region: priceList.region, monthlyUsd } }),
+  };
+}
+
+function item(name: string, quantity: number, price: number | undefined): CostItem {
+  return { name, quantity, monthlyUsd: price === undefined ? null : cents(quantity * price) };
+}
+
+function total(items: CostItem[]): number | null {
+  if (items.some(({ monthlyUsd }) => monthlyUsd === null)) return null;
+  return cents(items.reduce((sum, { monthlyUsd }) => sum + (monthlyUsd ?? 0), 0));
+}
+
+function cents(usd: number): number {
+  return Math.round(usd * 100) / 100;
+}

@@ -1,0 +1,85 @@
+// Changes a node's interfaces and its advertised address. The ledger says beforehand what may be half done.
+import type { WantedNode } from "../../../components/model/step-inputs";
+import { systemPath } from "../../remote/kubernetes";
+import { say } from "../../remote/log";
+import { waitFor } from "../../remote/retry";
+import { pointFlannel } from "../cluster/flannel";
+import { type KubeNode, nodePath } from "../cluster/nodes";
+import { deletePods } from "../cluster/pods";
+import { type ClusterConnection, sshSeconds } from "../connection";
+import type { Ledger } from "../ledger";
+import type { Entry } from "../ledger-entry";
+import { transitions } from "../transitions";
+
+/** The address that a node has yet to leave: its old one or, when a move is reverted, its new one. */
+export function addressToLeave(
+  entry: Entry | undefined,
+  { advertiseIp }: Pick<WantedNode, "advertiseIp">,
+): string | undefined {
+  return entry?.address === advertiseIp ? entry.movingFrom : entry?.address;
+}
+
+export function interfaceDiffers(entry: Entry | undefined, { secondary }: WantedNode): boolean {
+  return entry !== undefined && entry.secondary !== secondary?.address;
+}
+
+export class Addresses {
+  constructor(
+    private readonly cluster: ClusterConnection,
+    private readonly ledger: Ledger,
+  ) {}
+
+  /** Before any node moves. */
+  async addInterface(node: WantedNode): Promise<void> {
+    if (node.secondary) await this.alignInterface(node, "setting up");
+  }
+
+  /** After every node of its role has moved. */
+  async removeInterface(node: WantedNode): Promise<void> {
+    if (!node.secondary) await this.alignInterface(node, "giving up");
+  }
+
+  /** `mend` runs once the machine's programs have been told of the new address. */
+  async move(node: WantedNode, mend?: () => Promise<unknown>): Promise<void> {
+    const { cluster, ledger } = this;
+    const [from, to] = [addressToLeave(ledger.entries.get(node.name), node), node.advertiseIp];
+    if (!from) return;
+    await cluster.on(node, sshSeconds.running, async (shell) => {
+      await ledger.record(node.name, transitions.moveStarted(from, to));
+      say(`${node.name}: moving to ${to}`);
+      await shell.run("move", { ...cluster.identity(node), from, to });
+    });
+    await mend?.();
+    await this.awaitKubelet(node);
+    // It reads the Node's address only when it starts.
+    await deletePods(cluster.api, `${systemPath}/pods`, "k8s-app=kube-proxy", node);
+    await pointFlannel(cluster.api, node);
+    await ledger.record(node.name, transitions.moved());
+    say(`${node.name}: has moved`);
+  }
+
+  private async alignInterface(node: WantedNode, doing: string): Promise<void> {
+    const { cluster, ledger } = this;
+    if (!interfaceDiffers(ledger.entries.get(node.name), node)) return;
+    say(`${node.name}: ${doing} its second interface`);
+    // Once it has answered, so that a revert does not need a machine that was never touched.
+    await cluster.on(node, sshSeconds.running, async (shell) => {
+      await ledger.record(node.name, transitions.interfaceChangeStarted());
+      await shell.run("interface", cluster.identity(node));
+    });
+    await ledger.record(node.name, transitions.interfaceChanged(node));
+  }
+
+  private async awaitKubelet({ name, advertiseIp }: WantedNode): Promise<void> {
+    const { api } = this.cluster;
+    await waitFor(this.cluster.clock, `${name}: waiting for its Node to report ${advertiseIp}`, 180, async () => {
+      const node = await api.get<KubeNode>(nodePath(name));
+      if (node?.status.addresses?.some(({ address }) => address === advertiseIp)) return;
+      throw new Error(
+        `${name}: its Node does not report ${advertiseIp}. Read the kubelet's journal, or revert the edit.`,
+      );
+    });
+    // Through the API server, so it shows that the new address can be reached.
+    await api.get(`${nodePath(name)}/proxy/healthz`);
+  }
+}

@@ -1,0 +1,29 @@
+// Tells flannel which address carries a node's tunnel. Left alone, it takes the interface with the default route.
+import type { WantedNode } from "../../../components/model/step-inputs";
+import type { Kubernetes } from "../../remote/kubernetes";
+import { waitFor } from "../../remote/retry";
+import { type KubeNode, nodePath } from "./nodes";
+import { deletePods } from "./pods";
+
+const prefix = "flannel.alpha.coreos.com";
+
+/** A patch of the Node. */
+export function flannelAddress({ advertiseIp, privateIp }: WantedNode): object {
+  return {
+    metadata: { annotations: { [`${prefix}/node-public-ip`]: advertiseIp === privateIp ? null : advertiseIp } },
+  };
+}
+
+export async function pointFlannel(api: Kubernetes, node: WantedNode): Promise<void> {
+  const { name, advertiseIp } = node;
+  await api.patch(nodePath(name), flannelAddress(node));
+  // It reads that only when it starts.
+  const ran = await deletePods(api, "/api/v1/namespaces/kube-flannel/pods", "app=flannel", node);
+  await waitFor(api.clock, `${name}: waiting for flannel to use ${advertiseIp}`, 300, async () => {
+    const published = (await api.get<KubeNode>(nodePath(name)))?.metadata.annotations?.[`${prefix}/public-ip`];
+    // A new cluster has no flannel yet.
+    if (published === advertiseIp || (!published && !ran)) return;
+    const advice = "Look at its pod in kube-flannel, and for an --iface in flannel.values.";
+    throw new Error(`${name}: flannel does not use ${advertiseIp}. ${advice}`);
+  });
+}

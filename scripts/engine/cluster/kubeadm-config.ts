@@ -1,0 +1,38 @@
+// The ClusterConfiguration that kubeadm keeps in the cluster. Joins and upgrades read that, and not our files.
+import { parse } from "yaml";
+import { Refusal } from "../../remote/errors";
+import { type Kubernetes, systemPath } from "../../remote/kubernetes";
+
+const path = `${systemPath}/configmaps/kubeadm-config`;
+
+interface Configuration {
+  kubernetesVersion: string;
+  networking: { podSubnet: string; serviceSubnet: string };
+}
+
+async function read(api: Kubernetes): Promise<Configuration> {
+  const stored = await api.get<{ data: { ClusterConfiguration: string } }>(path);
+  if (!stored) throw new Refusal("The ConfigMap kube-system/kubeadm-config is gone, and kubeadm cannot do without it.");
+  return parse(stored.data.ClusterConfiguration) as Configuration;
+}
+
+function fixedSettings({ networking }: Configuration): Record<string, string> {
+  return { "network.podCidr": networking.podSubnet, "network.serviceCidr": networking.serviceSubnet };
+}
+
+/** The preview checks the same against the record, which a first `up` that failed has not written. */
+export async function checkFixedSettings(api: Kubernetes, wanted: string): Promise<void> {
+  const asked = fixedSettings(parse(wanted) as Configuration);
+  const conflicts = Object.entries(fixedSettings(await read(api)))
+    .filter(([setting, running]) => asked[setting] !== running)
+    .map(([setting, running]) => `${setting}: The cluster has ${running} and cannot change. Set it back to that.`);
+  if (conflicts.length > 0) throw new Refusal(conflicts.join("\n"));
+}
+
+export async function configuredVersion(api: Kubernetes): Promise<string> {
+  return (await read(api)).kubernetesVersion.replace(/^v/, "");
+}
+
+export async function publishConfiguration(api: Kubernetes, wanted: string): Promise<void> {
+  await api.patch(path, { data: { ClusterConfiguration: wanted } });
+}

@@ -1,0 +1,135 @@
+// Node objects: reading them, and keeping the stack's labels, taints and cordons on them.
+import { coerce } from "semver";
+import type { Taint } from "../../../components/model/fields";
+import type { WantedNode } from "../../../components/model/step-inputs";
+import type { Kubernetes, Metadata } from "../../remote/kubernetes";
+import { retry, waitFor } from "../../remote/retry";
+import type { Ledger } from "../ledger";
+import { digestOf, type Entry } from "../ledger-entry";
+import { transitions } from "../transitions";
+
+export interface KubeNode {
+  metadata: Metadata;
+  spec: { podCIDR?: string; unschedulable?: boolean; taints?: Taint[] };
+  status: {
+    nodeInfo?: { kubeletVersion: string };
+    addresses?: { type: string; address: string }[];
+    conditions?: { type: string; status: string; message?: string }[];
+    volumesAttached?: { name: string }[];
+    volumesInUse?: string[];
+  };
+}
+
+/** A Node's login user and host key, for when it has left the stack file and the ledger is lost. */
+export const sshAnnotation = "kubeadm-aws/ssh";
+
+export function nodePath(name: string): string {
+  return `/api/v1/nodes/${name}`;
+}
+
+export async function listNodes(api: Kubernetes): Promise<Map<string, KubeNode>> {
+  return new Map((await api.list<KubeNode>("/api/v1/nodes")).map((node) => [node.metadata.name, node]));
+}
+
+/** "True", "False", or "Unknown" once the kubelet has been silent for most of a minute. */
+export function readiness(node: KubeNode | undefined): { status: string; message?: string } {
+  return node?.status.conditions?.find(({ type }) => type === "Ready") ?? { status: "Unknown", message: "no Node" };
+}
+
+export function isDead(node: KubeNode | undefined): boolean {
+  return readiness(node).status === "Unknown";
+}
+
+/** Whether flanneld has ever started there. */
+export function hasPodNetwork(node: KubeNode | undefined): boolean {
+  return node?.status.conditions?.find(({ type }) => type === "NetworkUnavailable")?.status === "False";
+}
+
+export function internalIp({ status }: KubeNode): string | undefined {
+  return status.addresses?.find(({ type }) => type === "InternalIP")?.address;
+}
+
+/** Why a Node cannot take pods yet, if so. It turns Ready once flannel's files are there, before flanneld has started. */
+export function whyUnusable(node: KubeNode | undefined): string | undefined {
+  const { status, message } = readiness(node);
+  if (status !== "True") return message ?? "not Ready";
+  return hasPodNetwork(node) ? undefined : "no pod network: flanneld has not set NetworkUnavailable to False";
+}
+
+export function versionOf(node: KubeNode | undefined): string | undefined {
+  return coerce(node?.status.nodeInfo?.kubeletVersion)?.version;
+}
+
+/** `kubeadm join` returns as soon as the kubelet has its certificate, which is before the Node exists. */
+export async function awaitRegistration(api: Kubernetes, name: string): Promise<void> {
+  await waitFor(api.clock, `${name}: waiting for its Node`, 300, async () => {
+    if (!(await api.get(nodePath(name)))) throw new Error(`${name}: its kubelet registers no Node. Read its journal.`);
+  });
+}
+
+const taintId = ({ key, effect }: Taint): string => `${key}:${effect}`;
+
+const taintsText = (list: Taint[]): string =>
+  String(list.map((taint) => `${taintId(taint)}=${taint.value ?? ""}`).sort());
+
+/** Of those labels and taints that the stack owns, with their values. */
+export function marksDigest(
+  { labels = {}, taints = [] }: { labels?: Record<string, string>; taints?: Taint[] },
+  owned: Pick<Entry, "labels" | "taints">,
+): string {
+  const ownTaints = taints.filter((taint) => owned.taints.includes(taintId(taint)));
+  return digestOf([owned.labels.toSorted().map((key) => [key, labels[key]]), taintsText(ownTaints)]);
+}
+
+/** The merge patch that gives a Node what is wanted, and takes away only what the stack put there. */
+export function nodePatch(
+  node: KubeNode,
+  wanted: Pick<WantedNode, "labels" | "taints"> & { ssh?: string },
+  owned: { labels: string[]; taints: string[]; cordoned?: boolean },
+): object | undefined {
+  const present = node.metadata.labels ?? {};
+  const labels = [
+    ...owned.labels.filter((key) => key in present && !(key in wanted.labels)).map((key) => [key, null]),
+    ...Object.entries(wanted.labels).filter(([key, value]) => present[key] !== value),
+  ];
+  const before = node.spec.taints ?? [];
+  const ours = new Set([...owned.taints, ...wanted.taints.map(taintId)]);
+  const taints = [...before.filter((taint) => !ours.has(taintId(taint))), ...wanted.taints];
+  const uncordon = owned.cordoned && node.spec.unschedulable;
+  const annotations = wanted.ssh !== node.metadata.annotations?.[sshAnnotation] && {
+    annotations: { [sshAnnotation]: wanted.ssh },
+  };
+  if (labels.length === 0 && taintsText(taints) === taintsText(before) && !uncordon && !annotations) return undefined;
+  return {
+    // A list is replaced as a whole, so it must not have changed since it was read.
+    metadata: {
+      resourceVersion: node.metadata.resourceVersion,
+      labels: Object.fromEntries(labels) as object,
+      ...annotations,
+    },
+    spec: { taints, ...(uncordon ? { unschedulable: null } : {}) },
+  };
+}
+
+/** `seen` saves a read when the Node is right already. */
+export async function alignNode(api: Kubernetes, ledger: Ledger, machine: WantedNode, seen?: KubeNode): Promise<void> {
+  const wanted = { ...machine, ssh: `${machine.sshUser} ${machine.hostKey}` };
+  const { name } = wanted;
+  const own = { labels: Object.keys(wanted.labels), taints: wanted.taints.map(taintId) };
+  await ledger.record(name, transitions.markingStarted(own));
+  const claimed = ledger.get(name);
+  if (!seen || nodePatch(seen, wanted, claimed)) {
+    await retry(api.clock, 30, async () => {
+      const node = await api.get<KubeNode>(nodePath(name));
+      const patch = node && nodePatch(node, wanted, claimed);
+      if (patch) await api.patch(nodePath(name), patch);
+    });
+  }
+  await ledger.record(name, transitions.marked(machine, own, marksDigest(wanted, own)));
+}
+
+export async function cordon(api: Kubernetes, ledger: Ledger, node: KubeNode): Promise<void> {
+  if (node.spec.unschedulable) return;
+  await ledger.record(node.metadata.name, transitions.cordonStarted());
+  await api.patch(nodePath(node.metadata.name), { spec: { unschedulable: true } });
+}

@@ -1,0 +1,99 @@
+// Makes the ledger true again from the Nodes, etcd's members and the stack, so that nothing rests on its being whole.
+import { slotLabel } from "../../components/model/kubeadm/node-configuration";
+import { defaultDrainSeconds } from "../../components/model/machine-settings";
+import type { WantedNode } from "../../components/model/step-inputs";
+import type { EtcdMember } from "../remote/etcd";
+import { type Kubernetes, systemPath } from "../remote/kubernetes";
+import { say } from "../remote/log";
+import { hasPodNetwork, internalIp, type KubeNode, listNodes, sshAnnotation } from "./cluster/nodes";
+import { putOwnObjects } from "./cluster/own-objects";
+import type { Pod } from "./cluster/pods";
+import type { ClusterConnection } from "./connection";
+import { Ledger } from "./ledger";
+import type { Entry } from "./ledger-entry";
+
+/** What the name of one of the stack's machines, SLOT-INSTANCE_ID, says. Undefined for any other name. */
+export function placeOf(name: string): Pick<Entry, "role" | "pool"> | undefined {
+  const [, pool] = /^([a-z][-a-z0-9]*)-\d+-i-[0-9a-f]+$/.exec(name) ?? [];
+  return pool ? { role: pool === "control-plane" ? pool : "worker", pool } : undefined;
+}
+
+export function isOwnNode({ metadata }: KubeNode): boolean {
+  return metadata.labels?.[slotLabel] !== undefined && placeOf(metadata.name) !== undefined;
+}
+
+/** With no digest of settings, so that the steps apply them all again. That leaves alone what is right. */
+function adopted(name: string, address: string, converge: number, node?: KubeNode): Entry | undefined {
+  const place = placeOf(name);
+  const [sshUser = "", ...hostKey] = node?.metadata.annotations?.[sshAnnotation]?.split(" ") ?? [];
+  return (
+    place && {
+      ...place,
+      address,
+      sshUser,
+      hostKey: hostKey.join(" "),
+      drainTimeoutSeconds: defaultDrainSeconds,
+      state: hasPodNetwork(node) ? "ready" : "joined",
+      converged: converge || undefined,
+      kubelet: "",
+      labels: [],
+      taints: [],
+    }
+  );
+}
+
+type Wanted = Pick<WantedNode, "name" | "role" | "pool" | "sshUser" | "hostKey" | "converge">;
+
+/** The entries as they should be. One for a machine that the stack cannot have made is left out. */
+export function repairEntries(entries: Map<string, Entry>, nodes: KubeNode[], wanted: Wanted[]): Map<string, Entry> {
+  const byName = new Map(wanted.map((machine) => [machine.name, machine]));
+  const unlisted = nodes
+    .filter((node) => !entries.has(node.metadata.name) && (isOwnNode(node) || byName.has(node.metadata.name)))
+    .map((node) => {
+      const { name } = node.metadata;
+      return [name, adopted(name, internalIp(node) ?? "", wanted[0]?.converge ?? 0, node)] as const;
+    });
+  return new Map(
+    [...entries, ...unlisted].flatMap(([name, entry]): [string, Entry][] => {
+      const machine = byName.get(name);
+      const facts = machine
+        ? { role: machine.role, pool: machine.pool, sshUser: machine.sshUser, hostKey: machine.hostKey }
+        : placeOf(name);
+      return entry && facts ? [[name, { ...entry, ...facts }]] : [];
+    }),
+  );
+}
+
+export async function repairLedger({ api, access }: ClusterConnection, workers: WantedNode[]): Promise<Ledger> {
+  // Before the ledger: another step may be joining machines, and lists each before its Node appears.
+  const nodes = await listNodes(api);
+  const ledger = await Ledger.read(api);
+  const entries = repairEntries(ledger.entries, [...nodes.values()], [...access.controlPlanes, ...workers]);
+  const added = [...entries].filter(([name]) => !ledger.entries.has(name));
+  if (added.length > 0) {
+    say(`Listing again in the ledger: ${added.map(([name]) => name).join(", ")}`);
+    const holders = await eventsEtcdNodes(api);
+    for (const [name, entry] of added) entry.eventsEtcd = holders.includes(name) || undefined;
+  }
+  await ledger.replaceAll(entries);
+  await putOwnObjects(api);
+  return ledger;
+}
+
+async function eventsEtcdNodes(api: Kubernetes): Promise<unknown[]> {
+  const pods = await api.list<Pod>(`${systemPath}/pods`, { labelSelector: "component=etcd-events" });
+  return pods.map(({ spec }) => spec.nodeName);
+}
+
+/** A member of the stack's that has lost both its entry and its Node still votes. */
+export async function adoptMembers(
+  { access }: ClusterConnection,
+  ledger: Ledger,
+  members: Pick<EtcdMember, "name" | "address">[],
+): Promise<void> {
+  for (const { name, address } of members.filter((member) => !ledger.entries.has(member.name))) {
+    const entry = adopted(name, address, access.controlPlanes[0]?.converge ?? 0);
+    const { sshUser = "", hostKey = "" } = access.controlPlanes.find((node) => node.name === name) ?? {};
+    if (entry?.role === "control-plane") await ledger.add(name, { ...entry, sshUser, hostKey });
+  }
+}

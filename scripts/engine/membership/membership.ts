@@ -1,0 +1,100 @@
+// Puts etcd's members, the ledger and the wanted machines side by side, and asks membership.ts what to do.
+import type { WantedNode } from "../../../components/model/step-inputs";
+import { all, Refusal } from "../../remote/errors";
+import type { Etcd, EtcdMember } from "../../remote/etcd";
+import { say } from "../../remote/log";
+import { withdrawPods } from "../cluster/pods";
+import type { ClusterConnection } from "../connection";
+import type { Ledger } from "../ledger";
+import type { Entry } from "../ledger-entry";
+import { adoptMembers } from "../ledger-repair";
+import { inspect } from "../machines/inspection";
+import { transitions } from "../transitions";
+import { Events } from "./events";
+import { type Action, type Member, planMembership, refuseRestart } from "./plan";
+
+export type ClassifiedMember = EtcdMember & Member;
+
+export interface Survey {
+  members: ClassifiedMember[];
+  actions: Action[];
+}
+
+/** Says which of etcd's members the stack wants, and which wanted machines have yet to become one. */
+export function classify(
+  observed: EtcdMember[],
+  entries: Map<string, Entry>,
+  wanted: Pick<WantedNode, "name">[],
+): { members: ClassifiedMember[]; joiners: string[] } {
+  const members = observed.map((member) => {
+    // One that never started has only an address.
+    const joining = [...entries].find(([, { address, state }]) => state === "joining" && address === member.address);
+    const name = member.name || (joining?.[0] ?? member.address);
+    const entry = entries.get(name);
+    const stranded = member.learner || (entry?.state === "joining" && !member.healthy);
+    return { ...member, name, wanted: !entry || (!stranded && wanted.some((node) => node.name === name)) };
+  });
+  const joiners = wanted
+    .map(({ name }) => name)
+    .filter((name) => !members.some((member) => member.name === name && member.wanted));
+  return { members, joiners };
+}
+
+export class Membership {
+  readonly etcd: Etcd;
+  readonly events: Events;
+
+  constructor(
+    private readonly cluster: ClusterConnection,
+    private readonly ledger: Ledger,
+  ) {
+    this.etcd = cluster.etcd("main", ledger.entries.values());
+    this.events = new Events(cluster, ledger.entries);
+  }
+
+  /** A join outlives a Pulumi that was killed, and could add a member after we have looked. */
+  async endEarlierJoins(): Promise<void> {
+    const joining = this.ledger.ofRole("control-plane").filter(([, { state }]) => state === "joining");
+    await all(joining.map(([name, entry]) => this.cluster.unlessDead(this.cluster.onMember(name, entry, inspect))));
+  }
+
+  /** Looks at etcd now. Refuses unless the whole way to the wanted members is safe. */
+  async survey(): Promise<Survey> {
+    const observed = await this.etcd.observe();
+    await adoptMembers(this.cluster, this.ledger, observed);
+    const { members, joiners } = classify(observed, this.ledger.entries, this.cluster.access.controlPlanes);
+    const verdict = planMembership(members, joiners);
+    if ("refusal" in verdict) throw new Refusal(verdict.refusal);
+    return { members, actions: verdict.actions };
+  }
+
+  /** Refuses unless etcd can do without this member while it restarts. */
+  async checkRestart(name: string): Promise<void> {
+    const refusal = refuseRestart((await this.survey()).members, name);
+    if (refusal) throw new Refusal(refusal);
+  }
+
+  async remove(name: string, { members }: Survey): Promise<void> {
+    const member = members.find((candidate) => candidate.name === name && !candidate.wanted);
+    if (!member) throw new RangeError(`${name} is not a member that may be removed.`);
+    say(`${name}: leaving etcd`);
+    await this.etcd.remove(
+      member,
+      members.find(({ healthy, wanted }) => healthy && wanted),
+    );
+    await withdrawPods(this.cluster.api, name);
+    await this.mirrorEvents(
+      members.filter((other) => other !== member),
+      false,
+    );
+  }
+
+  /** With `start`, also on a cluster that has no Events etcd yet. */
+  async mirrorEvents(members: ClassifiedMember[], start: boolean): Promise<void> {
+    const expected = this.ledger.ofRole("control-plane").some(([, entry]) => entry.eventsEtcd);
+    if (!this.cluster.access.eventsEtcd || !(expected || start)) return;
+    const holders = members.filter(({ name, healthy }) => healthy && this.ledger.entries.has(name));
+    for (const { name } of holders) await this.ledger.record(name, transitions.eventsEtcdStarted());
+    await this.events.mirror(members, holders, expected);
+  }
+}

@@ -1,0 +1,80 @@
+// Every decision about etcd's membership: what is there and what is wanted go in, and the safe order comes out.
+
+export interface Member {
+  name: string;
+  learner: boolean;
+  healthy: boolean;
+  /** False if the stack made it and has no more use for it. */
+  wanted: boolean;
+}
+
+export interface Action {
+  /** `remove` takes out what does not serve; `retire` takes out a working voter, gently. */
+  kind: "remove" | "join" | "retire";
+  name: string;
+}
+
+export type Verdict = { actions: Action[] } | { refusal: string };
+
+function adviceForDead(names: string[]): string {
+  // A member that the stack did not make has no slot.
+  const settings = names.flatMap((name) => /^control-plane-\d+/.exec(name) ?? []).map((s) => `slots.${s}.generation`);
+  const otherwise =
+    settings.length === names.length
+      ? `raise ${settings.join(" and ")} in the same edit`
+      : "take what will not come back out of etcd with etcdctl";
+  return `Start ${names.join(" and ")} again, or ${otherwise}.`;
+}
+
+function hasQuorum(members: Member[]): boolean {
+  const voters = members.filter(({ learner }) => !learner);
+  return voters.filter(({ healthy }) => healthy).length > voters.length / 2;
+}
+
+/** The whole way from `members` to the wanted cluster, or the reason to take not even the first step. */
+export function planMembership(members: Member[], joiners: string[]): Verdict {
+  if (!hasQuorum(members)) return { refusal: noQuorum(members) };
+
+  // These cost nothing to lose, and etcd admits nobody while one is in the list.
+  const useless = members.filter(({ wanted, learner, healthy }) => !wanted && (learner || !healthy));
+  const retiring = members.filter((member) => !member.wanted && !useless.includes(member));
+  const staying = members.filter(({ wanted }) => wanted);
+  const dead = staying.filter(({ learner, healthy }) => !learner && !healthy).map(({ name }) => name);
+  const learner = staying.find((member) => member.learner);
+
+  if (joiners.length > 0 && dead.length > 0) {
+    return { refusal: `etcd admits no new member while ${dead.join(" and ")} does not answer. ${adviceForDead(dead)}` };
+  }
+  if (joiners.length > 0 && learner) {
+    const fix = "Promote it or remove it with etcdctl.";
+    return { refusal: `etcd admits one learner at a time, and ${learner.name} is not this stack's. ${fix}` };
+  }
+  // Each retirement takes a healthy voter, so the cluster is at its weakest after the last.
+  const end = [...staying, ...joiners.map((name) => ({ name, learner: false, healthy: true, wanted: true }))];
+  if (!hasQuorum(end)) {
+    const fix =
+      dead.length > 0 ? `${dead.join(" and ")} does not answer. ${adviceForDead(dead)}` : "No voter would be left.";
+    return { refusal: `Retiring ${retiring.map(({ name }) => name).join(", ")} would cost etcd its quorum: ${fix}` };
+  }
+  return {
+    actions: [
+      ...useless.map(({ name }) => ({ kind: "remove" as const, name })),
+      ...joiners.map((name) => ({ kind: "join" as const, name })),
+      ...retiring.map(({ name }) => ({ kind: "retire" as const, name })),
+    ],
+  };
+}
+
+/** A move or an upgrade restarts a member. Fewer than three cannot be spared that; more must keep their quorum through it. */
+export function refuseRestart(members: Member[], name: string): string | undefined {
+  const others = members.filter((member) => member.name !== name);
+  const dead = others.filter(({ learner, healthy }) => !learner && !healthy).map((member) => member.name);
+  if (dead.length === 0 || hasQuorum([...others, { name, learner: false, healthy: false, wanted: true }]))
+    return undefined;
+  return `Restarting ${name} would cost etcd its quorum: ${dead.join(" and ")} does not answer. ${adviceForDead(dead)}`;
+}
+
+export function noQuorum(members: Pick<Member, "name">[]): string {
+  const who = members.length > 0 ? `Its members are ${members.map(({ name }) => name).join(", ")}.` : "None answers.";
+  return `etcd has no quorum. ${who} Start the machines that are down; a majority must run before anything can change. If they are lost, see docs/backups.md.`;
+}

@@ -1,0 +1,85 @@
+// What the API shows to have changed since the last `up`. The preview and `status` both ask, and the steps mend it.
+import { apiPort } from "../../components/model/firewall";
+import type { Drift, LookInput } from "../../components/model/step-inputs";
+import type { Io } from "../remote/io";
+import { systemPath } from "../remote/kubernetes";
+import { type Reader, readerOf } from "../remote/replies";
+import { isDead, type KubeNode, marksDigest } from "./cluster/nodes";
+import { ownObjectPaths } from "./cluster/own-objects";
+import { bypassedWebhooks } from "./cluster/webhooks";
+import { ledgerName, ledgerPath, type StoredLedger } from "./ledger";
+import { type Entry, parseEntry } from "./ledger-entry";
+import { isOwnNode, placeOf } from "./ledger-repair";
+
+interface EtcdPod {
+  spec: { nodeName?: string };
+  status: { containerStatuses?: { state?: { waiting?: { reason?: string } } }[] };
+}
+
+/** A pull request's preview has no route to the API, and should not wait long to find that out. */
+const routeSeconds = 4;
+
+export async function findDrift(read: Reader): Promise<Drift> {
+  // Before the ledger, which lists a machine before its Node appears.
+  const nodes = (await read<{ items: KubeNode[] }>("/api/v1/nodes"))?.items ?? [];
+  const [ledger, objects, webhooks, etcdPods] = await Promise.all([
+    read<StoredLedger>(ledgerPath),
+    Promise.all(ownObjectPaths.map((path) => read(path))),
+    bypassedWebhooks(read),
+    read<{ items: EtcdPod[] }>(
+      `${systemPath}/pods?labelSelector=${encodeURIComponent("component in (etcd,etcd-events)")}`,
+    ),
+  ]);
+  const missing = ownObjectPaths.filter((_, index) => !objects[index]).map((path) => path.split("/").slice(-2));
+  const machines = Object.entries(ledger?.data ?? {}).flatMap(([name, json]) => {
+    const [entry, node] = [parseEntry(json), nodes.find(({ metadata }) => metadata.name === name)];
+    // An `up` that has not finished with a machine runs its steps again in any case.
+    return entry?.state === "ready" ? { name, entry, node } : [];
+  });
+  const mendable = [
+    ...ledgerDamage(ledger, nodes.filter(isOwnNode)),
+    ...missing.map((parts) => `The stack's ${parts.join("/")} is missing.`),
+    ...webhooks.map((name) => `An \`up\` that did not finish has left the webhook ${name} bypassed for repairs.`),
+    ...machines.flatMap(({ name, entry, node }) => machineDrift(name, entry, node, etcdPods?.items ?? [])),
+  ];
+  return { mendable, dead: machines.filter(({ node }) => node && isDead(node)).map(({ name }) => name) };
+}
+
+function machineDrift(name: string, entry: Entry, node: KubeNode | undefined, etcdPods: EtcdPod[]): string[] {
+  if (!node) return [`${name} has no Node.`];
+  const marks = marksDigest({ labels: node.metadata.labels, taints: node.spec.taints }, entry);
+  const crashes = ({ spec, status }: EtcdPod): boolean =>
+    spec.nodeName === name && status.containerStatuses?.[0]?.state?.waiting?.reason === "CrashLoopBackOff";
+  const runs = !isDead(node);
+  return [
+    entry.marks !== undefined && entry.marks !== marks && `${name} has lost a label or a taint that the stack set.`,
+    runs && entry.behind && `${name} missed a change while it was down.`,
+    runs && etcdPods.some(crashes) && `An etcd on ${name} keeps ending, as a member does that was removed.`,
+  ].filter((line) => typeof line === "string");
+}
+
+function ledgerDamage(ledger: StoredLedger | undefined, nodes: KubeNode[]): string[] {
+  const title = `The ledger, ConfigMap kube-system/${ledgerName},`;
+  if (!ledger) return [`${title} is gone.`];
+  const data = ledger.data ?? {};
+  const wrong = [
+    ...nodes.map(({ metadata }) => metadata.name).filter((name) => !Object.hasOwn(data, name)),
+    ...Object.entries(data).flatMap(([name, json]) => {
+      const place = placeOf(name);
+      return place && parseEntry(json)?.role === place.role ? [] : name;
+    }),
+  ];
+  return wrong.length > 0 ? [`${title} is wrong about ${wrong.join(", ")}.`] : [];
+}
+
+/** Prints the drift as JSON, or nothing if the API does not answer. */
+export async function look(io: Io, { host, admin }: LookInput): Promise<string> {
+  const read = readerOf(io, { address: host, port: apiPort, credentials: admin });
+  try {
+    return (await Promise.race([read("/version"), io.clock.pause(routeSeconds)]))
+      ? JSON.stringify(await findDrift(read))
+      : "";
+  } catch {
+    return "";
+  }
+}

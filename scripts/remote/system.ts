@@ -1,0 +1,18 @@
+// The real network and the real clock.
+import { connect } from "node:net";
+import { systemClock } from "./clock";
+import { call } from "./https";
+import type { Dial, Io } from "./io";
+import { SshShell } from "./ssh";
+
+function ioOver(dial: Dial): Io {
+  return {
+    clock: systemClock,
+    dial,
+    call: (...request) => call(dial, ...request),
+    ssh: (host, privateKey) => SshShell.open(host, privateKey, dial, ioOver),
+  };
+}
+
+/** From this computer. */
+export const systemIo = ioOver((address, port) => Promise.resolve(connect(port, address).setNoDelay()));
