@@ -28,6 +28,8 @@ const entrySchema = z.looseObject({
   registering: z.boolean().optional(),
   /** It was out of reach when the last `up` had a change for it. */
   behind: z.boolean().optional(),
+  /** The `outageOf` its Node, when a step last went on without it. */
+  down: z.string().optional(),
   /** The stack cordoned it, and so may uncordon it. */
   cordoned: z.boolean().optional(),
   /** A digest of the settings that a control plane runs. Absent while they are changing. */

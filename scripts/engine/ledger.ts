@@ -28,7 +28,7 @@ export async function peekAtLedger(io: Io, host: string, credentials: Credential
 type Change = (entry: Entry | undefined) => Entry | undefined;
 
 /** Two steps share the ledger while a new cluster's nodes join. */
-const conflictSeconds = 60;
+const conflictSeconds = 300;
 
 export class Ledger {
   /** As this step last read or wrote them, without those that cannot be read. */

@@ -4,7 +4,7 @@ import type { Drift, LookInput } from "../../components/model/step-inputs";
 import type { Io } from "../remote/io";
 import { systemPath } from "../remote/kubernetes";
 import { type Reader, readerOf } from "../remote/replies";
-import { isDead, type KubeNode, marksDigest } from "./cluster/nodes";
+import { isDead, type KubeNode, marksDigest, noNode, outageOf } from "./cluster/nodes";
 import { ownObjectPaths } from "./cluster/own-objects";
 import { bypassedWebhooks } from "./cluster/webhooks";
 import { ledgerName, ledgerPath, type StoredLedger } from "./ledger";
@@ -33,8 +33,8 @@ export async function findDrift(read: Reader): Promise<Drift> {
   const missing = ownObjectPaths.filter((_, index) => !objects[index]).map((path) => path.split("/").slice(-2));
   const machines = Object.entries(ledger?.data ?? {}).flatMap(([name, json]) => {
     const [entry, node] = [parseEntry(json), nodes.find(({ metadata }) => metadata.name === name)];
-    // An `up` that has not finished with a machine runs its steps again in any case.
-    return entry?.state === "ready" ? { name, entry, node } : [];
+    // An `up` that has not finished joining a machine runs its steps again in any case.
+    return entry && (entry.state === "ready" || entry.registering) ? { name, entry, node } : [];
   });
   const mendable = [
     ...ledgerDamage(ledger, nodes.filter(isOwnNode)),
@@ -42,11 +42,12 @@ export async function findDrift(read: Reader): Promise<Drift> {
     ...webhooks.map((name) => `An \`up\` that did not finish has left the webhook ${name} bypassed for repairs.`),
     ...machines.flatMap(({ name, entry, node }) => machineDrift(name, entry, node, etcdPods?.items ?? [])),
   ];
-  return { mendable, dead: machines.filter(({ node }) => node && isDead(node)).map(({ name }) => name) };
+  const dead = machines.filter(({ entry, node }) => (node ? isDead(node) : entry.down === noNode));
+  return { mendable, dead: dead.map(({ name }) => name) };
 }
 
 function machineDrift(name: string, entry: Entry, node: KubeNode | undefined, etcdPods: EtcdPod[]): string[] {
-  if (!node) return [`${name} has no Node.`];
+  if (!node) return entry.down === noNode ? [] : [`${name} has no Node.`];
   const marks = marksDigest({ labels: node.metadata.labels, taints: node.spec.taints }, entry);
   const crashes = ({ spec, status }: EtcdPod): boolean =>
     spec.nodeName === name && status.containerStatuses?.[0]?.state?.waiting?.reason === "CrashLoopBackOff";
@@ -54,7 +55,15 @@ function machineDrift(name: string, entry: Entry, node: KubeNode | undefined, et
   return [
     entry.marks !== undefined && entry.marks !== marks && `${name} has lost a label or a taint that the stack set.`,
     runs && entry.behind && `${name} missed a change while it was down.`,
-    runs && etcdPods.some(crashes) && `An etcd on ${name} keeps ending, as a member does that was removed.`,
+    runs && (entry.registering === true || entry.down === noNode) && `${name} has a new Node, which is not set up yet.`,
+    runs &&
+      etcdPods.some(crashes) &&
+      `An etcd on ${name} keeps ending, as a member does that was removed. If it goes on, raise its slot's generation.`,
+    // The API cannot tell that from a dead machine, so the steps ask etcd, once for each outage.
+    !runs &&
+      entry.role === "control-plane" &&
+      entry.down !== outageOf(node) &&
+      `${name} has fallen silent, as a member does that was removed from etcd.`,
   ].filter((line) => typeof line === "string");
 }
 

@@ -17,6 +17,7 @@ export const transitions = {
   registered: () => () => ({ registering: undefined }),
   cordonStarted: () => () => ({ cordoned: true }),
   changeMissed: (missed: boolean) => () => ({ behind: missed || undefined }),
+  outageSeen: (down: string | undefined) => () => ({ down }),
 
   /** Claims them before they are set, so that a revert after a failure still removes them. */
   markingStarted: (own: Marks) => (entry) => ({

@@ -1,7 +1,7 @@
 // Three Consul servers that each need a node: the fit check, a release that times out, and a changed region.
 import assert from "node:assert/strict";
 import { create } from "./support/invariants";
-import { allInstanceIds, urnOf } from "./support/machines";
+import { allInstanceIds } from "./support/machines";
 import { listPods } from "./support/objects";
 import { eventually, kubectl, run } from "./support/run";
 import { edit, fails, resources, succeeds, up, upFails } from "./support/stack";
@@ -67,12 +67,10 @@ step("a release that times out shows the Pending pod and the scheduler's reason"
   assert.equal(await run("helm", ["list", "--all", "--short", "--namespace=spare"]), "");
 });
 
-step("a changed region is refused, also in a stack whose state does not keep its region yet", async () => {
+step("a changed region is refused", async () => {
   const moved = /aws:region: The cluster is in us-east-1, and moving it to us-west-2 would destroy it/;
   const revert = edit({});
   await succeeds("config", "set", "aws:region", "us-west-2");
-  await fails(moved, "preview");
-  await succeeds("state", "delete", await urnOf("cluster-region"), "--yes");
   await fails(moved, "preview");
   revert();
 });

@@ -79,7 +79,7 @@ step("a member that was removed from etcd by hand joins again", async () => {
   const [first, , last] = (await outputs()).controlPlanes.map(({ nodeName }) => nodeName);
   const { ID } = present((await listMembers(first, 2379)).find(({ name }) => name === last));
   await eventually(30, () => etcd(first, 2379, "cluster/member/remove", { ID }));
-  await mends(/An etcd on control-plane-2-\S+ keeps ending/);
+  await mends(/control-plane-2-\S+ (keeps ending|has fallen silent), as a member does that was removed/);
   assert.ok((await members(first)).includes(last));
   await assertHealthy();
 });

@@ -4,6 +4,7 @@ import { apiPort } from "../../../components/model/firewall";
 import { healthPath } from "../../../components/model/health";
 import { etcdPorts, eventsPorts } from "../../../components/model/kubeadm/cluster-configuration";
 import { pendingPodsPath, type Pod, reasonOf } from "../../../components/model/pending-pods";
+import type { Drift } from "../../../components/model/step-inputs";
 import { internalIp, type KubeNode, readiness, versionOf } from "../../engine/cluster/nodes";
 import { findDrift } from "../../engine/observe";
 import { reason } from "../../remote/errors";
@@ -24,8 +25,7 @@ export interface Observation {
   certificates: { name: string; starts: string; expires: string }[];
   lastBackup?: { address: string; ageMinutes: number };
   pendingPods?: { name: string; ageMinutes: number; reason: string }[];
-  /** The drift that `pulumi up` mends. */
-  damage?: string[];
+  drift?: Drift;
   unseen: { ssh?: string; api?: string; backups?: string };
 }
 
@@ -124,5 +124,5 @@ async function objects(read: Reader, seen: Observation): Promise<void> {
     ageMinutes: minutesSince(new Date(metadata.creationTimestamp ?? 0)),
     reason: reasonOf(status),
   }));
-  seen.damage = (await findDrift(read)).mendable;
+  seen.drift = await findDrift(read);
 }

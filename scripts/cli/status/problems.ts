@@ -36,7 +36,7 @@ export function problemsOf(stack: Stack, seen: Observation, now: Date): Problem[
     ...etcd(stack, seen),
     ...apiServers(stack, seen),
     ...nodes(stack, seen),
-    ...(seen.damage ?? []).map((what) => ({ what, fix: up })),
+    ...(seen.drift?.mendable ?? []).map((what) => ({ what, fix: up })),
     ...certificates(seen, now),
     ...backups(stack, seen),
     ...(seen.pendingPods ?? []).flatMap(({ name, ageMinutes, reason }) =>
@@ -113,12 +113,15 @@ function apiServers(stack: Stack, { apiServers: servers = [], unseen }: Observat
   ];
 }
 
-function nodes(stack: Stack, { nodes: seen, damage = [] }: Observation): Problem[] {
+function nodes(stack: Stack, { nodes: seen, drift }: Observation): Problem[] {
   if (!seen) return [];
   const { controlPlanes = [], workers = [], kubernetesVersion } = stack.outputs;
   return stack.machines.flatMap(({ name, controlPlane }) => {
     const node = seen.find((candidate) => candidate.name === name);
-    if (!node) return when(!damage.includes(`${name} has no Node.`), `${name} has no Node.`, up);
+    if (!node) {
+      const what = `${name} has no Node.`;
+      return when(!drift?.mendable.includes(what), what, drift?.dead.includes(name) ? mendMachine(stack, name) : up);
+    }
     const address =
       [...controlPlanes, ...workers].find(({ nodeName }) => nodeName === name)?.advertiseIp ?? node.address;
     const version = (controlPlane && kubernetesVersion) || node.version;

@@ -8,13 +8,19 @@ import type { Ledger } from "../ledger";
 import { digestOf, type Entry } from "../ledger-entry";
 import { transitions } from "../transitions";
 
+interface Condition {
+  status: string;
+  message?: string;
+  lastTransitionTime?: string;
+}
+
 export interface KubeNode {
   metadata: Metadata;
   spec: { podCIDR?: string; unschedulable?: boolean; taints?: Taint[] };
   status: {
     nodeInfo?: { kubeletVersion: string };
     addresses?: { type: string; address: string }[];
-    conditions?: { type: string; status: string; message?: string }[];
+    conditions?: ({ type: string } & Condition)[];
     volumesAttached?: { name: string }[];
     volumesInUse?: string[];
   };
@@ -32,12 +38,20 @@ export async function listNodes(api: Kubernetes): Promise<Map<string, KubeNode>>
 }
 
 /** "True", "False", or "Unknown" once the kubelet has been silent for most of a minute. */
-export function readiness(node: KubeNode | undefined): { status: string; message?: string } {
+export function readiness(node: KubeNode | undefined): Condition {
   return node?.status.conditions?.find(({ type }) => type === "Ready") ?? { status: "Unknown", message: "no Node" };
 }
 
 export function isDead(node: KubeNode | undefined): boolean {
   return readiness(node).status === "Unknown";
+}
+
+export const noNode = "no Node";
+
+/** Tells one outage of a machine from the next. Undefined while its kubelet reports. */
+export function outageOf(node: KubeNode | undefined): string | undefined {
+  if (!node) return noNode;
+  return isDead(node) ? (readiness(node).lastTransitionTime ?? "") : undefined;
 }
 
 /** Whether flanneld has ever started there. */
@@ -69,6 +83,10 @@ export async function awaitRegistration(api: Kubernetes, name: string): Promise<
 
 const taintId = ({ key, effect }: Taint): string => `${key}:${effect}`;
 
+/** An agent on the node takes such a taint off once it is ready, and nothing would take it off a second time. */
+const isStartupTaint = ({ key }: Taint): boolean =>
+  /\/(agent-)?not-ready$|^startup-taint\.cluster-autoscaler\.kubernetes\.io\//.test(key);
+
 const taintsText = (list: Taint[]): string =>
   String(list.map((taint) => `${taintId(taint)}=${taint.value ?? ""}`).sort());
 
@@ -77,7 +95,7 @@ export function marksDigest(
   { labels = {}, taints = [] }: { labels?: Record<string, string>; taints?: Taint[] },
   owned: Pick<Entry, "labels" | "taints">,
 ): string {
-  const ownTaints = taints.filter((taint) => owned.taints.includes(taintId(taint)));
+  const ownTaints = taints.filter((taint) => owned.taints.includes(taintId(taint)) && !isStartupTaint(taint));
   return digestOf([owned.labels.toSorted().map((key) => [key, labels[key]]), taintsText(ownTaints)]);
 }
 
@@ -94,7 +112,8 @@ export function nodePatch(
   ];
   const before = node.spec.taints ?? [];
   const ours = new Set([...owned.taints, ...wanted.taints.map(taintId)]);
-  const taints = [...before.filter((taint) => !ours.has(taintId(taint))), ...wanted.taints];
+  const due = wanted.taints.filter((taint) => !isStartupTaint(taint) || before.map(taintId).includes(taintId(taint)));
+  const taints = [...before.filter((taint) => !ours.has(taintId(taint))), ...due];
   const uncordon = owned.cordoned && node.spec.unschedulable;
   const annotations = wanted.ssh !== node.metadata.annotations?.[sshAnnotation] && {
     annotations: { [sshAnnotation]: wanted.ssh },

@@ -1,13 +1,15 @@
 import type { WantedNode } from "../../../components/model/step-inputs";
+import type { Kubernetes } from "../../remote/kubernetes";
 import { say } from "../../remote/log";
 import { interfaceDiffers } from "../addresses/addresses";
+import { listNodes, outageOf } from "../cluster/nodes";
 import type { Ledger } from "../ledger";
 import { digestOf, kubeletDigest } from "../ledger-entry";
 import { transitions } from "../transitions";
 import { needsMending } from "./mend";
 
 /** At the end of a step, which has gone on without the dead machines. The preview then notices when one is back. */
-export async function recordMissedChanges(ledger: Ledger, nodes: WantedNode[]): Promise<void> {
+export async function recordMissedChanges(api: Kubernetes, ledger: Ledger, nodes: WantedNode[]): Promise<void> {
   const missed = (node: WantedNode): boolean => {
     const entry = ledger.get(node.name);
     const differs = entry.kubelet !== kubeletDigest(node) || entry.limits !== digestOf(node.limits);
@@ -19,4 +21,6 @@ export async function recordMissedChanges(ledger: Ledger, nodes: WantedNode[]): 
   for (const name of behind) say(`${name} has missed a change. The first \`up\` after it is back makes it.`);
   await ledger.record(behind, transitions.changeMissed(true));
   await ledger.record(current, transitions.changeMissed(false));
+  const seen = await listNodes(api);
+  for (const { name } of listed) await ledger.record(name, transitions.outageSeen(outageOf(seen.get(name))));
 }

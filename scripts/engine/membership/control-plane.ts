@@ -123,7 +123,7 @@ class Convergence {
     for (const node of members) await addresses.removeInterface(node);
     if (joiners.length > 0) await this.joinAll();
     await upgrade.catchUpAddons();
-    await recordMissedChanges(ledger, members);
+    await recordMissedChanges(cluster.api, ledger, members);
   }
 
   /** A dead control plane would come back with the old settings, and nothing would tell anyone. */

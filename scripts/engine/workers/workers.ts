@@ -69,7 +69,7 @@ async function converge(input: NodesInput, cluster: ClusterConnection, ledger: L
   for (const node of input.workers) await addresses.move(node);
   await all(input.workers.map((node) => limit(() => cluster.unlessDead(addresses.removeInterface(node)))));
 
-  await recordMissedChanges(ledger, input.workers);
+  await recordMissedChanges(cluster.api, ledger, input.workers);
   await awaitNewNodes(cluster, ledger, input.workers);
 }
 

@@ -7,7 +7,7 @@ import { apiPort } from "../../../components/model/firewall";
 import { etcdPorts } from "../../../components/model/kubeadm/cluster-configuration";
 import type { Credentials, NodesInput, WantedNode } from "../../../components/model/step-inputs";
 import { isMap } from "../../../components/model/tidy";
-import { nodePath, sshAnnotation } from "../../../scripts/engine/cluster/nodes";
+import { marksDigest, nodePath, sshAnnotation } from "../../../scripts/engine/cluster/nodes";
 import { ledgerPath } from "../../../scripts/engine/ledger";
 import { digestOf, type Entry, newEntry, parseEntry } from "../../../scripts/engine/ledger-entry";
 import { systemPath } from "../../../scripts/remote/kubernetes";
@@ -42,6 +42,7 @@ export class Api {
       const entry: Entry = {
         ...newEntry(node, "ready"),
         labels: Object.keys(node.labels),
+        marks: marksDigest(node, { labels: Object.keys(node.labels), taints: [] }),
         limits: digestOf(node.limits),
       };
       return [node.name, JSON.stringify(entry)] as const;
