@@ -11,7 +11,7 @@ const entrySchema = z.looseObject({
   address: z.string(),
   /** During a move, the address that parts of it may still use. */
   movingFrom: z.string().optional(),
-  /** The address of the second interface that it has set up. Empty while that is changing. */
+  /** The address of the second interface that it has set up. Empty while that is changing or unknown. */
   secondary: z.string().optional(),
   sshUser: z.string(),
   hostKey: z.string(),
@@ -24,8 +24,10 @@ const entrySchema = z.looseObject({
   taints: z.array(z.string()).default([]),
   /** A digest of those labels and taints with their values, as they were last set. */
   marks: z.string().optional(),
-  /** A control plane whose Node was deleted, and whose pods may still be in its old range. */
+  /** Its Node was deleted, and the new one is not set up yet. */
   registering: z.boolean().optional(),
+  /** Its bridge has been taken down, and its pods may still be in the old Node's range. */
+  podsAstray: z.boolean().optional(),
   /** It was out of reach when the last `up` had a change for it. */
   behind: z.boolean().optional(),
   /** The `outageOf` its Node, when a step last went on without it. */

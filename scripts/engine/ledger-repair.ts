@@ -5,6 +5,7 @@ import type { WantedNode } from "../../components/model/step-inputs";
 import type { EtcdMember } from "../remote/etcd";
 import { type Kubernetes, systemPath } from "../remote/kubernetes";
 import { say } from "../remote/log";
+import { tunnelAddress } from "./cluster/flannel";
 import { hasPodNetwork, internalIp, type KubeNode, listNodes, sshAnnotation } from "./cluster/nodes";
 import { putOwnObjects } from "./cluster/own-objects";
 import type { Pod } from "./cluster/pods";
@@ -34,6 +35,10 @@ function adopted(name: string, address: string, converge: number, node?: KubeNod
       hostKey: hostKey.join(" "),
       drainTimeoutSeconds: defaultDrainSeconds,
       state: hasPodNetwork(node) ? "ready" : "joined",
+      registering: (node && (!sshUser || tunnelAddress(node) !== address)) || undefined,
+      // With no Node it has no pods to show that, and removing one that is not there does no harm.
+      eventsEtcd: !node || undefined,
+      secondary: "",
       converged: converge || undefined,
       kubelet: "",
       labels: [],

@@ -4,7 +4,7 @@ import type { Drift, LookInput } from "../../components/model/step-inputs";
 import type { Io } from "../remote/io";
 import { systemPath } from "../remote/kubernetes";
 import { type Reader, readerOf } from "../remote/replies";
-import { isDead, type KubeNode, marksDigest, noNode, outageOf } from "./cluster/nodes";
+import { isDead, isNewNode, type KubeNode, marksDigest, noNode, outageOf } from "./cluster/nodes";
 import { ownObjectPaths } from "./cluster/own-objects";
 import { bypassedWebhooks } from "./cluster/webhooks";
 import { ledgerName, ledgerPath, type StoredLedger } from "./ledger";
@@ -55,7 +55,9 @@ function machineDrift(name: string, entry: Entry, node: KubeNode | undefined, et
   return [
     entry.marks !== undefined && entry.marks !== marks && `${name} has lost a label or a taint that the stack set.`,
     runs && entry.behind && `${name} missed a change while it was down.`,
-    runs && (entry.registering === true || entry.down === noNode) && `${name} has a new Node, which is not set up yet.`,
+    runs &&
+      (entry.registering === true || isNewNode(node, entry)) &&
+      `${name} has a new Node, which is not set up yet.`,
     runs &&
       etcdPods.some(crashes) &&
       `An etcd on ${name} keeps ending, as a member does that was removed. If it goes on, raise its slot's generation.`,

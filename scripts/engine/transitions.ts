@@ -13,8 +13,9 @@ const union = (first: string[], second: string[]): string[] => [...new Set([...f
 export const transitions = {
   joined: () => () => ({ state: "joined" }),
   becameReady: () => () => ({ state: "ready" }),
-  registrationStarted: () => () => ({ registering: true, state: "joined" }),
-  registered: () => () => ({ registering: undefined }),
+  newNodeSeen: () => () => ({ registering: true }),
+  registrationStarted: () => () => ({ registering: true, podsAstray: true, state: "joined" }),
+  registered: () => () => ({ registering: undefined, podsAstray: undefined }),
   cordonStarted: () => () => ({ cordoned: true }),
   changeMissed: (missed: boolean) => () => ({ behind: missed || undefined }),
   outageSeen: (down: string | undefined) => () => ({ down }),
@@ -56,9 +57,7 @@ export const transitions = {
   eventsEtcdStarted: () => () => ({ eventsEtcd: true }),
   eventsEtcdRemoved: () => () => ({ eventsEtcd: undefined }),
 
-  /** A kubelet's settings may have changed since the snapshot. */
-  restored:
-    () =>
-    ({ kubelet }) => ({ restored: true, kubelet: kubelet && "" }),
+  /** Its kubelet's settings and its interfaces may have changed since the snapshot. */
+  restored: () => () => ({ restored: true, kubelet: "", secondary: "" }),
   podRangeChecked: () => () => ({ restored: undefined }),
 } satisfies Record<string, (...facts: never[]) => Transition>;

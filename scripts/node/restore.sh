@@ -13,7 +13,7 @@ fetch)
   bash "${0%/*}/fetch.sh" "$staged" <<<"$input"
   ;;
 stop)
-  put "$state/restoring" </dev/null
+  field .id | put "$state/restoring"
   systemctl disable --quiet --now kubelet
   rm -rf "$manifests"/*.yaml "$before_upgrade" "$trial"
   # It would serve on for its shutdown delay, and acknowledge writes that are about to be lost.
@@ -44,7 +44,9 @@ finish)
   ;;
 commit)
   put "$folder/done" </dev/null
-  rm -f "$state"/{restoring,initializing}
+  # An earlier restore is committed again if the record is lost, which says nothing of one that is unfinished.
+  grep -qsvxF -- "$(field .id)" "$state/restoring" || rm -f "$state/restoring"
+  rm -f "$state/initializing"
   sync -f "$state"
   ;;
 esac

@@ -67,7 +67,7 @@ describe("the ledger's repair", () => {
   });
 });
 
-describe("damage", () => {
+describe("drift in the stack's own objects", () => {
   const data = Object.fromEntries(Object.entries(whole).map(([name, entry]) => [name, JSON.stringify(entry)]));
   const damage = (objects: Record<string, unknown>) => {
     const all = {
@@ -111,7 +111,7 @@ it("a webhook's bypass is added once, and leaves the user's own conditions", () 
   assert.deepEqual(withBypass(bypassed, false), own);
 });
 
-it("damage reruns the steps once, and a whole cluster shows no change before or after", async () => {
+it("drift reruns the steps once, and a whole cluster shows no change before or after", async () => {
   const { network, kubernetes } = recordOf(specOf(), zones);
   const run = async (count: number, damage: string) => {
     const parts = Object.entries({ network, kubernetes, repairs: repairsRecord(count) });

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { describe, it } from "node:test";
 import fc from "fast-check";
 import type { Taint } from "../../components/model/fields";
-import { type KubeNode, nodePatch, whyUnusable } from "../../scripts/engine/cluster/nodes";
+import { type KubeNode, marksDigest, nodePatch, whyUnusable } from "../../scripts/engine/cluster/nodes";
 import { seeded } from "./support/property";
 
 type Patch = { metadata: { resourceVersion: string; labels: object }; spec: KubeNode["spec"] } | undefined;
@@ -47,6 +47,17 @@ describe("nodePatch", () => {
     const [a, b] = ["a", "b"].map((key) => ({ key, effect: "NoSchedule" })) as [Taint, Taint];
     const wanted = { labels: {}, taints: [{ ...b, value: "" }, a] };
     assert.equal(nodePatch(node(undefined, { taints: [a, b] }), wanted, { labels: [], taints: [] }), undefined);
+  });
+
+  it("leaves a startup taint to its agent: neither takes it off nor puts it back", () => {
+    const startup: Taint = { key: "ebs.csi.aws.com/agent-not-ready", effect: "NoExecute" };
+    const [wanted, owned] = [
+      { labels: {}, taints: [startup] },
+      { labels: [], taints: [id(startup)] },
+    ];
+    assert.equal(nodePatch(node({}, { taints: [startup] }), wanted, owned), undefined);
+    assert.equal(nodePatch(node({}, {}), wanted, owned), undefined);
+    assert.equal(marksDigest({}, owned), marksDigest(wanted, owned));
   });
 
   it("lifts only the stack's own cordon, and only from the Node as it was read", () => {

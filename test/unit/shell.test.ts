@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { describe, it } from "node:test";
 import { systemClock } from "../../scripts/remote/clock";
 import { Unreachable, WrongHostKey } from "../../scripts/remote/errors";
-import type { Host, Io, Shell } from "../../scripts/remote/io";
+import type { Host, Io } from "../../scripts/remote/io";
 import { nodeScripts } from "../../scripts/remote/node-scripts";
 import { Relay } from "../../scripts/remote/relay";
 import { openShell } from "../../scripts/remote/shell";

@@ -31,12 +31,12 @@ export class Addresses {
 
   /** Before any node moves. */
   async addInterface(node: WantedNode): Promise<void> {
-    if (node.secondary) await this.alignInterface(node, "setting up");
+    if (node.secondary) await this.alignInterface(node, "setting up its");
   }
 
   /** After every node of its role has moved. */
   async removeInterface(node: WantedNode): Promise<void> {
-    if (!node.secondary) await this.alignInterface(node, "giving up");
+    if (!node.secondary) await this.alignInterface(node, "giving up any");
   }
 
   /** `mend` runs once the machine's programs have been told of the new address. */
@@ -61,7 +61,7 @@ export class Addresses {
   private async alignInterface(node: WantedNode, doing: string): Promise<void> {
     const { cluster, ledger } = this;
     if (!interfaceDiffers(ledger.entries.get(node.name), node)) return;
-    say(`${node.name}: ${doing} its second interface`);
+    say(`${node.name}: ${doing} second interface`);
     // Once it has answered, so that a revert does not need a machine that was never touched.
     await cluster.on(node, sshSeconds.running, async (shell) => {
       await ledger.record(node.name, transitions.interfaceChangeStarted());

@@ -14,13 +14,22 @@ export function flannelAddress({ advertiseIp, privateIp }: WantedNode): object {
   };
 }
 
+/** The address that flanneld has told the other nodes, if it has ever started. */
+export function tunnelAddress(node: KubeNode | undefined): string | undefined {
+  return node?.metadata.annotations?.[`${prefix}/public-ip`];
+}
+
+/** It reads its address only when it starts. Says whether it had a pod there. */
+export function restartFlannel(api: Kubernetes, node: WantedNode): Promise<boolean> {
+  return deletePods(api, "/api/v1/namespaces/kube-flannel/pods", "app=flannel", node);
+}
+
 export async function pointFlannel(api: Kubernetes, node: WantedNode): Promise<void> {
   const { name, advertiseIp } = node;
   await api.patch(nodePath(name), flannelAddress(node));
-  // It reads that only when it starts.
-  const ran = await deletePods(api, "/api/v1/namespaces/kube-flannel/pods", "app=flannel", node);
+  const ran = await restartFlannel(api, node);
   await waitFor(api.clock, `${name}: waiting for flannel to use ${advertiseIp}`, 300, async () => {
-    const published = (await api.get<KubeNode>(nodePath(name)))?.metadata.annotations?.[`${prefix}/public-ip`];
+    const published = tunnelAddress(await api.get<KubeNode>(nodePath(name)));
     // A new cluster has no flannel yet.
     if (published === advertiseIp || (!published && !ran)) return;
     const advice = "Look at its pod in kube-flannel, and for an --iface in flannel.values.";

@@ -29,6 +29,11 @@ export interface KubeNode {
 /** A Node's login user and host key, for when it has left the stack file and the ledger is lost. */
 export const sshAnnotation = "kubeadm-aws/ssh";
 
+/** Whether the Node that the stack had marked was deleted, and its kubelet has registered this one. */
+export function isNewNode({ metadata }: KubeNode, entry: Entry): boolean {
+  return entry.marks !== undefined && metadata.annotations?.[sshAnnotation] === undefined;
+}
+
 export function nodePath(name: string): string {
   return `/api/v1/nodes/${name}`;
 }
@@ -140,6 +145,8 @@ export async function alignNode(api: Kubernetes, ledger: Ledger, machine: Wanted
   if (!seen || nodePatch(seen, wanted, claimed)) {
     await retry(api.clock, 30, async () => {
       const node = await api.get<KubeNode>(nodePath(name));
+      // The patch takes away the sign of it.
+      if (node && isNewNode(node, claimed)) await ledger.record(name, transitions.newNodeSeen());
       const patch = node && nodePatch(node, wanted, claimed);
       if (patch) await api.patch(nodePath(name), patch);
     });

@@ -8,8 +8,16 @@ import { digestOf, kubeletDigest } from "../ledger-entry";
 import { transitions } from "../transitions";
 import { needsMending } from "./mend";
 
-/** At the end of a step, which has gone on without the dead machines. The preview then notices when one is back. */
-export async function recordMissedChanges(api: Kubernetes, ledger: Ledger, nodes: WantedNode[]): Promise<void> {
+/**
+ * At the end of a step, which has gone on without the dead machines. The preview then notices when one is back.
+ * `unreached` are those that the step tried in vain.
+ */
+export async function recordMissedChanges(
+  api: Kubernetes,
+  ledger: Ledger,
+  nodes: WantedNode[],
+  unreached: string[],
+): Promise<void> {
   const missed = (node: WantedNode): boolean => {
     const entry = ledger.get(node.name);
     const differs = entry.kubelet !== kubeletDigest(node) || entry.limits !== digestOf(node.limits);
@@ -22,5 +30,8 @@ export async function recordMissedChanges(api: Kubernetes, ledger: Ledger, nodes
   await ledger.record(behind, transitions.changeMissed(true));
   await ledger.record(current, transitions.changeMissed(false));
   const seen = await listNodes(api);
-  for (const { name } of listed) await ledger.record(name, transitions.outageSeen(outageOf(seen.get(name))));
+  // A Node that was deleted while the step ran is left for the next one.
+  const outage = (name: string): string | undefined =>
+    seen.has(name) || unreached.includes(name) ? outageOf(seen.get(name)) : undefined;
+  for (const { name } of listed) await ledger.record(name, transitions.outageSeen(outage(name)));
 }

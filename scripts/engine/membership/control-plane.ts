@@ -14,12 +14,13 @@ import { awaitInService, awaitInternal, awaitPublic } from "../cluster/balancers
 import { putDnsBudget } from "../cluster/dns";
 import { pointFlannel } from "../cluster/flannel";
 import { checkFixedSettings, publishConfiguration } from "../cluster/kubeadm-config";
-import { alignNode, awaitRegistration } from "../cluster/nodes";
+import { alignNode } from "../cluster/nodes";
 import { clearTokens } from "../cluster/tokens";
 import { ClusterConnection, sshSeconds } from "../connection";
 import { type Ledger, peekAtLedger } from "../ledger";
 import { digestOf, kubeletDigest } from "../ledger-entry";
-import { inspectAnswering } from "../machines/inspection";
+import { ensureRegistered, restoreMembersNodes } from "../machines/deleted-node";
+import { inspectAnswering, inspectLeaving } from "../machines/inspection";
 import { JoinAttempts, kubeadmJoin, recordJoin } from "../machines/join";
 import { alignKubelet } from "../machines/kubelet";
 import { alignLimits } from "../machines/limits";
@@ -29,7 +30,6 @@ import { withLedger } from "../recovery";
 import { refuseUnfinishedRestore, restoreMarkers } from "../restore/restore";
 import { transitions } from "../transitions";
 import { Upgrade } from "../upgrade/upgrade";
-import { restoreNode } from "./deleted-node";
 import { Membership, type Survey } from "./membership";
 
 export async function convergeControlPlane(io: Io, input: ControlPlaneInput): Promise<void> {
@@ -45,7 +45,6 @@ export async function convergeControlPlane(io: Io, input: ControlPlaneInput): Pr
   );
   const [due, machines] = await Promise.all([renewExpired(cluster, joined), inspectAnswering(cluster)]);
   refuseUnfinishedRestore(machines);
-  const joinFiles = { ...input.files, ...restoreMarkers(machines) };
   await withLedger(cluster, [], async (ledger) => {
     // A ledger that was made again has forgotten it.
     const unfinished = machines.filter(({ name, upgrading }) => upgrading && ledger.entries.has(name));
@@ -53,6 +52,9 @@ export async function convergeControlPlane(io: Io, input: ControlPlaneInput): Pr
       unfinished.map(({ name }) => name),
       transitions.upgradeStarted(),
     );
+    // When all of them are being replaced, only the old ones know.
+    const members = machines.some(({ etcdData }) => etcdData) ? machines : await inspectLeaving(cluster, ledger);
+    const joinFiles = { ...input.files, ...restoreMarkers(members) };
     await new Convergence(input, cluster, ledger, due, joinFiles).run();
   });
   await awaitPublic(cluster, input.clusterUid);
@@ -99,10 +101,7 @@ class Convergence {
     if (joiners.length > 0) survey = await membership.survey();
     survey = await this.removeUseless(survey);
     await membership.mirrorEvents(survey.members, true);
-    for (const node of input.controlPlanes) {
-      if (survey.members.some(({ name, healthy }) => name === node.name && healthy))
-        await restoreNode(cluster, ledger, node);
-    }
+    await restoreMembersNodes(cluster, ledger, survey.members);
     // With the settings that run, so that it is the only change under way.
     const upgrade = new Upgrade(input, cluster, ledger, membership);
     await upgrade.run(survey);
@@ -123,7 +122,8 @@ class Convergence {
     for (const node of members) await addresses.removeInterface(node);
     if (joiners.length > 0) await this.joinAll();
     await upgrade.catchUpAddons();
-    await recordMissedChanges(cluster.api, ledger, members);
+    const silent = survey.members.filter(({ healthy }) => !healthy).map(({ name }) => name);
+    await recordMissedChanges(cluster.api, ledger, members, silent);
   }
 
   /** A dead control plane would come back with the old settings, and nothing would tell anyone. */
@@ -229,7 +229,7 @@ class Convergence {
       say(`${node.name}: applying its settings`);
       await ledger.record(node.name, transitions.configureStarted());
       await cluster.on(node, sshSeconds.running, (shell) => shell.run("configure", this.settings(node)));
-      if (entry.state === "joining") await awaitRegistration(cluster.api, node.name);
+      if (entry.state === "joining") await ensureRegistered(cluster, node);
       else await inService();
       if (entry.state !== "ready" && node.advertiseIp !== node.privateIp) await pointFlannel(cluster.api, node);
       await ledger.record(node.name, transitions.configured(this.digest(node)));

@@ -15,7 +15,8 @@ import { firstControlPlane } from "../bootstrap/first-control-plane";
 import { clearTokens } from "../cluster/tokens";
 import { setBypass } from "../cluster/webhooks";
 import { ClusterConnection, sshSeconds } from "../connection";
-import type { Inspection } from "../machines/inspection";
+import { Ledger, peekAtLedger } from "../ledger";
+import { type Inspection, inspectLeaving } from "../machines/inspection";
 import { adaptRestoredData, forgetReleases } from "./restored-data";
 
 export async function restore(io: Io, input: RestoreInput): Promise<void> {
@@ -50,7 +51,10 @@ export async function restoreOnce(
 
   const beyondReach = oldMembers.filter((old) => !nodes.some(({ instanceId }) => instanceId === old));
   if (beyondReach.length > 0) {
-    const fix = "Terminate it in EC2 and run `pulumi up` again, or restore first and remove it afterwards.";
+    if (await oldMembersHaveDone(cluster, id)) return void (await commit());
+    const fix =
+      "If this restore was done before, take `restore` out. Otherwise terminate it in EC2 and run `pulumi up` again, " +
+      "or restore first and remove it afterwards.";
     untouched(`${beyondReach.join(", ")} is no longer wanted, and could still run a member of the old etcd. ${fix}`);
   }
   const { node, settings, entry } = firstControlPlane(cluster, input);
@@ -81,6 +85,14 @@ export async function restoreOnce(
   await run(node, { action: "finish" });
   await clearTokens(cluster.api, "control-plane");
   await commit();
+}
+
+/** For when the record is lost, and the same edit replaces every machine that holds the marker. */
+async function oldMembersHaveDone(cluster: ClusterConnection, id: string): Promise<boolean> {
+  const { hosts, admin } = cluster.access;
+  if (!(await peekAtLedger(cluster.io, hosts.public, admin).catch(() => undefined))) return false;
+  const machines = await inspectLeaving(cluster, await Ledger.read(cluster.api));
+  return Object.keys(restoreMarkers(machines)).some((path) => path.endsWith(`/${id}/done`));
 }
 
 /** Going on would take half a restore for a cluster, and leave its id free to restore again. */

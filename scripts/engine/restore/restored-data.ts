@@ -1,17 +1,17 @@
 // Makes what a snapshot says about machines and addresses true of the stack that has restored it.
-import { overlap } from "../../../components/model/cidr";
 import { apiUrl } from "../../../components/model/kubeadm/kubeconfig";
 import type { BootstrapInput, WantedNode } from "../../../components/model/step-inputs";
 import { type Kubernetes, type Metadata, systemPath } from "../../remote/kubernetes";
 import { say } from "../../remote/log";
 import { waitFor } from "../../remote/retry";
-import { flannelAddress } from "../cluster/flannel";
+import { flannelAddress, restartFlannel, tunnelAddress } from "../cluster/flannel";
 import { type KubeNode, nodePath, versionOf } from "../cluster/nodes";
 import { withdrawPods } from "../cluster/pods";
 import type { ClusterConnection } from "../connection";
 import type { Ledger } from "../ledger";
 import type { Entry } from "../ledger-entry";
 import { repairLedger } from "../ledger-repair";
+import { hasOtherPodRange } from "../machines/deleted-node";
 import { transitions } from "../transitions";
 
 export async function adaptRestoredData(cluster: ClusterConnection, first: WantedNode, entry: Entry): Promise<void> {
@@ -35,14 +35,15 @@ export async function adaptRestoredData(cluster: ClusterConnection, first: Wante
     throw new Error(`${first.name}: its kubelet registers no Node. Read its journal.`);
   });
   await api.patch(nodePath(first.name), flannelAddress(first));
+  // The cluster may have moved since the snapshot.
+  const tunnel = tunnelAddress(await api.get<KubeNode>(nodePath(first.name)));
+  if (tunnel && tunnel !== first.advertiseIp) await restartFlannel(api, first);
 }
 
 /** Deletes the Node of a worker that has joined again since the snapshot, with another pod range. It then joins anew. */
 export async function checkRestoredWorker(cluster: ClusterConnection, ledger: Ledger, node: WantedNode): Promise<void> {
   if (!ledger.entries.get(node.name)?.restored) return;
-  const used = await cluster.on(node, 0, (shell) => shell.run("pod-range", {}));
-  const given = (await cluster.api.get<KubeNode>(nodePath(node.name)))?.spec.podCIDR;
-  if (used && given && !overlap(used, given)) {
+  if (await hasOtherPodRange(cluster, node, await cluster.api.get<KubeNode>(nodePath(node.name)), 0)) {
     say(`${node.name}: the snapshot gives it another pod range`);
     await cluster.api.delete(nodePath(node.name));
   }

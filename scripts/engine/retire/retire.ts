@@ -111,4 +111,6 @@ async function removeEventsEtcd(cluster: ClusterConnection, ledger: Ledger): Pro
   };
   // Twice, because a lost connection is no proof of death.
   await all(holders.map(([name]) => cluster.unlessDead(remove(name).catch(() => remove(name)))));
+  const left = holders.map(([name]) => name).filter((name) => ledger.get(name).eventsEtcd);
+  await ledger.record(left, transitions.changeMissed(true));
 }

@@ -18,6 +18,7 @@ import { cordon, type KubeNode, listNodes, nodePath, readiness, versionOf } from
 import { hasController } from "../cluster/pods";
 import type { ClusterConnection } from "../connection";
 import type { Ledger } from "../ledger";
+import { restoreMembersNodes } from "../machines/deleted-node";
 import type { Membership, Survey } from "../membership/membership";
 import { takeSnapshot, type Visit } from "../restore/backup";
 import { transitions } from "../transitions";
@@ -45,7 +46,10 @@ export class Upgrade {
   /** Judges anew before each member. */
   async run(survey: Survey): Promise<void> {
     for (let first = true; ; first = false) {
-      const running = await this.observe(first ? survey : await this.membership.survey());
+      const now = first ? survey : await this.membership.survey();
+      // Only its Node shows a member's version.
+      if (!first) await restoreMembersNodes(this.cluster, this.ledger, now.members);
+      const running = await this.observe(now);
       const plan = planUpgrade(this.version, running);
       if ("refusal" in plan) throw new Refusal(plan.refusal);
       const [next] = plan.order;

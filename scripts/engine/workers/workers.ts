@@ -14,6 +14,7 @@ import { clearTokens } from "../cluster/tokens";
 import { ClusterConnection, sshSeconds } from "../connection";
 import type { Ledger } from "../ledger";
 import { newEntry } from "../ledger-entry";
+import { restoreNode } from "../machines/deleted-node";
 import { JoinAttempts, kubeadmJoin, recordJoin } from "../machines/join";
 import { alignKubelet } from "../machines/kubelet";
 import { alignLimits } from "../machines/limits";
@@ -47,10 +48,13 @@ async function converge(input: NodesInput, cluster: ClusterConnection, ledger: L
     present.filter(({ name }) => silent.has(name)),
     present.filter(({ name }) => !silent.has(name)),
   ];
+  for (const node of present.filter(({ name }) => ledger.get(name).registering))
+    await cluster.unlessDead(restoreNode(cluster, ledger, node));
   // Before any join, which would take minutes to fail on a bad argument.
   for (const node of working) await alignKubelet(cluster, ledger, node);
-  await all([
-    ...joiners.map((node) => limit(() => join(cluster, ledger, node))),
+  const unreached: string[] = [];
+  await all<unknown>([
+    ...joiners.map((node) => limit(async () => (await join(cluster, ledger, node)) || unreached.push(node.name))),
     ...quiet.map((node) => limit(() => renewKubelet(cluster, node))),
   ]);
   // Its settings may be what silences it.
@@ -69,15 +73,16 @@ async function converge(input: NodesInput, cluster: ClusterConnection, ledger: L
   for (const node of input.workers) await addresses.move(node);
   await all(input.workers.map((node) => limit(() => cluster.unlessDead(addresses.removeInterface(node)))));
 
-  await recordMissedChanges(cluster.api, ledger, input.workers);
+  await recordMissedChanges(cluster.api, ledger, input.workers, unreached);
   await awaitNewNodes(cluster, ledger, input.workers);
 }
 
-async function join(cluster: ClusterConnection, ledger: Ledger, node: WantedNode): Promise<void> {
+/** False if it is dead. */
+async function join(cluster: ClusterConnection, ledger: Ledger, node: WantedNode): Promise<boolean> {
   const state = ledger.entries.get(node.name)?.state;
   const prepared = cluster.prepare(node, state ? sshSeconds.running : sshSeconds.booting).then(() => true);
   // A worker that served, died and had its Node deleted blocks nothing.
-  if (!(await (state === "ready" ? cluster.unlessDead(prepared) : prepared))) return;
+  if (!(await (state === "ready" ? cluster.unlessDead(prepared) : prepared))) return false;
 
   // An interrupted join may have gone through, and the Node may have pods by now.
   let joined = readiness(await cluster.api.get<KubeNode>(nodePath(node.name))).status === "True";
@@ -97,4 +102,5 @@ async function join(cluster: ClusterConnection, ledger: Ledger, node: WantedNode
   const onSecond = ledger.entries.get(node.name)?.address === node.secondary?.address;
   if (onSecond && node.advertiseIp !== node.privateIp) await pointFlannel(cluster.api, node);
   await ledger.record(node.name, transitions.joined());
+  return true;
 }

@@ -1,0 +1,76 @@
+// A Node that was deleted comes back without what kubeadm and the stack put on it, and with another pod range.
+import { overlap } from "../../../components/model/cidr";
+import { controlPlaneRole } from "../../../components/model/machines";
+import type { WantedNode } from "../../../components/model/step-inputs";
+import { say } from "../../remote/log";
+import { flannelAddress, pointFlannel, tunnelAddress } from "../cluster/flannel";
+import { alignNode, awaitRegistration, isNewNode, type KubeNode, nodePath } from "../cluster/nodes";
+import { hasController, podPath, podsOn } from "../cluster/pods";
+import { type ClusterConnection, sshSeconds } from "../connection";
+import type { Ledger } from "../ledger";
+import type { Member } from "../membership/plan";
+import { transitions } from "../transitions";
+
+/** kubeadm sets these once, and a kubelet may not. */
+const kubeadmLabels = { [controlPlaneRole]: "", "node.kubernetes.io/exclude-from-external-load-balancers": "" };
+
+/** Whether the machine's pods are outside the range that `seen` gives them. */
+export async function hasOtherPodRange(
+  cluster: ClusterConnection,
+  node: WantedNode,
+  seen: KubeNode | undefined,
+  seconds: number,
+): Promise<boolean> {
+  const used = await cluster.on(node, seconds, (shell) => shell.run("pod-range", {}));
+  const given = seen?.spec.podCIDR;
+  return Boolean(used && given && !overlap(used, given));
+}
+
+export async function restoreMembersNodes(
+  cluster: ClusterConnection,
+  ledger: Ledger,
+  members: Member[],
+): Promise<void> {
+  for (const node of cluster.access.controlPlanes) {
+    if (members.some(({ name, healthy }) => name === node.name && healthy)) await restoreNode(cluster, ledger, node);
+  }
+}
+
+/** For a control plane whose join is being finished. Its kubelet may have registered a Node that is gone. */
+export async function ensureRegistered(cluster: ClusterConnection, node: WantedNode): Promise<void> {
+  if (await cluster.api.get(nodePath(node.name))) return;
+  await cluster.on(node, sshSeconds.running, (shell) => shell.run("register", {}));
+  await awaitRegistration(cluster.api, node.name);
+}
+
+/** For a control plane with no Node, and for any machine whose kubelet has restarted and registered a new one. */
+export async function restoreNode(cluster: ClusterConnection, ledger: Ledger, node: WantedNode): Promise<void> {
+  const { api } = cluster;
+  const { name } = node;
+  const [entry, seen] = [ledger.get(name), await api.get<KubeNode>(nodePath(name))];
+  if (entry.state === "joining" || (seen && !entry.registering && !isNewNode(seen, entry))) return;
+  say(`${name}: ${seen ? "setting up its new Node" : "registering its deleted Node again"}`);
+  const podsAstray =
+    !seen || entry.podsAstray === true || (await hasOtherPodRange(cluster, node, seen, sshSeconds.running));
+  if (podsAstray) {
+    await cluster.on(node, sshSeconds.running, async (shell) => {
+      await ledger.record(name, transitions.registrationStarted());
+      await shell.run("register", {});
+    });
+    await awaitRegistration(api, name);
+  }
+  await alignNode(api, ledger, node);
+  if (node.role === "control-plane") await api.patch(nodePath(name), { metadata: { labels: kubeadmLabels } });
+  // The same edit may move it, which comes later.
+  const present = { ...node, advertiseIp: entry.address };
+  if (podsAstray) {
+    await api.patch(nodePath(name), flannelAddress(present));
+    // They have addresses in the old range, and flanneld reads the new one only when it starts.
+    for (const pod of (await podsOn(api, name)).filter(hasController)) {
+      if (!pod.metadata.ownerReferences?.some(({ kind }) => kind === "Node")) await api.delete(podPath(pod));
+    }
+  } else if ((tunnelAddress(seen) ?? node.privateIp) !== entry.address) {
+    await pointFlannel(api, present);
+  }
+  await ledger.record(name, transitions.registered());
+}
