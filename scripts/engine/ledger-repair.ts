@@ -35,7 +35,7 @@ function adopted(name: string, address: string, converge: number, node?: KubeNod
       hostKey: hostKey.join(" "),
       drainTimeoutSeconds: defaultDrainSeconds,
       state: hasPodNetwork(node) ? "ready" : "joined",
-      registering: (node && (!sshUser || tunnelAddress(node) !== address)) || undefined,
+      registering: !sshUser || tunnelAddress(node) !== address || undefined,
       // With no Node it has no pods to show that, and removing one that is not there does no harm.
       eventsEtcd: !node || undefined,
       secondary: "",
@@ -45,6 +45,12 @@ function adopted(name: string, address: string, converge: number, node?: KubeNod
       taints: [],
     }
   );
+}
+
+/** Of a worker that has moved since the snapshot which its entry came from. */
+export function unrecordedAddress(node: KubeNode, entry: Entry | undefined): string | undefined {
+  const atRest = entry?.role === "worker" && entry.state === "ready" && !entry.movingFrom;
+  return atRest && internalIp(node) !== entry.address ? internalIp(node) : undefined;
 }
 
 type Wanted = Pick<WantedNode, "name" | "role" | "pool" | "sshUser" | "hostKey" | "converge">;
@@ -58,13 +64,19 @@ export function repairEntries(entries: Map<string, Entry>, nodes: KubeNode[], wa
       const { name } = node.metadata;
       return [name, adopted(name, internalIp(node) ?? "", wanted[0]?.converge ?? 0, node)] as const;
     });
+  const addresses = new Map(
+    nodes.map((node) => [node.metadata.name, unrecordedAddress(node, entries.get(node.metadata.name))]),
+  );
   return new Map(
     [...entries, ...unlisted].flatMap(([name, entry]): [string, Entry][] => {
       const machine = byName.get(name);
       const facts = machine
         ? { role: machine.role, pool: machine.pool, sshUser: machine.sshUser, hostKey: machine.hostKey }
         : placeOf(name);
-      return entry && facts ? [[name, { ...entry, ...facts }]] : [];
+      const address = addresses.get(name);
+      // As an unfinished move, because flannel must be told too.
+      const moved = address && { address, movingFrom: entry?.address };
+      return entry && facts ? [[name, { ...entry, ...facts, ...moved }]] : [];
     }),
   );
 }

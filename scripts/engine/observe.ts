@@ -9,7 +9,7 @@ import { ownObjectPaths } from "./cluster/own-objects";
 import { bypassedWebhooks } from "./cluster/webhooks";
 import { ledgerName, ledgerPath, type StoredLedger } from "./ledger";
 import { type Entry, parseEntry } from "./ledger-entry";
-import { isOwnNode, placeOf } from "./ledger-repair";
+import { isOwnNode, placeOf, unrecordedAddress } from "./ledger-repair";
 
 interface EtcdPod {
   spec: { nodeName?: string };
@@ -54,6 +54,7 @@ function machineDrift(name: string, entry: Entry, node: KubeNode | undefined, et
   const runs = !isDead(node);
   return [
     entry.marks !== undefined && entry.marks !== marks && `${name} has lost a label or a taint that the stack set.`,
+    runs && unrecordedAddress(node, entry) !== undefined && `${name} is not at the address that the stack gave it.`,
     runs && entry.behind && `${name} missed a change while it was down.`,
     runs &&
       (entry.registering === true || isNewNode(node, entry)) &&

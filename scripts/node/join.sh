@@ -5,3 +5,5 @@
 
 set_up_node
 run_kubeadm join
+# It may have been out of reach at the end of a restore.
+rm -f "$state/restoring"

@@ -93,7 +93,8 @@ export class Membership {
   async mirrorEvents(members: ClassifiedMember[], start: boolean): Promise<void> {
     const expected = this.ledger.ofRole("control-plane").some(([, entry]) => entry.eventsEtcd);
     if (!this.cluster.access.eventsEtcd || !(expected || start)) return;
-    const holders = members.filter(({ name, healthy }) => healthy && this.ledger.entries.has(name));
+    // One that is leaving may have lost its host key with the ledger.
+    const holders = members.filter(({ name, healthy }) => healthy && this.ledger.entries.get(name)?.hostKey);
     for (const { name } of holders) await this.ledger.record(name, transitions.eventsEtcdStarted());
     await this.events.mirror(members, holders, expected);
   }

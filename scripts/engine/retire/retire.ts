@@ -12,6 +12,7 @@ import { ClusterConnection, sshSeconds } from "../connection";
 import type { Ledger } from "../ledger";
 import type { Entry } from "../ledger-entry";
 import { adoptMembers } from "../ledger-repair";
+import { restoreNode } from "../machines/deleted-node";
 import { awaitNewNodes } from "../machines/readiness";
 import { Events } from "../membership/events";
 import { Membership } from "../membership/membership";
@@ -29,6 +30,9 @@ export async function retire(io: Io, input: NodesInput): Promise<void> {
 
 /** Says whether any machine left. */
 async function retireUnwanted(input: NodesInput, cluster: ClusterConnection, ledger: Ledger): Promise<boolean> {
+  // The step that joined them does not run again if only this one has failed.
+  for (const node of input.controlPlanes.filter(({ name }) => ledger.entries.get(name)?.state === "joined"))
+    await cluster.unlessDead(restoreNode(cluster, ledger, node));
   // Here, because they need flannel, and a new cluster's workers step may end before they have joined.
   await awaitNewNodes(cluster, ledger, input.controlPlanes);
   await putDnsBudget(cluster.api);

@@ -13,6 +13,8 @@ export interface RunningMember {
   upgrading: boolean;
   /** Its join or its move to another address has not ended. */
   halfway: boolean;
+  /** The stack has no more use for it. */
+  leaving?: boolean;
 }
 
 export interface Running {
@@ -46,17 +48,22 @@ export function planUpgrade(wanted: string, running: Running): UpgradePlan {
   const behind = members.filter(({ kubelet = configured, upgrading }) => upgrading || kubelet !== wanted);
   const begun = newest === wanted;
   if (behind.length === 0) return { order: [], begun };
-  const refusal = refuseStart(wanted, running);
+  const refusal = refuseStart(wanted, running, begun);
   if (refusal) return { refusal };
   // One that is half done is the weakest, so it goes first.
   return { order: behind.toSorted((a, b) => Number(b.upgrading) - Number(a.upgrading)).map(({ name }) => name), begun };
 }
 
-function refuseStart(wanted: string, { members, kubelets, silentStrangers = [] }: Running): string | undefined {
-  const halfway = members.find((member) => member.halfway);
+function refuseStart(
+  wanted: string,
+  { members, kubelets, silentStrangers = [] }: Running,
+  begun: boolean,
+): string | undefined {
+  // `retire` may have stopped its API server.
+  const halfway = members.find((member) => member.halfway || (member.leaving && !member.healthy && !begun));
   if (halfway) {
     const fix = "Set kubernetesVersion back, run `pulumi up` to finish that, and upgrade afterwards.";
-    return `${halfway.name} has not finished joining or moving, so the upgrade does not start. ${fix}`;
+    return `${halfway.name} has not finished ${halfway.halfway ? "joining or moving" : "leaving"}, so the upgrade does not start. ${fix}`;
   }
   const sick = members.find(({ healthy, upgrading }) => !healthy && !upgrading)?.name ?? silentStrangers[0];
   const size = members.length + silentStrangers.length;

@@ -91,7 +91,7 @@ export class Upgrade {
     ]);
     return {
       configured,
-      members: members.flatMap(({ name, healthy }) => {
+      members: members.flatMap(({ name, healthy, wanted }) => {
         const [entry, node] = [ledger.entries.get(name), nodes.get(name)];
         if (!entry) return [];
         return {
@@ -101,6 +101,7 @@ export class Upgrade {
           healthy: healthy && readiness(node).status === "True",
           upgrading: entry.upgrading ?? false,
           halfway: entry.state === "joining" || entry.movingFrom !== undefined,
+          leaving: !wanted,
         };
       }),
       silentStrangers: members

@@ -1,0 +1,129 @@
+// What kubelets, flannel and the controller manager do by themselves, once each round.
+import { admitsNode, conditionOf, isReady, webhookRefuses } from "./api";
+import type { Machine } from "./machine";
+import { keyOf, type Store } from "./store";
+import type { World } from "./world";
+
+const silenceSeconds = 50;
+const tolerationSeconds = 300;
+export const flannelPrefix = "flannel.alpha.coreos.com";
+
+/** Each has two replicas. */
+export const deployments = [
+  { namespace: "kube-system", labels: { "k8s-app": "kube-dns" }, onControlPlanes: true },
+  { namespace: "default", labels: { "k8s-app": "web" }, onControlPlanes: false },
+];
+
+export function runControllers(world: World): void {
+  for (const machine of world.machines) {
+    const { apiServer, etcd } = machine;
+    const works = (process) => process?.cluster.serves(process.member);
+    if (apiServer && !apiServer.started) {
+      apiServer.started = works(etcd.main) && (!apiServer.configuration.eventsEtcd || works(etcd.events));
+    }
+  }
+  const store = world.served;
+  // A controller manager that starts gives every Node its time again.
+  if (!store) return void (world.lastOutage = world.clock.now);
+  if (webhookRefuses(store)) return void (world.lastOutage = world.clock.now);
+  for (const machine of world.machines) {
+    // A control plane's kubelet knows only its own API server.
+    const reports = machine.role === "worker" ? machine.connected : machine.serves === store;
+    if (reports && machine.kubelet?.running) runKubelet(world, store, machine);
+  }
+  watchNodes(world, store);
+  runDeployments(world, store);
+}
+
+function setReadiness(world: World, store: Store, name: string, status: string, more = {}): void {
+  const others = store.get("nodes", name).status?.conditions.filter(({ type }) => type !== "Ready") ?? [];
+  const ready = { type: "Ready", status, lastTransitionTime: String(world.clock.now) };
+  store.put("nodes", name, { status: { conditions: [ready, ...others], ...more } });
+}
+
+function runKubelet(world: World, store: Store, machine: Machine): void {
+  const { name, kubelet } = machine;
+  if (!kubelet.registered && !store.get("nodes", name) && admitsNode(store, name)) {
+    const labels = { "kubeadm-aws/slot": machine.slot };
+    const spec = { podCIDR: `10.244.${world.nextNumber() % 256}.0/24` };
+    store.put("nodes", name, { metadata: { labels }, spec, status: { conditions: [] } });
+  }
+  const node = store.get("nodes", name);
+  if (!node) return;
+  kubelet.registered = true;
+  machine.lastBeat = world.clock.now;
+  const { nodeInfo, addresses } = node.status;
+  if (!isReady(node) || nodeInfo.kubeletVersion !== kubelet.version || addresses[0].address !== kubelet.address) {
+    return setReadiness(world, store, name, "True", {
+      nodeInfo: { kubeletVersion: kubelet.version },
+      addresses: [{ type: "InternalIP", address: kubelet.address }],
+    });
+  }
+  runFlannel(store, machine, node);
+  if (machine.role === "control-plane") mirrorPods(store, machine);
+}
+
+/** It reads the Node's annotation only when its pod starts. */
+function runFlannel(store: Store, machine: Machine, node): void {
+  const key = `kube-flannel/flannel-${machine.name}`;
+  machine.bridge ??= node.spec.podCIDR;
+  if (store.get("pods", key)) return;
+  const metadata = { labels: { app: "flannel" }, ownerReferences: [{ kind: "DaemonSet", controller: true }] };
+  store.put("pods", key, { metadata, spec: { nodeName: machine.name }, status: {} });
+  const address = node.metadata.annotations?.[`${flannelPrefix}/node-public-ip`] ?? machine.privateIp;
+  const conditions = [node.status.conditions[0], { type: "NetworkUnavailable", status: "False" }];
+  const annotations = { [`${flannelPrefix}/public-ip`]: address };
+  store.put("nodes", machine.name, { metadata: { annotations }, status: { conditions } });
+}
+
+function mirrorPods(store: Store, { name, etcd, apiServer, kubelet }: Machine): void {
+  const images = {
+    etcd: etcd.main && "etcd",
+    "etcd-events": etcd.events && "etcd",
+    "kube-apiserver": apiServer && `kube-apiserver:v${apiServer.configuration.kubernetesVersion}`,
+  };
+  for (const [component, image] of Object.entries(images)) {
+    const key = `kube-system/${component}-${name}`;
+    const [pod, endpoint] = [store.get("pods", key), `${kubelet.address}:`];
+    if (!image) store.delete("pods", key);
+    else if (pod?.spec.containers[0].image !== image || pod.metadata.annotations.endpoint !== endpoint) {
+      const metadata = { labels: { component }, annotations: { endpoint }, ownerReferences: [{ kind: "Node" }] };
+      store.put("pods", key, { metadata, spec: { nodeName: name, containers: [{ image }] }, status: {} });
+    }
+  }
+}
+
+function watchNodes(world: World, store: Store): void {
+  const silence = (name: string) => world.clock.now - Math.max(world.named(name)?.lastBeat ?? 0, world.lastOutage);
+  for (const node of store.list("nodes")) {
+    const { name } = node.metadata;
+    if (isReady(node) && silence(name) > silenceSeconds) setReadiness(world, store, name, "Unknown");
+  }
+  for (const pod of store.list("pods")) {
+    const { metadata, spec } = pod;
+    if (!spec.nodeName) continue;
+    const node = store.get("nodes", spec.nodeName);
+    if (!node || (metadata.deletionTimestamp && silence(spec.nodeName) === 0)) store.delete("pods", keyOf(pod));
+    else if (metadata.labels["k8s-app"] && !metadata.deletionTimestamp && silence(spec.nodeName) > tolerationSeconds) {
+      store.put("pods", keyOf(pod), { metadata: { deletionTimestamp: "now" } });
+    }
+  }
+}
+
+function runDeployments(world: World, store: Store): void {
+  const all = store.list("pods");
+  for (const { namespace, labels, onControlPlanes } of deployments) {
+    const app = labels["k8s-app"];
+    const pods = all.filter(({ metadata }) => metadata.labels["k8s-app"] === app && !metadata.deletionTimestamp);
+    if (pods.length < 2) {
+      const metadata = { labels, ownerReferences: [{ kind: "ReplicaSet", controller: true }] };
+      pods.push(store.put("pods", `${namespace}/${app}-${world.nextNumber()}`, { metadata, spec: {}, status: {} }));
+    }
+    for (const pod of pods.filter(({ spec }) => !spec.nodeName)) {
+      const open = (node) => isReady(node) && conditionOf(node, "NetworkUnavailable") && !node.spec.unschedulable;
+      const suits = ({ metadata }) => onControlPlanes || !metadata.name.startsWith("control-plane");
+      const node = world.random.pick(store.list("nodes").filter(open).filter(suits));
+      if (node) store.put("pods", keyOf(pod), { spec: { nodeName: node.metadata.name }, status: { phase: "Running" } });
+    }
+  }
+}

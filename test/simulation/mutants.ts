@@ -1,0 +1,49 @@
+// Faults that the engine has had, or that one of its checks prevents. Each is put back as the source is loaded.
+import fs from "node:fs";
+import { join } from "node:path";
+
+/** The file in scripts/engine, a text that it has once, and what takes its place. */
+type Change = [file: string, from: string, to: string];
+
+const noRepair: Change[] = [
+  ["ledger-repair.ts", "!entries.has(node.metadata.name) &&", "false &&"],
+  ["ledger-repair.ts", 'if (entry?.role === "control-plane")', "if (false)"],
+];
+
+export const mutants: Record<string, Change[]> = {
+  "a lost ledger is made again empty, and a guard asks nothing else": [
+    ...noRepair,
+    ["retire/guard.ts", 'if (node) return "it has a Node";', "return undefined;"],
+  ],
+  "a guard lets every machine go": [["retire/guard.ts", "if (!sign) return;", "return;"]],
+  "a restart is not judged against the quorum": [
+    ["membership/membership.ts", "if (refusal) throw new Refusal(refusal);", ""],
+  ],
+  "a restore trusts the record alone": [["restore/restore.ts", '.includes("done")', '.includes("never")']],
+  "new control planes get no markers from those that they replace": [
+    ["membership/control-plane.ts", "await inspectLeaving(cluster, ledger)", "[]"],
+  ],
+  "an unfinished restore can be reverted": [["restore/restore.ts", "({ restoring }) => restoring", "() => false"]],
+  "a webhook that is down is not bypassed": [["cluster/webhooks.ts", "wanted ? [...own, bypass] : own", "own"]],
+  "a worker that missed a change never gets it": [["observe.ts", "runs && entry.behind &&", "false &&"]],
+  "a control plane keeps its bridge under a new Node": [
+    ["machines/deleted-node.ts", 'await shell.run("register", {});', ""],
+  ],
+  "a Node that its kubelet registered again is taken as it is": [
+    ["cluster/nodes.ts", "return entry.marks !== undefined &&", "return false &&"],
+  ],
+  "a reverted edit leaves its cordons": [["cluster/nodes.ts", "owned.cordoned && node.spec.unschedulable", "false"]],
+  "an upgrade passes over a member whose Node is deleted meanwhile": [
+    ["upgrade/upgrade.ts", "if (!first) await restoreMembersNodes", "if (false) await restoreMembersNodes"],
+  ],
+};
+
+export const pathOf = (file: string): string => join(__dirname, "../../scripts/engine", file);
+
+export function mutate(name: string): void {
+  const { readFileSync } = fs;
+  fs.readFileSync = ((path, options) =>
+    mutants[name]
+      .filter(([file]) => pathOf(file) === path)
+      .reduce((text, [, from, to]) => String(text).replace(from, to), readFileSync(path, options))) as never;
+}

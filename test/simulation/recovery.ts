@@ -1,0 +1,147 @@
+// A person who does what `up` advises and nothing else, and then checks that the cluster is as the stack file says.
+import assert from "node:assert/strict";
+import { kubeletFiles } from "../../components/model/kubeadm/kubelet";
+import { isReady } from "./cluster/api";
+import { flannelPrefix } from "./cluster/controllers";
+import { published } from "./cluster/scripts";
+import { ledgerKey } from "./cluster/store";
+import type { World } from "./cluster/world";
+import { replacing } from "./edits";
+import type { Settings, Stack } from "./stack";
+
+const maximumUps = 10;
+
+/** Gives the edit that `advice` asks for, having done whatever else it does. Undefined if it asks for nothing. */
+function follow(
+  advice: string,
+  now: Settings,
+  past: Settings[],
+  world: World,
+  stack: Stack,
+): Partial<Settings> | undefined {
+  const dead = world.machines.filter(({ on }) => !on);
+  const newest = past
+    .map(({ kubernetesVersion }) => kubernetesVersion)
+    .sort()
+    .at(-1);
+  if (/cannot go back/.test(advice)) return { kubernetesVersion: newest };
+  if (/Set kubernetesVersion back/.test(advice)) return { kubernetesVersion: stack.record.kubernetesVersion };
+  if (/Set `restore` again/.test(advice)) {
+    const { restoring } = world.machines.find((machine) => machine.restoring);
+    return { restore: past.find(({ restore }) => restore?.id === restoring).restore };
+  }
+  if (/If this restore was done before/.test(advice) && world.finishedRestores.has(now.restore.id))
+    return { restore: undefined };
+  const [, unwanted] = /restored\. (.*) is no longer wanted.*terminate it in EC2/.exec(advice) ?? [];
+  if (unwanted) {
+    // The person is giving up the old cluster.
+    world.etcd = undefined;
+    for (const machine of world.machines) if (unwanted.includes(machine.instanceId)) world.terminate(machine);
+    return {};
+  }
+  const [, sick] = /^(\S+) is not healthy.*stop its instance and raise/.exec(advice) ?? [];
+  if (sick && dead.length === 0) {
+    world.powerOff(world.named(sick));
+    return replacing(now, [world.named(sick).slot], world);
+  }
+  // One that was out of reach when its Node was deleted passes for dead.
+  const down = dead.length > 0 ? dead : world.machines.filter(({ name }) => stack.drift?.dead.includes(name));
+  const replaceable = down.filter(({ slot }) => advice.includes(`slots.${slot}.generation`));
+  if (replaceable.length > 0 && (dead.length === 0 || world.random.chance(0.5))) {
+    return replacing(
+      now,
+      replaceable.map(({ slot }) => slot),
+      world,
+    );
+  }
+  if (dead.length === 0 || !/start|mend it|replace/i.test(advice)) return undefined;
+  for (const machine of dead) {
+    world.note(`${machine.name} is started`);
+    machine.powerOn();
+  }
+  return {};
+}
+
+/** `past` are the stack files since the cluster was last whole. Gives the one with which it is whole again. */
+export async function recover(world: World, stack: Stack, past: Settings[]): Promise<Settings> {
+  let settings = past.at(-1);
+  for (let ups = 0; ups < maximumUps; ups++) {
+    await world.clock.sleep(60);
+    const { error, changed } = await stack.up(settings);
+    const warnings = stack.drift?.dead.map(
+      (name) => `Start it, or raise slots.${name.replace(/-i-.*/, "")}.generation.`,
+    );
+    // With no API, `status` gives the advice.
+    const advice = error ?? (warnings ?? ["Start the machines that are down."]).join("\n");
+    if (!advice && !changed) return settings;
+    const edit = follow(advice, settings, past, world, stack);
+    assert.ok(edit || changed || !error, `With no fault left, \`up\` fails and gives no advice that applies: ${error}`);
+    settings = { ...settings, ...edit };
+  }
+  assert.fail(`The cluster is not whole after ${maximumUps} runs of \`up\`.`);
+}
+
+/** The ledger alone knows which cordons were the stack's. `status` names the others, with this fix. */
+export function uncordon({ served }: World): void {
+  for (const { metadata } of served.list("nodes"))
+    served.put("nodes", metadata.name, { spec: { unschedulable: null } });
+}
+
+export function assertWhole(world: World, { wanted }: Stack, settings: Settings): void {
+  const { kubernetesVersion, certSans, eventsEtcd } = settings;
+  const store = world.served;
+  const same = (what: string, seen: string[], nodes = wanted) =>
+    assert.equal(
+      String(seen.sort()),
+      String(nodes.map(({ name }) => name).sort()),
+      `These are not the wanted ${what}.`,
+    );
+  same(
+    "machines",
+    world.machines.map(({ name }) => name),
+  );
+  same(
+    "Nodes",
+    store.list("nodes").map(({ metadata }) => metadata.name),
+  );
+  same("entries of the ledger", Object.keys(store.get("configmaps", ledgerKey).data));
+  const controlPlanes = wanted.filter(({ role }) => role === "control-plane");
+  same(
+    "members of etcd",
+    world.etcd.members.map(({ name }) => name),
+    controlPlanes,
+  );
+  const holders = world.machines.filter(({ etcd }) => etcd.events);
+  same(
+    "holders of the Events etcd",
+    holders.map(({ name }) => name),
+    eventsEtcd ? controlPlanes : [],
+  );
+
+  for (const { name, advertiseIp, labels, kubelet, secondary } of wanted) {
+    const [node, machine] = [store.get("nodes", name), world.named(name)];
+    const pairs = {
+      readiness: [isReady(node) && !node.spec.unschedulable, true],
+      version: [node.status.nodeInfo.kubeletVersion, kubernetesVersion],
+      address: [node.status.addresses[0].address, advertiseIp],
+      "tunnel address": [node.metadata.annotations[`${flannelPrefix}/public-ip`], advertiseIp],
+      "second interface": [machine.hasSecond, secondary !== undefined],
+      label: [node.metadata.labels.tier, labels.tier],
+      "pod range": [machine.bridge, node.spec.podCIDR],
+      "kubelet settings": [machine.kubeletFiles, kubeletFiles(kubelet)],
+    };
+    for (const [what, [seen, due]] of Object.entries(pairs))
+      assert.deepEqual(seen, due, `${name} has the wrong ${what}.`);
+  }
+  for (const { name, advertiseIp } of controlPlanes) {
+    const { serves, apiServer, etcd } = world.named(name);
+    assert.ok(serves, `${name} does not serve the API.`);
+    for (const seen of [apiServer.configuration, published(store)]) {
+      assert.deepEqual(seen, { ...seen, kubernetesVersion, certSans, eventsEtcd }, `${name} has the wrong settings.`);
+    }
+    for (const { cluster, member } of Object.values(etcd)) {
+      const fit = cluster.serves(member) && cluster.members.length === controlPlanes.length;
+      assert.ok(fit && member.address === advertiseIp, `The ${cluster.kind} etcd is not whole on ${name}.`);
+    }
+  }
+}

@@ -1,0 +1,191 @@
+// What Pulumi does with the program in components/: the order in which it creates, runs the steps, guards and deletes.
+import type { Drift, WantedNode } from "../../components/model/step-inputs";
+import { steps } from "../../scripts/engine/steps";
+import { reason } from "../../scripts/remote/errors";
+import type { Machine } from "./cluster/machine";
+import { clusterUid } from "./cluster/scripts";
+import type { World } from "./cluster/world";
+import { hosts, Process, type Strike } from "./transports";
+
+/** The stack file. */
+export interface Settings {
+  controlPlanes: number;
+  pools: Record<string, number>;
+  /** By slot. */
+  generations: Record<string, number>;
+  kubernetesVersion: string;
+  certSans: string[];
+  eventsEtcd: boolean;
+  secondInterface: boolean;
+  advertiseOn: "primary" | "secondary";
+  label: string;
+  maxPods?: number;
+  converge: number;
+  restore?: { id: string; snapshot: string };
+}
+
+const credentials = { ca: "", cert: "", key: "" };
+const ranges = { primary: "10.1.0.0/16", secondary: "10.2.0.0/16" };
+
+/** No step may take this long. */
+const hangSeconds = 4 * 3600;
+
+function wantedNode({ name, slot, role, instanceId, privateIp, secondIp }: Machine, settings: Settings): WantedNode {
+  const { secondInterface, advertiseOn, label, maxPods, kubernetesVersion, converge } = settings;
+  return {
+    ...{ name, slot, role, instanceId, privateIp, kubernetesVersion, converge },
+    ...{ instanceType: "type", region: "region", zone: "zone", sshUser: "admin", hostKey: `key-${instanceId}` },
+    pool: slot.replace(/-\d+$/, ""),
+    secondary: secondInterface
+      ? { address: secondIp, mac: "", router: "", range: ranges.secondary, podCidr: "" }
+      : undefined,
+    advertiseIp: advertiseOn === "primary" ? privateIp : secondIp,
+    sshHost: privateIp,
+    labels: { tier: label },
+    taints: [],
+    drainTimeoutSeconds: 300,
+    kubelet: maxPods && { args: [`--max-pods=${maxPods}`], cpuMillis: 0, memoryMib: 0, ecrPulls: false },
+    limits: { openFiles: 1, inotifyInstances: 1 },
+  };
+}
+
+export class Stack {
+  /** The parameters in SSM. */
+  record: { repairs?: number; restores?: string[]; kubernetesVersion?: string; advertiseOn?: string } = {};
+  /** For each step, the epochs with which it last succeeded. */
+  readonly finished = new Map<string, string>();
+  /** What the last preview found, if it could look. */
+  drift?: Drift;
+  /** The machines that the last `up` wanted. */
+  wanted: WantedNode[] = [];
+  strike: Strike = () => undefined;
+  /** As `--target` does: Pulumi goes on to its deletes although a step has not succeeded. */
+  deletesAnyway = false;
+  /** Stops the `up` that is running. */
+  kill = (): void => undefined;
+  /** By resource name, each with the input that its guard has stored. */
+  private readonly machines = new Map<string, { machine: Machine; guard?: object }>();
+  private readonly addressGuards = new Set<Settings["advertiseOn"]>();
+  private readonly epochs = new Map<string, { desired: string; id: number }>();
+
+  constructor(private readonly world: World) {}
+
+  /** Gives the error, or whether anything changed. */
+  async up(settings: Settings): Promise<{ error?: string; changed?: boolean }> {
+    const { world } = this;
+    world.note(`pulumi up ${JSON.stringify(settings)}`);
+    const printed = (await this.step("look", { host: hosts.public, admin: credentials })) as string;
+    this.drift = printed ? JSON.parse(printed) : undefined;
+    for (const line of this.drift?.mendable ?? []) world.note(`drift: ${line}`);
+    const before = JSON.stringify([...this.finished]) + this.machines.size + this.addressGuards.size;
+    const oldMembers = world.machines
+      .filter(({ role }) => role === "control-plane")
+      .map(({ instanceId }) => instanceId);
+    const names = this.createMachines(settings);
+    let error: string | undefined;
+    const fail = (failure: unknown) => world.note(`error: ${(error ??= reason(failure))}`);
+    await this.runSteps(settings, oldMembers).catch(fail);
+    if (!error || this.deletesAnyway) await this.deleteUnwanted(names, settings).catch(fail);
+    return {
+      error,
+      changed: before !== JSON.stringify([...this.finished]) + this.machines.size + this.addressGuards.size,
+    };
+  }
+
+  private createMachines(settings: Settings): string[] {
+    const counts = Object.entries({ "control-plane": settings.controlPlanes, ...settings.pools });
+    const names = counts.flatMap(([pool, count]) =>
+      Array.from({ length: count }, (_, index) => {
+        const [slot, role] = [`${pool}-${index}`, pool === "control-plane" ? pool : ("worker" as const)] as const;
+        const name = `${slot} ${settings.generations[slot] ?? 0} ${role === "worker" ? settings.kubernetesVersion : ""}`;
+        if (!this.machines.has(name)) this.machines.set(name, { machine: this.world.launch(slot, role) });
+        return name;
+      }),
+    );
+    this.wanted = names.map((name) => wantedNode(this.machines.get(name).machine, settings));
+    const sshHosts = this.wanted
+      .filter(({ role }) => role === "control-plane")
+      .map(({ name, sshHost: address, sshUser: user, hostKey }) => ({ name, address, user, hostKey }));
+    for (const name of names) {
+      const { machine } = this.machines.get(name);
+      const etcd = machine.role === "control-plane" ? { sshPrivateKey: "", machines: sshHosts } : undefined;
+      this.machines.set(name, { machine, guard: { nodeName: machine.name, etcd } });
+    }
+    this.addressGuards.add(settings.advertiseOn);
+    return names;
+  }
+
+  private epoch(name: string, state: object): number {
+    const desired = JSON.stringify(state);
+    if (this.epochs.get(name)?.desired !== desired) this.epochs.set(name, { desired, id: this.world.nextNumber() });
+    return this.epochs.get(name).id;
+  }
+
+  private async runSteps(settings: Settings, oldMembers: string[]): Promise<void> {
+    const { kubernetesVersion, certSans, eventsEtcd, restore, advertiseOn } = settings;
+    const [controlPlanes, workers] = ["control-plane", "worker"].map((role) =>
+      this.wanted.filter((node) => node.role === role),
+    );
+    const networking = { podSubnet: "pods", serviceSubnet: "services" };
+    const input = {
+      ...{ sshPrivateKey: "", admin: credentials, etcdClient: credentials, hosts, controlPlanes, eventsEtcd, certSans },
+      ...{ lifetimeMinutes: 525_600, files: {}, keysDigest: "keys", nodeFiles: "scripts", clusterUid },
+      software: { kubernetesVersion, packages: "", images: "" },
+      clusterConfiguration: JSON.stringify({ kubernetesVersion, certSans, eventsEtcd, networking }),
+    };
+    const repairs = (this.record.repairs ?? 0) + (this.drift?.mendable.length ? 1 : 0);
+    const epoch = this.epoch("control-plane", { input, repairs, restored: restore?.id });
+    const epochs = `${epoch} ${this.epoch("workers", workers)}`;
+    const run = async (name: string, kind: keyof typeof steps, trigger: string, more = {}) => {
+      if (this.finished.get(name) === trigger) return;
+      this.world.note(`step ${name}`);
+      await this.step(kind, { ...input, ...more });
+      this.finished.set(name, trigger);
+    };
+
+    await run("bootstrap", "bootstrap", "once", { existed: false, releases: [] });
+    if (restore) {
+      const order = this.record.restores?.includes(restore.id)
+        ? undefined
+        : { ...restore, region: "region", oldMembers };
+      await run(`restore ${restore.id}`, "restore", "once", { restore: order });
+      this.record.restores = [...(this.record.restores ?? []), restore.id];
+    }
+    await run("control-plane", "control-plane", String(epoch));
+    this.record.kubernetesVersion = kubernetesVersion;
+    for (const kind of ["workers", "retire"] as const) await run(kind, kind, epochs, { workers, pools: {} });
+    Object.assign(this.record, { repairs, advertiseOn });
+  }
+
+  private async deleteUnwanted(wanted: string[], { advertiseOn }: Settings): Promise<void> {
+    const access = { host: hosts.public, internalHost: hosts.internal, credentials };
+    for (const [name, { machine, guard }] of this.machines) {
+      if (wanted.includes(name)) continue;
+      await this.step("guard", { ...access, ...guard });
+      if (!machine.terminated) this.world.terminate(machine);
+      this.machines.delete(name);
+    }
+    for (const tier of [...this.addressGuards].filter((each) => each !== advertiseOn)) {
+      await this.step("address-guard", { ...access, range: ranges[tier] });
+      this.addressGuards.delete(tier);
+    }
+  }
+
+  private step(kind: keyof typeof steps, input: object): Promise<unknown> {
+    const { world } = this;
+    const process = new Process(world, (call) => this.strike(call));
+    const killed = new Promise((_, reject) => {
+      this.kill = () => {
+        if (process.alive) this.deletesAnyway = false;
+        process.alive = false;
+        reject(new Error("Pulumi was killed."));
+      };
+    });
+    const end = world.clock.now + hangSeconds;
+    world.clock.repeat(
+      600,
+      () => (world.expect(!process.alive || world.clock.now < end, `The step ${kind} hangs.`), process.alive),
+    );
+    return Promise.race([steps[kind](process.io(), input as never), killed]).finally(() => (process.alive = false));
+  }
+}

@@ -1,0 +1,139 @@
+// One cluster's life, by its seed: edits, faults that strike the `up`, and the way back to a whole cluster.
+import assert from "node:assert/strict";
+import { World } from "./cluster/world";
+import { edits } from "./edits";
+import { faults } from "./faults";
+import { Random } from "./random";
+import { assertWhole, recover, uncordon } from "./recovery";
+import { type Settings, Stack } from "./stack";
+
+const operations = 10;
+
+/** How often each thing happened. */
+export type Counts = Record<string, number>;
+
+export interface Outcome {
+  seed: number;
+  counts: Counts;
+  failure?: string;
+  /** Since the cluster was last whole. */
+  trace: string[];
+}
+
+class Walk {
+  readonly counts: Counts = {};
+  readonly world: World;
+  private readonly stack: Stack;
+
+  constructor(private readonly random: Random) {
+    this.world = new World(random);
+    this.stack = new Stack(this.world);
+  }
+
+  async run(): Promise<void> {
+    const { random, world, stack } = this;
+    let settings: Settings = {
+      ...{
+        controlPlanes: random.pick([1, 3, 3, 5]),
+        pools: { general: 2 },
+        generations: {},
+        label: "first",
+        converge: 0,
+      },
+      ...{ kubernetesVersion: "1.33.0", certSans: [], eventsEtcd: random.chance(0.3) },
+      ...{ secondInterface: false, advertiseOn: "primary" },
+    };
+    assert.equal((await stack.up(settings)).error, undefined);
+    const spec = { selector: { matchLabels: { "k8s-app": "web" } } };
+    world.served.put("poddisruptionbudgets", "default/web", { spec });
+    for (let done = 0; done < operations; done++) {
+      world.trace.length = 0;
+      world.snapshots.set(`s3://bucket/${world.nextNumber()}.db`, world.served.copy());
+      const ledgersLost = this.counts["fault: a deleted ledger"];
+      const past = await this.operate(settings);
+      await this.endFaults();
+      settings = await recover(world, stack, past);
+      if (ledgersLost !== this.counts["fault: a deleted ledger"]) uncordon(world);
+      assertWhole(world, stack, settings);
+      assert.equal(world.broken, undefined);
+    }
+  }
+
+  private count(what: string): void {
+    this.counts[what] = (this.counts[what] ?? 0) + 1;
+  }
+
+  private edit(settings: Settings): Settings {
+    const name = this.random.pick(Object.keys(edits));
+    const changes = edits[name](settings, this.world, this.stack);
+    if (!changes) return this.edit(settings);
+    this.count(`edit: ${name}`);
+    const edited = { ...settings, ...changes };
+    return this.random.chance(0.3) ? this.edit(edited) : edited;
+  }
+
+  /** Gives each stack file that it has had, from `start` on. */
+  private async operate(start: Settings): Promise<Settings[]> {
+    const past = [start, this.edit(start)];
+    for (;;) {
+      const { error } = await this.faultedUp(past.at(-1));
+      const next = error ? this.random.pick(["retry", "revert", "edit again"]) : "retry";
+      if (error) this.count(`then: ${next}`);
+      if (next === "revert") past.push(this.allowed(start));
+      if (next === "edit again") past.push(this.edit(past.at(-1)));
+      if (!error || this.random.chance(0.5)) return past;
+    }
+  }
+
+  /** The preview refuses to take a recorded version back, and to remove an interface that the cluster is on. */
+  private allowed(settings: Settings): Settings {
+    const { kubernetesVersion, advertiseOn } = this.stack.record;
+    return { ...settings, kubernetesVersion, secondInterface: settings.secondInterface || advertiseOn === "secondary" };
+  }
+
+  private async faultedUp(settings: Settings) {
+    const { random, world, stack } = this;
+    const [rate, allowed] = [random.pick([0.3, 0.1, 0.03]), random.pick([1, 1, 2, 3])];
+    const size = Math.max(world.etcd?.voters.length ?? 0, settings.controlPlanes);
+    let struck = 0;
+    stack.strike = (call) => {
+      if (struck >= allowed || !random.chance(rate)) return undefined;
+      const name = random.pick(Object.keys(faults));
+      struck++;
+      this.count(`fault: ${name}`);
+      world.note(`FAULT: ${name}, at ${call}`);
+      return faults[name](world, stack, call);
+    };
+    const outcome = await stack.up(settings);
+    [stack.strike, stack.deletesAnyway] = [() => undefined, false];
+    if (struck > 0) for (const what of ["faulted", `size: ${size >= 5 ? 5 : size >= 3 ? 3 : 1}`]) this.count(what);
+    return outcome;
+  }
+
+  /** A machine without power stays so, until someone is told to start it. */
+  private async endFaults(): Promise<void> {
+    const { world } = this;
+    await world.clock.sleep(30);
+    world.calms++;
+    for (const machine of world.machines) [machine.cutOff, machine.slow] = [undefined, false];
+    for (const store of [...world.snapshots.values(), world.etcd?.store])
+      store?.delete("validatingwebhookconfigurations", "policy");
+    world.note("the faults stop");
+  }
+}
+
+export async function walk(seed: number): Promise<Outcome> {
+  const life = new Walk(new Random(seed));
+  const { world, counts } = life;
+  const [{ write }, { stackTraceLimit }] = [process.stderr, Error];
+  // The steps' progress goes into the trace. Their many errors are cheaper without a stack.
+  process.stderr.write = (text) => (world.note(`  ${String(text).trimEnd()}`), true);
+  Error.stackTraceLimit = 0;
+  const failure = await world.clock.run(life.run()).catch((error: Error) => error.message);
+  [process.stderr.write, Error.stackTraceLimit] = [write, stackTraceLimit];
+  return { seed, counts, failure: failure || undefined, trace: failure ? world.trace : [] };
+}
+
+export function report({ seed, failure, trace }: Outcome): string {
+  return [...trace, `Seed ${seed}: ${failure}`, `Repeat it with: npm run test:simulation -- --seed ${seed}`].join("\n");
+}
