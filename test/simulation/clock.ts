@@ -27,8 +27,9 @@ export class VirtualClock {
       // A tick that is asked for in a microtask comes when no other microtask is left.
       const whenIdle = () => queueMicrotask(() => process.nextTick(advance));
       const advance = () => {
+        if (ended) return;
         const timer = this.timers.pop();
-        if (ended || !timer) return reject(new Error("Everything waits, and not for the clock."));
+        if (!timer) return reject(new Error("Everything waits, and not for the clock."));
         this.now = timer.at;
         try {
           timer.action();

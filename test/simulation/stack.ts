@@ -24,6 +24,19 @@ export interface Settings {
   restore?: { id: string; snapshot: string };
 }
 
+export const firstSettings: Settings = {
+  controlPlanes: 3,
+  pools: { general: 2 },
+  generations: {},
+  kubernetesVersion: "1.33.0",
+  certSans: [],
+  eventsEtcd: false,
+  secondInterface: false,
+  advertiseOn: "primary",
+  label: "first",
+  converge: 0,
+};
+
 const credentials = { ca: "", cert: "", key: "" };
 const ranges = { primary: "10.1.0.0/16", secondary: "10.2.0.0/16" };
 

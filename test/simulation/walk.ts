@@ -5,7 +5,7 @@ import { edits } from "./edits";
 import { faults } from "./faults";
 import { Random } from "./random";
 import { assertWhole, recover, uncordon } from "./recovery";
-import { type Settings, Stack } from "./stack";
+import { firstSettings, type Settings, Stack } from "./stack";
 
 const operations = 10;
 
@@ -32,17 +32,7 @@ class Walk {
 
   async run(): Promise<void> {
     const { random, world, stack } = this;
-    let settings: Settings = {
-      ...{
-        controlPlanes: random.pick([1, 3, 3, 5]),
-        pools: { general: 2 },
-        generations: {},
-        label: "first",
-        converge: 0,
-      },
-      ...{ kubernetesVersion: "1.33.0", certSans: [], eventsEtcd: random.chance(0.3) },
-      ...{ secondInterface: false, advertiseOn: "primary" },
-    };
+    let settings = { ...firstSettings, controlPlanes: random.pick([1, 3, 3, 5]), eventsEtcd: random.chance(0.3) };
     assert.equal((await stack.up(settings)).error, undefined);
     const spec = { selector: { matchLabels: { "k8s-app": "web" } } };
     world.served.put("poddisruptionbudgets", "default/web", { spec });

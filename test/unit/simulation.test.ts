@@ -1,7 +1,12 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { it } from "node:test";
+import { answer } from "../simulation/cluster/api";
+import { World } from "../simulation/cluster/world";
+import { assertContract } from "../simulation/contract";
 import { mutants, pathOf } from "../simulation/mutants";
+import { Random } from "../simulation/random";
+import { firstSettings, Stack } from "../simulation/stack";
 import { report, walk } from "../simulation/walk";
 
 it("the engine keeps its promises through the simulation's first walks", async () => {
@@ -20,4 +25,20 @@ it("each mutant still applies to the engine", () => {
   for (const [file, from] of Object.values(mutants).flat()) {
     assert.equal(readFileSync(pathOf(file), "utf8").split(from).length, 2, `${file} must have this once: ${from}`);
   }
+});
+
+it("the simulated cluster keeps the contract that a real one keeps", async (t) => {
+  t.mock.method(process.stderr, "write", () => true);
+  const world = new World(new Random(1));
+  const wait = (seconds: number) => world.clock.sleep(seconds);
+  await world.clock.run(new Stack(world).up(firstSettings).then(() => wait(30)));
+  const { etcd } = world;
+  const contract = assertContract({
+    controlPlanes: etcd.members.map(({ name }) => name),
+    api: async (...call) => answer(etcd.store, ...call),
+    etcd: async (...call) => etcd.answer(etcd.members[0], ...call),
+    powerOff: async (name) => world.powerOff(world.named(name)),
+    wait,
+  });
+  await world.clock.run(contract);
 });

@@ -8,15 +8,23 @@ interface Member {
   clientURLs?: string[];
 }
 
+const pki = "/etc/kubernetes/pki/etcd";
+const tls = `--cacert ${pki}/ca.crt --cert ${pki}/healthcheck-client.crt --key ${pki}/healthcheck-client.key`;
+
 async function curl(node: string, port: number, request: string) {
-  const pki = "/etc/kubernetes/pki/etcd";
-  const tls = `--cacert ${pki}/ca.crt --cert ${pki}/healthcheck-client.crt --key ${pki}/healthcheck-client.key`;
   return JSON.parse(await onNode(node, `curl -fsS --max-time 10 ${tls} https://127.0.0.1:${port}/${request}`));
 }
 
 /** Calls the etcd that listens on `port` of a control plane. */
 export function etcd<Reply>(node: string, port: number, path: string, body: object): Promise<Reply> {
   return curl(node, port, `v3/${path} -d '${JSON.stringify(body)}'`);
+}
+
+/** The same for the main etcd, with its refusals too. The status is 0 if it gives no answer. */
+export async function askEtcd(node: string, path: string, body: object) {
+  const request = `https://127.0.0.1:2379/v3/${path} -d '${JSON.stringify(body)}'`;
+  const printed = await onNode(node, `curl -s --max-time 10 --write-out '\\n%{http_code}' ${tls} ${request} || true`);
+  return { status: Number(printed.slice(-3)), body: JSON.parse(printed.slice(0, -3).trim() || "{}") };
 }
 
 export function etcdVersions(node: string, port: number): Promise<{ etcdserver: string; etcdcluster: string }> {
