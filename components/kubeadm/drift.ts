@@ -1,5 +1,6 @@
 // Turns drift in the live cluster into a change that Pulumi can see.
 import * as pulumi from "@pulumi/pulumi";
+import { deadAdvice } from "../model/drift";
 import type { LookInput } from "../model/step-inputs";
 import type { Plan } from "../resolve/plan";
 import { look } from "./step";
@@ -16,10 +17,7 @@ export function countRepairs(
     if (!drift)
       void pulumi.log.info("The cluster's API does not answer from here, so drift was not looked for.", parent);
     const { mendable = [], dead = [] } = drift ?? {};
-    for (const name of dead) {
-      const slot = name.replace(/-i-[0-9a-f]+$/, "");
-      void pulumi.log.warn(`${name} is down. Start it, or replace it by raising slots.${slot}.generation.`, parent);
-    }
+    for (const name of dead) void pulumi.log.warn(`${name} is down. ${deadAdvice(name)}`, parent);
     if (mendable.length === 0) return done;
     void pulumi.log.warn([...mendable, "`pulumi up` mends this."].join("\n"), parent);
     return done + 1;

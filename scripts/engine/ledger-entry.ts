@@ -22,6 +22,8 @@ const entrySchema = z.looseObject({
   /** The labels, and the taints as `key:effect`, that the stack set and may therefore remove. */
   labels: z.array(z.string()).default([]),
   taints: z.array(z.string()).default([]),
+  /** Those that the stack has taken off. A kubelet registers a new Node with the taints that it joined with. */
+  droppedTaints: z.array(z.string()).optional(),
   /** A digest of those labels and taints with their values, as they were last set. */
   marks: z.string().optional(),
   /** Its Node was deleted, and the new one is not set up yet. */

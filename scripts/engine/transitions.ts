@@ -13,7 +13,9 @@ const union = (first: string[], second: string[]): string[] => [...new Set([...f
 export const transitions = {
   joined: () => () => ({ state: "joined" }),
   becameReady: () => () => ({ state: "ready" }),
-  newNodeSeen: () => () => ({ registering: true }),
+  newNodeSeen:
+    () =>
+    ({ taints, droppedTaints = [] }) => ({ registering: true, taints: union(taints, droppedTaints) }),
   registrationStarted: () => () => ({ registering: true, podsAstray: true, state: "joined" }),
   registered: () => () => ({ registering: undefined, podsAstray: undefined }),
   cordonStarted: () => () => ({ cordoned: true }),
@@ -27,7 +29,17 @@ export const transitions = {
   }),
   marked:
     ({ drainTimeoutSeconds, discardLocalData }: WantedNode, own: Marks, marks: string) =>
-    () => ({ ...own, marks, drainTimeoutSeconds, discardLocalData, cordoned: undefined }),
+    ({ taints, droppedTaints = [] }) => {
+      const dropped = union(taints, droppedTaints).filter((taint) => !own.taints.includes(taint));
+      const settings = { drainTimeoutSeconds, discardLocalData };
+      return {
+        ...own,
+        ...settings,
+        marks,
+        droppedTaints: dropped.length > 0 ? dropped : undefined,
+        cordoned: undefined,
+      };
+    },
 
   /** A control plane may no longer run the settings that were applied. */
   configureStarted: () => () => ({ applied: undefined }),

@@ -48,6 +48,12 @@ export const faults: Record<string, Fault> = {
   "a partition": onMachine("is cut off from all", cutOff("all")),
   "no route from Pulumi": onMachine("is cut off from Pulumi", cutOff("pulumi")),
   "a deleted Node": onMachine("has its Node deleted", ({ name }, world) => world.served?.delete("nodes", name)),
+  "a member removed by hand": onMachine("is removed from etcd, if two others run", (machine, { etcd }: World) => {
+    const others = etcd?.voters.filter((voter) => voter.machine !== machine) ?? [];
+    if (others.length >= 2 && others.every((voter) => etcd.runs(voter))) {
+      etcd.members = etcd.members.filter((member) => member.machine !== machine);
+    }
+  }),
   "a deleted ledger": ({ served }) => void served?.delete("configmaps", ledgerKey),
   "a deleted record"(_, stack) {
     stack.record.restores = stack.record.repairs = undefined;

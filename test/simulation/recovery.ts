@@ -1,6 +1,7 @@
 // A person who does what `up` advises and nothing else, and then checks that the cluster is as the stack file says.
 import assert from "node:assert/strict";
 import { kubeletFiles } from "../../components/model/kubeadm/kubelet";
+import { deadAdvice } from "../../components/model/drift";
 import { isReady } from "./cluster/api";
 import { flannelPrefix } from "./cluster/controllers";
 import { published } from "./cluster/scripts";
@@ -44,10 +45,9 @@ function follow(
     world.powerOff(world.named(sick));
     return replacing(now, [world.named(sick).slot], world);
   }
-  // One that was out of reach when its Node was deleted passes for dead.
-  const down = dead.length > 0 ? dead : world.machines.filter(({ name }) => stack.drift?.dead.includes(name));
-  const replaceable = down.filter(({ slot }) => advice.includes(`slots.${slot}.generation`));
-  if (replaceable.length > 0 && (dead.length === 0 || world.random.chance(0.5))) {
+  if (dead.length === 0 && /raise converge/.test(advice)) return { converge: now.converge + 1 };
+  const replaceable = dead.filter(({ slot }) => advice.includes(`slots.${slot}.generation`));
+  if (replaceable.length > 0 && world.random.chance(0.5)) {
     return replacing(
       now,
       replaceable.map(({ slot }) => slot),
@@ -68,9 +68,7 @@ export async function recover(world: World, stack: Stack, past: Settings[]): Pro
   for (let ups = 0; ups < maximumUps; ups++) {
     await world.clock.sleep(60);
     const { error, changed } = await stack.up(settings);
-    const warnings = stack.drift?.dead.map(
-      (name) => `Start it, or raise slots.${name.replace(/-i-.*/, "")}.generation.`,
-    );
+    const warnings = stack.drift?.dead.map((name) => deadAdvice(name));
     // With no API, `status` gives the advice.
     const advice = error ?? (warnings ?? ["Start the machines that are down."]).join("\n");
     if (!advice && !changed) return settings;
@@ -118,7 +116,7 @@ export function assertWhole(world: World, { wanted }: Stack, settings: Settings)
     eventsEtcd ? controlPlanes : [],
   );
 
-  for (const { name, advertiseIp, labels, kubelet, secondary } of wanted) {
+  for (const { name, advertiseIp, labels, taints, kubelet, secondary } of wanted) {
     const [node, machine] = [store.get("nodes", name), world.named(name)];
     const pairs = {
       readiness: [isReady(node) && !node.spec.unschedulable, true],
@@ -127,7 +125,9 @@ export function assertWhole(world: World, { wanted }: Stack, settings: Settings)
       "tunnel address": [node.metadata.annotations[`${flannelPrefix}/public-ip`], advertiseIp],
       "second interface": [machine.hasSecond, secondary !== undefined],
       label: [node.metadata.labels.tier, labels.tier],
-      "pod range": [machine.bridge, node.spec.podCIDR],
+      taints: [node.spec.taints, taints],
+      "pod range": [machine.subnet, node.spec.podCIDR],
+      bridge: [machine.bridge ?? machine.subnet, node.spec.podCIDR],
       "kubelet settings": [machine.kubeletFiles, kubeletFiles(kubelet)],
     };
     for (const [what, [seen, due]] of Object.entries(pairs))
@@ -144,4 +144,6 @@ export function assertWhole(world: World, { wanted }: Stack, settings: Settings)
       assert.ok(fit && member.address === advertiseIp, `The ${cluster.kind} etcd is not whole on ${name}.`);
     }
   }
+  const bypassed = store.list("validatingwebhookconfigurations").filter(({ webhooks }) => webhooks[0].matchConditions);
+  assert.deepEqual(bypassed, [], "A webhook is left bypassed.");
 }

@@ -18,6 +18,7 @@ export interface Settings {
   eventsEtcd: boolean;
   secondInterface: boolean;
   advertiseOn: "primary" | "secondary";
+  /** The value of a label, and the key of a taint on the workers. */
   label: string;
   maxPods?: number;
   converge: number;
@@ -55,7 +56,7 @@ function wantedNode({ name, slot, role, instanceId, privateIp, secondIp }: Machi
     advertiseIp: advertiseOn === "primary" ? privateIp : secondIp,
     sshHost: privateIp,
     labels: { tier: label },
-    taints: [],
+    taints: role === "worker" ? [{ key: label, effect: "PreferNoSchedule" }] : [],
     drainTimeoutSeconds: 300,
     kubelet: maxPods && { args: [`--max-pods=${maxPods}`], cpuMillis: 0, memoryMib: 0, ecrPulls: false },
     limits: { openFiles: 1, inotifyInstances: 1 },

@@ -45,6 +45,7 @@ class Walk {
       settings = await recover(world, stack, past);
       if (ledgersLost !== this.counts["fault: a deleted ledger"]) uncordon(world);
       assertWhole(world, stack, settings);
+      world.served.delete("validatingwebhookconfigurations", "policy");
       assert.equal(world.broken, undefined);
     }
   }
@@ -100,14 +101,12 @@ class Walk {
     return outcome;
   }
 
-  /** A machine without power stays so, until someone is told to start it. */
+  /** A machine without power stays so until someone is told to start it, and a webhook stays down. */
   private async endFaults(): Promise<void> {
     const { world } = this;
     await world.clock.sleep(30);
     world.calms++;
     for (const machine of world.machines) [machine.cutOff, machine.slow] = [undefined, false];
-    for (const store of [...world.snapshots.values(), world.etcd?.store])
-      store?.delete("validatingwebhookconfigurations", "policy");
     world.note("the faults stop");
   }
 }

@@ -147,7 +147,7 @@ export async function alignNode(api: Kubernetes, ledger: Ledger, machine: Wanted
       const node = await api.get<KubeNode>(nodePath(name));
       // The patch takes away the sign of it.
       if (node && isNewNode(node, claimed)) await ledger.record(name, transitions.newNodeSeen());
-      const patch = node && nodePatch(node, wanted, claimed);
+      const patch = node && nodePatch(node, wanted, ledger.get(name));
       if (patch) await api.patch(nodePath(name), patch);
     });
   }

@@ -3,7 +3,7 @@ import { overlap } from "../../../components/model/cidr";
 import { controlPlaneRole } from "../../../components/model/machines";
 import type { WantedNode } from "../../../components/model/step-inputs";
 import { say } from "../../remote/log";
-import { flannelAddress, pointFlannel, tunnelAddress } from "../cluster/flannel";
+import { flannelAddress, pointFlannel, restartFlannel, tunnelAddress } from "../cluster/flannel";
 import { alignNode, awaitRegistration, isNewNode, type KubeNode, nodePath } from "../cluster/nodes";
 import { hasController, podPath, podsOn } from "../cluster/pods";
 import { type ClusterConnection, sshSeconds } from "../connection";
@@ -41,6 +41,7 @@ export async function ensureRegistered(cluster: ClusterConnection, node: WantedN
   if (await cluster.api.get(nodePath(node.name))) return;
   await cluster.on(node, sshSeconds.running, (shell) => shell.run("register", {}));
   await awaitRegistration(cluster.api, node.name);
+  await restartFlannel(cluster.api, node);
 }
 
 /** For a control plane with no Node, and for any machine whose kubelet has restarted and registered a new one. */
@@ -71,6 +72,9 @@ export async function restoreNode(cluster: ClusterConnection, ledger: Ledger, no
     }
   } else if ((tunnelAddress(seen) ?? node.privateIp) !== entry.address) {
     await pointFlannel(api, present);
+  } else if (!tunnelAddress(seen)) {
+    // The one that ran under the old Node may still run, with that Node's range.
+    await restartFlannel(api, node);
   }
   await ledger.record(name, transitions.registered());
 }

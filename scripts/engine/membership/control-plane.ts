@@ -93,8 +93,7 @@ class Convergence {
     const joiners = input.controlPlanes.filter(({ name }) =>
       survey.actions.some((a) => a.kind === "join" && a.name === name),
     );
-    const wait = ({ name }: WantedNode): number => (ledger.entries.has(name) ? sshSeconds.running : sshSeconds.booting);
-    await all(joiners.map((node) => cluster.prepare(node, wait(node))));
+    const dead = await this.prepare(joiners);
     await clearTokens(cluster.api, "control-plane");
 
     // Booting takes minutes, in which a member may have died or come back.
@@ -120,10 +119,22 @@ class Convergence {
     // Only settings that work, since a later join or upgrade starts from these.
     await publishConfiguration(cluster.api, input.clusterConfiguration);
     for (const node of members) await addresses.removeInterface(node);
-    if (joiners.length > 0) await this.joinAll();
+    if (joiners.length > 0) await this.joinAll(dead);
     await upgrade.catchUpAddons();
     const silent = survey.members.filter(({ healthy }) => !healthy).map(({ name }) => name);
-    await recordMissedChanges(cluster.api, ledger, members, silent);
+    await recordMissedChanges(cluster.api, ledger, [...members, ...dead], [...silent, ...dead.map(({ name }) => name)]);
+  }
+
+  /** Gives those that served, died and were removed from etcd by hand. They block nothing. */
+  private async prepare(joiners: WantedNode[]): Promise<WantedNode[]> {
+    const { cluster, ledger } = this;
+    const prepare = (node: WantedNode): Promise<WantedNode | undefined> => {
+      const state = ledger.entries.get(node.name)?.state;
+      const prepared = cluster.prepare(node, state ? sshSeconds.running : sshSeconds.booting).then(() => node);
+      return state === "ready" ? cluster.unlessDead(prepared) : prepared;
+    };
+    const alive = await all(joiners.map(prepare));
+    return joiners.filter((node) => !alive.includes(node));
   }
 
   /** A dead control plane would come back with the old settings, and nothing would tell anyone. */
@@ -152,7 +163,7 @@ class Convergence {
     return this.removeUseless(await this.membership.survey());
   }
 
-  private async joinAll(): Promise<void> {
+  private async joinAll(dead: WantedNode[]): Promise<void> {
     const attempts = new JoinAttempts(this.cluster.clock);
     await awaitInternal(this.cluster);
     for (;;) {
@@ -165,7 +176,7 @@ class Convergence {
         await this.membership.mirrorEvents(survey.members, true);
         await this.configure(node, survey);
       }
-      const [next] = survey.actions;
+      const next = survey.actions.find(({ name }) => !dead.some((node) => node.name === name));
       const node = this.input.controlPlanes.find(({ name }) => next?.kind === "join" && name === next.name);
       if (!node) return;
       await this.join(node, survey).catch((error: unknown) => attempts.failed(node.name, error));

@@ -68,7 +68,9 @@ async function converge(input: NodesInput, cluster: ClusterConnection, ledger: L
   const addresses = new Addresses(cluster, ledger);
   // A dead worker is needed only if it is to move.
   const addInterface = (node: WantedNode): Promise<unknown> =>
-    silent.has(node.name) ? cluster.unlessDead(addresses.addInterface(node)) : addresses.addInterface(node);
+    silent.has(node.name) || unreached.includes(node.name)
+      ? cluster.unlessDead(addresses.addInterface(node))
+      : addresses.addInterface(node);
   await all(input.workers.map((node) => limit(() => addInterface(node))));
   for (const node of input.workers) await addresses.move(node);
   await all(input.workers.map((node) => limit(() => cluster.unlessDead(addresses.removeInterface(node)))));

@@ -5,6 +5,7 @@ import { keyOf, type Store } from "./store";
 import type { World } from "./world";
 
 const silenceSeconds = 50;
+const orphanSeconds = 40;
 const tolerationSeconds = 300;
 export const flannelPrefix = "flannel.alpha.coreos.com";
 
@@ -25,7 +26,6 @@ export function runControllers(world: World): void {
   const store = world.served;
   // A controller manager that starts gives every Node its time again.
   if (!store) return void (world.lastOutage = world.clock.now);
-  if (webhookRefuses(store)) return void (world.lastOutage = world.clock.now);
   for (const machine of world.machines) {
     // A control plane's kubelet knows only its own API server.
     const reports = machine.role === "worker" ? machine.connected : machine.serves === store;
@@ -43,9 +43,9 @@ function setReadiness(world: World, store: Store, name: string, status: string, 
 
 function runKubelet(world: World, store: Store, machine: Machine): void {
   const { name, kubelet } = machine;
-  if (!kubelet.registered && !store.get("nodes", name) && admitsNode(store, name)) {
+  if (!kubelet.registered && !store.get("nodes", name) && admitsNode(store, name) && !webhookRefuses(store)) {
     const labels = { "kubeadm-aws/slot": machine.slot };
-    const spec = { podCIDR: `10.244.${world.nextNumber() % 256}.0/24` };
+    const spec = { podCIDR: `10.244.${world.nextNumber() % 256}.0/24`, taints: kubelet.taints };
     store.put("nodes", name, { metadata: { labels }, spec, status: { conditions: [] } });
   }
   const node = store.get("nodes", name);
@@ -63,13 +63,13 @@ function runKubelet(world: World, store: Store, machine: Machine): void {
   if (machine.role === "control-plane") mirrorPods(store, machine);
 }
 
-/** It reads the Node's annotation only when its pod starts. */
+/** It reads the Node's range and annotation only when it starts. */
 function runFlannel(store: Store, machine: Machine, node): void {
   const key = `kube-flannel/flannel-${machine.name}`;
-  machine.bridge ??= node.spec.podCIDR;
-  if (store.get("pods", key)) return;
+  if (machine.flannel && machine.flannel === store.get("pods", key)?.metadata.uid) return;
   const metadata = { labels: { app: "flannel" }, ownerReferences: [{ kind: "DaemonSet", controller: true }] };
-  store.put("pods", key, { metadata, spec: { nodeName: machine.name }, status: {} });
+  machine.flannel = store.put("pods", key, { metadata, spec: { nodeName: machine.name }, status: {} }).metadata.uid;
+  machine.subnet = node.spec.podCIDR;
   const address = node.metadata.annotations?.[`${flannelPrefix}/node-public-ip`] ?? machine.privateIp;
   const conditions = [node.status.conditions[0], { type: "NetworkUnavailable", status: "False" }];
   const annotations = { [`${flannelPrefix}/public-ip`]: address };
@@ -103,7 +103,10 @@ function watchNodes(world: World, store: Store): void {
     const { metadata, spec } = pod;
     if (!spec.nodeName) continue;
     const node = store.get("nodes", spec.nodeName);
-    if (!node || (metadata.deletionTimestamp && silence(spec.nodeName) === 0)) store.delete("pods", keyOf(pod));
+    const machine = world.named(spec.nodeName);
+    if (machine && metadata.labels["k8s-app"]) machine.bridge ??= machine.subnet;
+    if (node ? metadata.deletionTimestamp && silence(spec.nodeName) === 0 : silence(spec.nodeName) > orphanSeconds)
+      store.delete("pods", keyOf(pod));
     else if (metadata.labels["k8s-app"] && !metadata.deletionTimestamp && silence(spec.nodeName) > tolerationSeconds) {
       store.put("pods", keyOf(pod), { metadata: { deletionTimestamp: "now" } });
     }

@@ -32,9 +32,12 @@ export class Machine {
   /** Whether its second interface is set up. */
   hasSecond = false;
   kubeletFiles?: Record<string, string>;
-  kubelet?: { version: string; address: string; running: boolean; registered?: boolean };
+  kubelet?: { version: string; address: string; taints: object[]; running: boolean; registered?: boolean };
   lastBeat = 0;
-  /** The pod range that its bridge is in. */
+  /** The UID of the pod whose flanneld runs, and the pod range that this has written down. */
+  flannel?: string;
+  subnet?: string;
+  /** The range of its bridge, which the first pod makes. */
   bridge?: string;
   etcd: Partial<Record<EtcdCluster["kind"], { cluster: EtcdCluster; member: Member; running: boolean }>> = {};
   /** It needs its etcds in order to start. */
@@ -78,7 +81,7 @@ export class Machine {
   powerOn(): void {
     if (this.on || this.terminated) return;
     this.on = true;
-    this.bridge = undefined;
+    this.bridge = this.subnet = this.flannel = undefined;
     if (this.apiServer) this.apiServer.started = false;
     for (const process of Object.values(this.etcd)) process.running = true;
     this.restartKubelet();

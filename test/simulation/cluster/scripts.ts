@@ -80,7 +80,7 @@ export class Scripts {
   }
 
   async register() {
-    this.machine.bridge = undefined;
+    this.machine.bridge = this.machine.subnet = undefined;
     this.machine.restartKubelet();
   }
 
@@ -250,7 +250,8 @@ export class Scripts {
   private wipe(): void {
     const { machine } = this;
     this.world.expect(!this.world.votes(machine), `${machine.name} was wiped while it was a voter of etcd.`);
-    Object.assign(machine, { etcd: {}, apiServer: undefined, kubelet: undefined, bridge: undefined });
+    Object.assign(machine, { etcd: {}, apiServer: undefined, kubelet: undefined });
+    machine.bridge = machine.subnet = machine.flannel = undefined;
     machine.markers.delete("upgrading");
   }
 
@@ -263,7 +264,8 @@ export class Scripts {
   }
 
   private startKubelet({ software, config }): void {
-    this.machine.kubelet = { version: software.kubelet, address: addressIn(config), running: true };
+    const taints = [...config.matchAll(/- key: (.*)\s+effect: (.*)/g)].map(([, key, effect]) => ({ key, effect }));
+    this.machine.kubelet = { version: software.kubelet, address: addressIn(config), taints, running: true };
   }
 
   private async found(etcd: EtcdCluster, input): Promise<void> {
