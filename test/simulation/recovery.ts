@@ -79,10 +79,14 @@ export async function recover(world: World, stack: Stack, past: Settings[]): Pro
   assert.fail(`The cluster is not whole after ${maximumUps} runs of \`up\`.`);
 }
 
-/** The ledger alone knows which cordons were the stack's. `status` names the others, with this fix. */
-export function uncordon({ served }: World): void {
-  for (const { metadata } of served.list("nodes"))
-    served.put("nodes", metadata.name, { spec: { unschedulable: null } });
+/** The ledger alone knows which cordons and taints were the stack's, so after its loss a person takes those off. */
+export function tidyNodes(world: World, { wanted }: Stack): void {
+  const store = world.served;
+  for (const { name, taints } of wanted) {
+    const own = store.get("nodes", name)?.spec.taints.filter(({ key }) => taints.some((taint) => taint.key === key));
+    if (own) store.put("nodes", name, { spec: { unschedulable: null, taints: own } });
+    world.named(name).kubelet.taints = [];
+  }
 }
 
 export function assertWhole(world: World, { wanted }: Stack, settings: Settings): void {

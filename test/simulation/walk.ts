@@ -4,7 +4,7 @@ import { World } from "./cluster/world";
 import { edits } from "./edits";
 import { faults } from "./faults";
 import { Random } from "./random";
-import { assertWhole, recover, uncordon } from "./recovery";
+import { assertWhole, recover, tidyNodes } from "./recovery";
 import { firstSettings, type Settings, Stack } from "./stack";
 
 const operations = 10;
@@ -43,7 +43,7 @@ class Walk {
       const past = await this.operate(settings);
       await this.endFaults();
       settings = await recover(world, stack, past);
-      if (ledgersLost !== this.counts["fault: a deleted ledger"]) uncordon(world);
+      if (ledgersLost !== this.counts["fault: a deleted ledger"]) tidyNodes(world, stack);
       assertWhole(world, stack, settings);
       world.served.delete("validatingwebhookconfigurations", "policy");
       assert.equal(world.broken, undefined);

@@ -103,7 +103,7 @@ class Convergence {
     await restoreMembersNodes(cluster, ledger, survey.members);
     // With the settings that run, so that it is the only change under way.
     const upgrade = new Upgrade(input, cluster, ledger, membership);
-    await upgrade.run(survey);
+    survey = await upgrade.run(survey);
     const members = input.controlPlanes.filter((node) => survey.members.some(({ name }) => name === node.name));
     // On all of them first: as soon as one has moved, the others dial it from their own second address.
     for (const node of members) await addresses.addInterface(node);

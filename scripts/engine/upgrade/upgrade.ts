@@ -43,8 +43,8 @@ export class Upgrade {
     this.version = input.software.kubernetesVersion;
   }
 
-  /** Judges anew before each member. */
-  async run(survey: Survey): Promise<void> {
+  /** Judges anew before each member, and gives the survey that found nothing more to do. */
+  async run(survey: Survey): Promise<Survey> {
     for (let first = true; ; first = false) {
       const now = first ? survey : await this.membership.survey();
       // Only its Node shows a member's version.
@@ -53,7 +53,7 @@ export class Upgrade {
       const plan = planUpgrade(this.version, running);
       if ("refusal" in plan) throw new Refusal(plan.refusal);
       const [next] = plan.order;
-      if (!next) return;
+      if (!next) return now;
       if (first && !plan.begun) {
         const machines = running.members.map(({ name }) => this.visit(name));
         say(`The snapshot before the upgrade is ${await takeSnapshot(machines, "before-upgrade", this.input.backups)}`);
