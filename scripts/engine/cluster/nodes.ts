@@ -86,7 +86,7 @@ export async function awaitRegistration(api: Kubernetes, name: string): Promise<
   });
 }
 
-const taintId = ({ key, effect }: Taint): string => `${key}:${effect}`;
+export const taintId = ({ key, effect }: Taint): string => `${key}:${effect}`;
 
 /** An agent on the node takes such a taint off once it is ready, and nothing would take it off a second time. */
 const isStartupTaint = ({ key }: Taint): boolean =>

@@ -4,7 +4,7 @@ import type { WantedNode } from "../../../components/model/step-inputs";
 import type { Clock } from "../../remote/clock";
 import { reason, Refusal, Unreachable, WrongHostKey } from "../../remote/errors";
 import { say } from "../../remote/log";
-import { nodePath } from "../cluster/nodes";
+import { nodePath, taintId } from "../cluster/nodes";
 import { withToken } from "../cluster/tokens";
 import { type ClusterConnection, sshSeconds } from "../connection";
 import type { Ledger } from "../ledger";
@@ -14,7 +14,8 @@ const attempts = 3;
 
 /** Lists the machine, so that it cannot be deleted unnoticed, and removes what is left of an earlier Node. */
 export async function recordJoin(cluster: ClusterConnection, ledger: Ledger, node: WantedNode): Promise<void> {
-  await ledger.add(node.name, { ...newEntry(node, "joining"), limits: digestOf(node.limits) });
+  const set = { limits: digestOf(node.limits), taints: node.taints.map(taintId) };
+  await ledger.add(node.name, { ...newEntry(node, "joining"), ...set });
   await cluster.api.delete(nodePath(node.name));
 }
 

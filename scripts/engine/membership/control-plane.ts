@@ -54,6 +54,7 @@ export async function convergeControlPlane(io: Io, input: ControlPlaneInput): Pr
     );
     // When all of them are being replaced, only the old ones know.
     const members = machines.some(({ etcdData }) => etcdData) ? machines : await inspectLeaving(cluster, ledger);
+    refuseUnfinishedRestore(members);
     const joinFiles = { ...input.files, ...restoreMarkers(members) };
     await new Convergence(input, cluster, ledger, due, joinFiles).run();
   });
