@@ -79,6 +79,8 @@ async function membership({ etcd, wait, powerOff, controlPlanes }: Subject): Pro
   const { ID } = (await etcd("cluster/member/add", learner(8))).body.member;
   const unstarted = (await list(true)).body.members.find((member: Reply["body"]) => member.ID === ID);
   assert.deepEqual([unstarted.name, unstarted.clientURLs, unstarted.isLearner], [undefined, undefined, true]);
+  // An id is made from the address and the second.
+  await wait(2);
   assert.match(await change("add", learner(8)), /Peer URLs already exists/);
   assert.match(await change("add", learner(9)), /too many learner/);
   assert.match(await change("promote", { ID }), /in sync with/);
