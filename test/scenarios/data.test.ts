@@ -161,7 +161,8 @@ step("with an edited ledger, all control planes are replaced by one, and DNS ans
   const { controlPlanes, workers } = await outputs();
   await placeDns(names(controlPlanes), names(workers));
   const data = { [controlPlanes[1].nodeName]: null, [workers[0].nodeName]: "{", outsider: "{}" };
-  await kubectl("patch", ...ledger, "--patch", JSON.stringify({ data }));
+  // The API server whose Node was deleted cannot reach the webhook.
+  await eventually(90, () => kubectl("patch", ...ledger, "--patch", JSON.stringify({ data })));
   const stop = await startQueries(workers[0].nodeName);
   edit({ "controlPlane.count": 1, "controlPlane.generation": 1 });
   await change(t, {}, up);
