@@ -39,13 +39,17 @@ export class Addresses {
     if (!node.secondary) await this.alignInterface(node, "giving up any");
   }
 
-  /** `mend` runs once the machine's programs have been told of the new address. */
-  async move(node: WantedNode, mend?: () => Promise<unknown>): Promise<void> {
+  /** `judge` runs just before the machine's programs restart, and `mend` once they have the new address. */
+  async move(
+    node: WantedNode,
+    { judge, mend }: Partial<Record<"judge" | "mend", () => Promise<unknown>>> = {},
+  ): Promise<void> {
     const { cluster, ledger } = this;
     const [from, to] = [addressToLeave(ledger.entries.get(node.name), node), node.advertiseIp];
     if (!from) return;
     await cluster.on(node, sshSeconds.running, async (shell) => {
       await ledger.record(node.name, transitions.moveStarted(from, to));
+      await judge?.();
       say(`${node.name}: moving to ${to}`);
       await shell.run("move", { ...cluster.identity(node), from, to });
     });

@@ -36,13 +36,16 @@ export class MemberMove {
     if (!addressToLeave(entry, node)) return;
     // One that is halfway was reached at both addresses when it set out.
     if (!entry?.movingFrom) await awaitNewTargets(this.cluster, node);
-    await this.membership.checkRestart(node.name);
+    // Twice: so that a refusal leaves no trace, and since the ledger's write can take long enough for a member to die.
+    const judge = (): Promise<void> => this.membership.checkRestart(node.name);
+    await judge();
     const etcds = await this.etcdsOf(node.name);
-    await this.addresses.move(node, async () => {
+    const mend = async (): Promise<void> => {
       for (const etcd of etcds) await etcd.follow(node.name, node.advertiseIp);
       await configure();
       await this.awaitMirrorPods(node);
-    });
+    };
+    await this.addresses.move(node, { judge, mend });
   }
 
   /** An Events etcd that is being switched off may be gone already. If it is not, API servers still need it. */

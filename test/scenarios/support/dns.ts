@@ -5,10 +5,11 @@ import { deployment } from "./workloads";
 
 /** Restarts CoreDNS with only `allowed` open to it. */
 export async function placeDns(allowed: string[], others: string[]): Promise<void> {
-  await kubectl("cordon", ...others);
+  // An API server whose Node was deleted reaches no webhook.
+  await eventually(90, () => kubectl("cordon", ...others));
   await kubectl("delete", "pods", "--namespace=kube-system", "--selector=k8s-app=kube-dns");
   await kubectl("wait", "--namespace=kube-system", "--for=condition=Ready", "pods", "--selector=k8s-app=kube-dns");
-  await kubectl("uncordon", ...others);
+  await eventually(90, () => kubectl("uncordon", ...others));
   const pods = await listPods("--namespace=kube-system", "--selector=k8s-app=kube-dns");
   assert.deepEqual(
     pods.map(({ spec }) => allowed.includes(spec.nodeName ?? "")),
