@@ -7,7 +7,7 @@ import { flannelPrefix } from "./cluster/controllers";
 import { published } from "./cluster/scripts";
 import { ledgerKey } from "./cluster/store";
 import type { World } from "./cluster/world";
-import { replacing } from "./edits";
+import { edits, replacing } from "./edits";
 import type { Settings, Stack } from "./stack";
 
 const maximumUps = 10;
@@ -45,7 +45,10 @@ function follow(
     world.powerOff(world.named(sick));
     return replacing(now, [world.named(sick).slot], world);
   }
-  if (dead.length === 0 && /raise converge/.test(advice)) return { converge: now.converge + 1 };
+  if (dead.length === 0 && /raise converge|"Converge again"/.test(advice)) return { converge: now.converge + 1 };
+  // Only a restore can have stopped etcd, or a promise is broken.
+  if (dead.length === 0 && !world.etcd && /If they are lost, see docs.backups/.test(advice))
+    return edits.restore(now, world, stack);
   const replaceable = dead.filter(({ slot }) => advice.includes(`slots.${slot}.generation`));
   if (replaceable.length > 0 && world.random.chance(0.5)) {
     return replacing(

@@ -23,7 +23,10 @@ function node(name: string, { own = true, network = "False" } = {}): KubeNode {
     spec: {},
     status: {
       addresses: [{ type: "InternalIP", address: "10.0.0.9" }],
-      conditions: [{ type: "NetworkUnavailable", status: network }],
+      conditions: [
+        { type: "Ready", status: "True" },
+        { type: "NetworkUnavailable", status: network },
+      ],
     },
   };
 }
