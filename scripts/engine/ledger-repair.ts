@@ -39,6 +39,8 @@ function adopted(name: string, address: string, converge: number, node?: KubeNod
       // With no Node it has no pods to show that, and removing one that is not there does no harm.
       eventsEtcd: !node || undefined,
       secondary: "",
+      // The step that would apply them may have run already.
+      behind: true,
       converged: converge || undefined,
       kubelet: "",
       labels: [],

@@ -72,9 +72,9 @@ async function leaveEtcd(
     if (!next) return membership.mirrorEvents(survey.members, false);
     const { kind, name } = next;
     if (kind === "join") {
-      throw new Refusal(
-        `${name} is not in etcd, so no control plane leaves. See "Converge again" in docs/operations.md.`,
-      );
+      const slot = input.controlPlanes.find((node) => node.name === name)?.slot;
+      const fix = `If it is down, start it or raise slots.${slot}.generation. Otherwise see "Converge again" in docs/operations.md.`;
+      throw new Refusal(`${name} is not in etcd, so no control plane leaves. ${fix}`);
     }
     if (kind === "retire") {
       const staying = input.controlPlanes.filter((node) =>
