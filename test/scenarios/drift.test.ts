@@ -1,11 +1,8 @@
 // What people do to a cluster by hand. A plain preview must show it, and a plain `up` mend it.
 import assert from "node:assert/strict";
-import { setTimeout as sleep } from "node:timers/promises";
-import { systemIo } from "../../scripts/remote/system";
-import { assertContract } from "../simulation/contract";
 import { assertPodNetwork } from "./support/acceptance";
 import { assertHealthy, assertProblems } from "./support/cli";
-import { askEtcd, etcd, listMembers, members } from "./support/etcd";
+import { etcd, listMembers, members } from "./support/etcd";
 import { assertSettled, create } from "./support/invariants";
 import { nodeIn } from "./support/machines";
 import { isReady, listPods, taintKeys } from "./support/objects";
@@ -85,21 +82,4 @@ step("a member that was removed from etcd by hand joins again", async () => {
   await mends(/control-plane-2-\S+ (keeps ending|has fallen silent), as a member does that was removed/);
   assert.ok((await members(first)).includes(last));
   await assertHealthy();
-});
-
-step("Kubernetes and etcd behave as the simulation assumes", async () => {
-  const controlPlanes = (await outputs()).controlPlanes.map(({ nodeName }) => nodeName);
-  const { clusters, users } = JSON.parse(await kubectl("config", "view", "--raw", "--minify", "--output=json"));
-  const fields = { ...clusters[0].cluster, ...users[0].user };
-  const [ca, cert, key] = ["certificate-authority", "client-certificate", "client-key"].map((name) =>
-    atob(fields[`${name}-data`]),
-  );
-  const { hostname: address, port } = new URL(fields.server);
-  await assertContract({
-    controlPlanes,
-    api: (...call) => systemIo.call({ address, port: Number(port), credentials: { ca, cert, key } }, ...call),
-    etcd: (...call) => askEtcd(controlPlanes[0], ...call),
-    powerOff: (name) => lab("power-off", name),
-    wait: (seconds) => sleep(seconds * 1000),
-  });
 });

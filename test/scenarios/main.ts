@@ -26,6 +26,7 @@ const long = [
   "aws-faults",
   "data",
   "drift",
+  "contract",
 ];
 
 /** Lab settings, by scenario. AWS takes up to minutes to forward to a new target. */

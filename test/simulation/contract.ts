@@ -1,4 +1,4 @@
-// What the simulated cluster assumes of Kubernetes and etcd. A unit test holds it to this, and `drift` a real one.
+// What the simulated cluster assumes of Kubernetes and etcd. A unit test holds it to this, and a scenario a real one.
 import assert from "node:assert/strict";
 
 interface Reply {
