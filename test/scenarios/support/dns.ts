@@ -3,13 +3,18 @@ import { listPods } from "./objects";
 import { apply, eventually, kubectl } from "./run";
 import { deployment } from "./workloads";
 
+/** `kubectl cordon` exits with 0 when it fails, as it does while a webhook is out of reach. */
+async function cordon(names: string[], unschedulable: boolean): Promise<void> {
+  const patch = JSON.stringify({ spec: { unschedulable } });
+  for (const name of names) await eventually(120, () => kubectl("patch", "node", name, "--patch", patch));
+}
+
 /** Restarts CoreDNS with only `allowed` open to it. */
 export async function placeDns(allowed: string[], others: string[]): Promise<void> {
-  // An API server whose Node was deleted reaches no webhook.
-  await eventually(90, () => kubectl("cordon", ...others));
+  await cordon(others, true);
   await kubectl("delete", "pods", "--namespace=kube-system", "--selector=k8s-app=kube-dns");
   await kubectl("wait", "--namespace=kube-system", "--for=condition=Ready", "pods", "--selector=k8s-app=kube-dns");
-  await eventually(90, () => kubectl("uncordon", ...others));
+  await cordon(others, false);
   const pods = await listPods("--namespace=kube-system", "--selector=k8s-app=kube-dns");
   assert.deepEqual(
     pods.map(({ spec }) => allowed.includes(spec.nodeName ?? "")),
