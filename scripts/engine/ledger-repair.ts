@@ -3,12 +3,10 @@ import { slotLabel } from "../../components/model/kubeadm/node-configuration";
 import { defaultDrainSeconds } from "../../components/model/machine-settings";
 import type { WantedNode } from "../../components/model/step-inputs";
 import type { EtcdMember } from "../remote/etcd";
-import { type Kubernetes, systemPath } from "../remote/kubernetes";
 import { say } from "../remote/log";
 import { tunnelAddress } from "./cluster/flannel";
 import { hasPodNetwork, internalIp, type KubeNode, listNodes, sshAnnotation } from "./cluster/nodes";
 import { putOwnObjects } from "./cluster/own-objects";
-import type { Pod } from "./cluster/pods";
 import type { ClusterConnection } from "./connection";
 import { Ledger } from "./ledger";
 import type { Entry } from "./ledger-entry";
@@ -36,8 +34,8 @@ function adopted(name: string, address: string, converge: number, node?: KubeNod
       drainTimeoutSeconds: defaultDrainSeconds,
       state: hasPodNetwork(node) ? "ready" : "joined",
       registering: !sshUser || tunnelAddress(node) !== address || undefined,
-      // With no Node it has no pods to show that, and removing one that is not there does no harm.
-      eventsEtcd: !node || undefined,
+      // Its pods may not show one yet, and removing one that is not there does no harm.
+      eventsEtcd: place.role === "control-plane" || undefined,
       secondary: "",
       // The step that would apply them may have run already.
       behind: true,
@@ -88,20 +86,11 @@ export async function repairLedger({ api, access }: ClusterConnection, workers: 
   const nodes = await listNodes(api);
   const ledger = await Ledger.read(api);
   const entries = repairEntries(ledger.entries, [...nodes.values()], [...access.controlPlanes, ...workers]);
-  const added = [...entries].filter(([name]) => !ledger.entries.has(name));
-  if (added.length > 0) {
-    say(`Listing again in the ledger: ${added.map(([name]) => name).join(", ")}`);
-    const holders = await eventsEtcdNodes(api);
-    for (const [name, entry] of added) entry.eventsEtcd = holders.includes(name) || undefined;
-  }
+  const added = [...entries.keys()].filter((name) => !ledger.entries.has(name));
+  if (added.length > 0) say(`Listing again in the ledger: ${added.join(", ")}`);
   await ledger.replaceAll(entries);
   await putOwnObjects(api);
   return ledger;
-}
-
-async function eventsEtcdNodes(api: Kubernetes): Promise<unknown[]> {
-  const pods = await api.list<Pod>(`${systemPath}/pods`, { labelSelector: "component=etcd-events" });
-  return pods.map(({ spec }) => spec.nodeName);
 }
 
 /** A member of the stack's that has lost both its entry and its Node still votes. */

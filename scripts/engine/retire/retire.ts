@@ -109,7 +109,7 @@ async function removeEventsEtcd(cluster: ClusterConnection, ledger: Ledger): Pro
   const events = new Events(cluster, ledger.entries);
   const holders = ledger.ofRole("control-plane").filter(([, entry]) => entry.eventsEtcd);
   const remove = async (name: string): Promise<void> => {
-    say(`${name}: removing the Events etcd`);
+    say(`${name}: removing any Events etcd`);
     await events.replace(name);
     await ledger.record(name, transitions.eventsEtcdRemoved());
   };
