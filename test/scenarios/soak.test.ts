@@ -51,7 +51,7 @@ const edits: Record<string, (n: number) => [Record<string, unknown>, RegExp[]]> 
   ],
   "switch the Events etcd": (n) => {
     const on = !setting("controlPlane.eventsEtcd");
-    const own = when(on ? "starting a new Events" : "removing the Events");
+    const own = when(on ? "starting a new Events" : "removing any Events");
     return [{ "controlPlane.eventsEtcd": on }, [applies(anyOf(0, size(), n)), own]];
   },
   "change the SANs": (n) => [{ "api.extraSans": [`api-${n}.example.com`] }, [applies(anyOf(0, size(), n))]],

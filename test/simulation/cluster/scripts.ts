@@ -122,7 +122,7 @@ export class Scripts {
     const store = await this.until(60, "the API", () => machine.connected && world.served);
     const address = addressIn(input.config);
     if (machine.role === "control-plane") {
-      const etcd = world.etcd;
+      const etcd = world.machines.find(({ serves }) => serves).etcd.main.cluster;
       const change = (verb: string, body: object) => () => {
         const voter = etcd.voters.find((each) => etcd.serves(each));
         return machine.connected && voter && etcd.answer(voter, `cluster/member/${verb}`, body).status === 200;
