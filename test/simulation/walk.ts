@@ -43,6 +43,8 @@ class Walk {
       const past = await this.operate(settings);
       await this.endFaults();
       settings = await recover(world, stack, past);
+      // A restore that was given up may have stopped only a minority.
+      world.etcd ??= world.machines.find(({ serves }) => serves)?.etcd.main.cluster;
       if (ledgersLost !== this.counts["fault: a deleted ledger"]) tidyNodes(world, stack);
       assertWhole(world, stack, settings);
       world.served.delete("validatingwebhookconfigurations", "policy");

@@ -71,7 +71,8 @@ describe("the ledger's repair", () => {
 });
 
 describe("drift in the stack's own objects", () => {
-  const data = Object.fromEntries(Object.entries(whole).map(([name, entry]) => [name, JSON.stringify(entry)]));
+  const applied = (entry: Entry) => JSON.stringify({ ...entry, behind: undefined, registering: undefined });
+  const data = Object.fromEntries(Object.entries(whole).map(([name, entry]) => [name, applied(entry)]));
   const damage = (objects: Record<string, unknown>) => {
     const all = {
       "/api/v1/nodes": { items: [node(member), node(worker), node("theirs")] },
