@@ -1,4 +1,5 @@
-"""Security group rules that refer to a group: moto loses their descriptions and cannot change them."""
+"""Security group rules. moto loses the descriptions of those that refer to a group, and cannot change them."""
+from moto.ec2.exceptions import EC2ClientError, InvalidPermissionNotFoundError
 from moto.ec2.models.security_groups import SecurityGroupBackend, SecurityGroupRule
 from patch import patch
 
@@ -23,3 +24,23 @@ def modify_security_group_rules(original, self, group_id, rules):
             rule.ip_range = {}
             rule.source_group = {"GroupId": wanted["ReferencedGroupId"], "UserId": self.account_id}
         (rule.source_group or rule.ip_range)["Description"] = wanted.get("Description")
+
+
+def revoke(original, self, **request):
+    """The provider takes only this code to mean that a rule is gone already, as after a repeated request."""
+    try:
+        original(self, **request)
+    except InvalidPermissionNotFoundError:
+        if not request.get("security_rule_ids"):
+            raise
+        raise EC2ClientError("InvalidSecurityGroupRuleId.NotFound", "There is no rule with this id.")
+
+
+@patch(SecurityGroupBackend)
+def revoke_security_group_ingress(original, self, **request):
+    revoke(original, self, **request)
+
+
+@patch(SecurityGroupBackend)
+def revoke_security_group_egress(original, self, **request):
+    revoke(original, self, **request)
