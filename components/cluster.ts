@@ -15,6 +15,7 @@ import { Component } from "./component";
 import { createFoundation, userFacingLoadBalancer } from "./foundation";
 import { ControlPlane } from "./kubeadm/control-plane";
 import { once, step } from "./kubeadm/step";
+import { verifyNetwork } from "./kubeadm/verify";
 import { Workers } from "./kubeadm/workers";
 import { apiUrl } from "./model/kubeadm/kubeconfig";
 import { pkiRecord, recordOf, repairsRecord } from "./model/record";
@@ -86,7 +87,6 @@ export class Cluster extends Component {
     const addon = { spec, provider, clusterLifetime: pki.lifetime, api: pulumi.output(apiAccess) };
     const podNetwork = new Flannel(name, addon, child);
     const workers = new Workers(name, { ...base, controlPlane, podNetwork }, child);
-    if (record.addresses) writeRecord(name, clusterId, "addresses", record.addresses, after(workers.converged));
     writeRecord(name, clusterId, "choices", record.choices, after(workers.converged));
     writeRecord(name, clusterId, "repairs", controlPlane.repairs.apply(repairsRecord), after(workers.converged));
     const parts = { ...base, controlPlane, workers };
@@ -98,18 +98,17 @@ export class Cluster extends Component {
         : workers.converged;
     const charts = Object.keys(spec.charts).length > 0 && new Charts(name, addon, after(ready));
     const argocd = spec.argocd.enabled && new ArgoCd(name, addon, after(ready));
+    const dependsOn = [workers.converged, ready, charts, argocd].filter((part) => part !== false);
+    const verified = verifyNetwork(name, spec, workers, { ...child, dependsOn });
+    // It lets the next edit remove the old interfaces, so flannel must have left them.
+    if (record.addresses) writeRecord(name, clusterId, "addresses", record.addresses, after(verified));
     if (backups && controlPlane.backups) {
       const input = pulumi
         .all([controlPlane.access, controlPlane.backups])
         .apply(([access, backups]) => ({ ...access, backups }));
-      const dependsOn = [ready, charts, argocd].filter((part) => part !== false);
-      const first = step(`${name}-first`, "backup", input, [], { ...child, ...once, dependsOn });
+      const first = step(`${name}-first`, "backup", input, [], { ...after(verified), ...once });
       // Only then, or it would go off at once.
-      new BackupAlarm(
-        name,
-        { clusterId, spec, bucket: backups.bucket },
-        { ...child, dependsOn: [first, ...dependsOn] },
-      );
+      new BackupAlarm(name, { clusterId, spec, bucket: backups.bucket }, after(first));
     }
     if (argocd && clusters.size > 0) {
       const hub = pulumi.output({

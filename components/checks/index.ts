@@ -9,7 +9,7 @@ import { chartSources } from "./charts/sources";
 import { zoneNeedsName } from "./dns";
 import { secondaryInterface } from "./interfaces";
 import { imageUser, repeatedTaints, reservedLabels, slotNames, stackSize } from "./machines";
-import { existingSettings, openPorts, openSsh, sessionManagerAgent, vpnPeers } from "./network";
+import { existingSettings, networkUntested, openPorts, openSsh, sessionManagerAgent, vpnPeers } from "./network";
 import { addressQuota, ruleQuota } from "./quotas";
 import { overlaps, podRoom, subnetRoom } from "./ranges";
 import { checkPoolVersions, checkRuntime, checkSupport, checkVersion } from "./version";
@@ -34,6 +34,7 @@ const checks: [(spec: Spec, today: Date) => Finding[], string[]][] = [
   [healthCheckTls, []],
   [shutdownDelay, ["api.shutdownDelaySeconds", "controlPlane.count"]],
   [openSsh, []],
+  [networkUntested, []],
   [ruleQuota, []],
   [addressQuota, []],
   [imageUser, ["image"]],

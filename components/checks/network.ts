@@ -82,3 +82,8 @@ export function sessionManagerAgent(spec: Spec): Finding[] {
   const fix = "Use Ubuntu or an image of your own, or set sessionManager to false.";
   return [warning("no-ssm-agent", `${lacking.imagePath}.os`, `Debian's image lacks Session Manager's agent. ${fix}`)];
 }
+
+export function networkUntested({ checks }: Spec): Finding[] {
+  const message = "`up` can succeed, and delete machines, while pods have no network. Take this out after the repair.";
+  return checks.networkTest ? [] : [warning("network-untested", "checks.networkTest", message)];
+}

@@ -1,6 +1,6 @@
 // Turns drift in the live cluster into a change that Pulumi can see.
 import * as pulumi from "@pulumi/pulumi";
-import { deadAdvice } from "../model/drift";
+import { deadAdvice } from "../model/machine-names";
 import type { LookInput } from "../model/step-inputs";
 import type { Plan } from "../resolve/plan";
 import { look } from "./step";
@@ -20,6 +20,7 @@ export function countRepairs(
     for (const name of dead) void pulumi.log.warn(`${name} is down. ${deadAdvice(name)}`, parent);
     if (mendable.length === 0) return done;
     void pulumi.log.warn([...mendable, "`pulumi up` mends this."].join("\n"), parent);
-    return done + 1;
+    // With the count lost, one more than none could be the very number that the steps last ran with.
+    return record?.repairs ? done + 1 : Math.floor(Date.now() / 1000);
   });
 }

@@ -19,6 +19,9 @@ export class Workers extends Component {
   readonly nodes: pulumi.Output<WantedNode[]>;
   /** Done when the cluster's Nodes are the wanted ones. */
   readonly converged: pulumi.Resource;
+  /** What the steps on all Nodes are given. */
+  readonly input: pulumi.Output<NodesInput>;
+  readonly epochs: pulumi.Output<string>[];
 
   constructor(name: string, args: WorkersArgs, opts?: pulumi.ComponentResourceOptions) {
     super("Workers", name, opts);
@@ -29,6 +32,7 @@ export class Workers extends Component {
         access: controlPlane.access,
         clusterUid: controlPlane.clusterUid,
         workers: nodes,
+        networkTest: args.plan.spec.checks.networkTest,
         pools: poolsOf(args.plan.spec),
       })
       .apply(({ access, ...rest }) => ({ ...access, ...rest }));
@@ -38,7 +42,11 @@ export class Workers extends Component {
       dependsOn: [...ready, controlPlane.serving, podNetwork],
     });
     this.nodes = nodes;
-    this.converged = step(name, "retire", input, epochs, { parent: this, dependsOn: [joined, controlPlane.converged] });
+    this.input = input;
+    this.epochs = epochs;
+    // No machine leaves and no chart is installed until the releases are known to fit.
+    const dependsOn = args.plan.chartsJudged.then(() => [joined, controlPlane.converged]);
+    this.converged = step(name, "retire", input, epochs, { parent: this, dependsOn });
     this.registerOutputs();
   }
 }

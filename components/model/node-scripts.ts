@@ -84,6 +84,16 @@ export interface Inspection {
   restoreMarkers: string[];
 }
 
+/** `from` is the test pod's address. It dials each of `addresses`, and looks up `name`. */
+export type ProbeOrder =
+  { action: "image" } | { action: "call"; from: string; addresses: string[]; port: number; name: string };
+
+/** What probe.sh prints after a call, as JSON. `resolved` is an address, or empty. */
+export interface ProbeResult {
+  reached: string[];
+  resolved: string;
+}
+
 type Nothing = Record<string, never>;
 
 export interface ScriptInputs {
@@ -106,6 +116,7 @@ export interface ScriptInputs {
   "pod-range": Nothing;
   /** It takes install.sh's arguments, because the machine may have no jq yet. */
   prepare: Nothing;
+  probe: ProbeOrder;
   register: Nothing;
   renew: { when: "due" | "expired" };
   restore: RestoreAction & { id: string };

@@ -69,6 +69,12 @@ const checks = z.strictObject({
     .array(override, { error: "Use a list of { code, path }." })
     .default([])
     .describe("Findings to override. `docs/checks.md` lists the codes, and says which cannot be overridden."),
+  networkTest: flag
+    .default(true)
+    .describe(
+      "Whether `up` tests pods, Services and DNS before it drains a machine, and at its end. Turn it off for an edit " +
+        "that the test itself blocks, such as removing a chart that breaks it. It changes nothing in the cluster.",
+    ),
 });
 
 export const settingsSchema = z.strictObject({

@@ -144,6 +144,7 @@ export interface BackupInput extends Access {
 export interface NodesInput extends Access {
   clusterUid: string;
   workers: WantedNode[];
+  networkTest: boolean;
   /** By name, `control-plane` among them. A pool may have no machine left to speak for it. */
   pools: Record<string, { drainTimeoutSeconds: number; discardLocalData: boolean }>;
 }
@@ -220,6 +221,7 @@ export interface StepInputs {
   backup: BackupInput;
   workers: NodesInput;
   retire: NodesInput;
+  verify: NodesInput;
   reach: ReachInput;
   guard: GuardInput;
   "address-guard": AddressGuardInput;

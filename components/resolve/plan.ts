@@ -2,6 +2,7 @@
 import * as pulumi from "@pulumi/pulumi";
 import { checkSettings } from "../checks";
 import { checkAuthority } from "../checks/authority";
+import type { Rendered } from "../checks/charts/render";
 import { checkReleases } from "../checks/charts/verdict";
 import { checkHostedZone } from "../checks/dns";
 import { checkVpc, inVpc, type VpcFacts } from "../checks/existing-vpc";
@@ -24,7 +25,7 @@ import { newestImages, ownImageArchitectures } from "./images";
 import { currentAddresses, existingControlPlanes, hasPool, undeclaredInstances } from "./live-instances";
 import { readRecord, recordedClusters } from "./record";
 import { describeRegion } from "./region";
-import { renderCharts } from "./rendering";
+import { renderCharts, valuesAreAtHand } from "./rendering";
 import { describeSnapshot } from "./snapshot";
 
 export interface Plan {
@@ -49,6 +50,8 @@ export interface Plan {
   recovered?: RecoveryBundle;
   /** Only while a restore is pending: the control planes' instances that may still run an etcd member. */
   oldMembers?: string[];
+  /** Rejects if the releases do not fit. It is pending only while a chart's value waits for a slow resource. */
+  chartsJudged: Promise<void>;
 }
 
 // Load balancers are named after the cluster. AWS allows them 32 characters, and no "internal-" at the start.
@@ -104,7 +107,7 @@ export async function makePlan(
     ownImageArchitectures(kinds, opts),
     readHostedZone(given, opts),
     describeVpc(given, opts),
-    renderCharts(given),
+    valuesAreAtHand(given).then((atHand) => (atHand ? renderCharts(given) : undefined)),
   ]);
   const spec = vpc ? inVpc(given, vpc) : given;
   const restore = pendingRestore(spec, record);
@@ -115,8 +118,8 @@ export async function makePlan(
     record.kubernetes ? [] : checkSiblings(name, stack, opts),
   ]);
   const { zones, machines, findings } = place(spec, record, region, architectures);
-  const fit =
-    machines.length > 0 ? checkReleases(spec, machines, (type) => region.instanceTypes.get(type), charts) : [];
+  const judge = (rendered: Rendered): Finding[] =>
+    machines.length > 0 ? checkReleases(spec, machines, (type) => region.instanceTypes.get(type), rendered) : [];
   const ofAccount = [
     ...checkGroupNames(name, record),
     ...ofSiblings,
@@ -126,7 +129,7 @@ export async function makePlan(
     ...checkBundle(spec, record, recovered),
     ...checkSnapshot(spec, snapshot),
   ];
-  report([...findings, ...ofAccount, ...checkAuthority(record, new Date()), ...fit], spec);
+  report([...findings, ...ofAccount, ...checkAuthority(record, new Date()), ...(charts ? judge(charts) : [])], spec);
   return {
     clusterId,
     spec,
@@ -142,6 +145,7 @@ export async function makePlan(
     record,
     recovered,
     oldMembers: restore && members,
+    chartsJudged: charts ? Promise.resolve() : renderCharts(given).then((late) => report(judge(late), spec)),
   };
 }
 

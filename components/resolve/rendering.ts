@@ -9,9 +9,6 @@ import type { Spec } from "../model/settings";
 import { isMap } from "../model/tidy";
 import { peek } from "../peek";
 
-/** An output may be waiting for a resource that takes long, or for this very cluster. */
-const patienceMs = 5000;
-
 /** A switch is left as it is: it has no text, and decides which objects there are. */
 async function seal(value: unknown): Promise<unknown> {
   if (Array.isArray(value)) return Promise.all(value.map(seal));
@@ -32,11 +29,7 @@ async function reveal({ values }: ReleaseSpec): Promise<Values | undefined> {
 }
 
 async function valuesOf({ values }: ReleaseSpec): Promise<Values | Hidden> {
-  const read = async (): Promise<Values | Hidden> =>
-    (await peek(pulumi.output(values))) ? sealValues(values) : "unknown";
-  let timer: NodeJS.Timeout | undefined;
-  const late = new Promise<Hidden>((resolve) => (timer = setTimeout(resolve, patienceMs, "unknown")));
-  return Promise.race([read(), late]).finally(() => clearTimeout(timer));
+  return (await peek(pulumi.output(values))) ? sealValues(values) : "unknown";
 }
 
 /** Values that are not known yet may turn out to be secret. */
@@ -46,11 +39,23 @@ export async function releasesWithSecrets(spec: Spec): Promise<ReleaseSpec[]> {
   return releases.filter((_, i) => values[i] === "unknown" || holdsSecret(values[i]));
 }
 
-export function renderCharts(spec: Spec): Promise<Rendered> {
-  return renderReleases(listReleases(spec), {
-    kubernetesVersion: spec.kubernetesVersion,
-    folder: ".",
-    valuesOf,
-    reveal,
-  });
+/** However long the resources take that the values come from. */
+export async function renderCharts(spec: Spec): Promise<Rendered> {
+  const releases = listReleases(spec);
+  // First, so that this wait does not use up helm's time.
+  await Promise.all(releases.map(valuesOf));
+  return renderReleases(releases, { kubernetesVersion: spec.kubernetesVersion, folder: ".", valuesOf, reveal });
+}
+
+/**
+ * Whether the values arrive soon enough to be judged before any resource is registered. One may be waiting for this
+ * very cluster. The answer decides only when the verdict comes, and not what it is.
+ */
+export async function valuesAreAtHand(spec: Spec): Promise<boolean> {
+  let timer: NodeJS.Timeout | undefined;
+  const late = new Promise<boolean>((resolve) => (timer = setTimeout(resolve, 5000, false)));
+  const arrived = Promise.all(listReleases(spec).map(valuesOf)).then(() => true);
+  const atHand = await Promise.race([arrived, late]).finally(() => clearTimeout(timer));
+  if (!atHand) void pulumi.log.info("A chart's value has not arrived yet. No machine is drained until it is judged.");
+  return atHand;
 }

@@ -1,5 +1,6 @@
 // The commands that need only the stack's resources, and so work after an `up` that failed.
 import type { Command } from "commander";
+import { systemIo } from "../remote/system";
 import { backupsOf, createBackup, listBackups } from "./backup";
 import { ssh } from "./ssh";
 import type { StackCluster } from "./state";
@@ -16,7 +17,7 @@ export function addOperations(program: Command, cluster: () => StackCluster): vo
     .description("say how the cluster is, and exit with 1 if something is wrong")
     .option("--json", "print one JSON object")
     .action(async ({ json }: { json?: boolean }) => {
-      const status = await statusOf(cluster());
+      const status = await statusOf(systemIo, cluster());
       finish(json ? JSON.stringify(status, null, 2) : describeStatus(status), status.problems.length > 0 ? 1 : 0);
     });
 

@@ -1,5 +1,5 @@
 // An SSH connection to one of a stack's machines, through a bastion if it is behind one.
-import type { Shell } from "../remote/io";
+import type { Io, Shell } from "../remote/io";
 import { openShell } from "../remote/shell";
 import { systemIo } from "../remote/system";
 import type { StackCluster, StackMachine } from "./state";
@@ -16,12 +16,12 @@ export interface Reached {
 }
 
 /** At whichever of its addresses answers with its host key. */
-export async function reach(cluster: StackCluster, machine: StackMachine): Promise<Reached> {
+export async function reach(cluster: StackCluster, machine: StackMachine, io: Io = systemIo): Promise<Reached> {
   const { bastions, sshPrivateKey } = cluster;
   const behind = machine.behindBastion && bastions.length > 0;
-  const bastion = behind ? await Promise.any(bastions.map((each) => reach(cluster, each))) : undefined;
+  const bastion = behind ? await Promise.any(bastions.map((each) => reach(cluster, each, io))) : undefined;
   const attempt = async (address: string, hostKey: string): Promise<Reached> => {
-    const shell = await openShell(bastion?.shell.io ?? systemIo, { ...machine, address, hostKey }, sshPrivateKey, 0);
+    const shell = await openShell(bastion?.shell.io ?? io, { ...machine, address, hostKey }, sshPrivateKey, 0);
     shell.onClose(() => bastion?.shell.close());
     return { machine, address, shell, bastion };
   };

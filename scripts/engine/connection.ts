@@ -25,6 +25,8 @@ export class ClusterConnection {
   private readonly bastion?: Relay;
   /** The control plane that carries the calls. */
   readonly jumpHost: Relay;
+  /** The machines that `unlessDead` has gone on without. */
+  readonly unreachable = new Set<string>();
   /** By the cluster's own account. Each runs beside an etcd member, whatever the ledger says. */
   private apiServers: string[] = [];
 
@@ -86,8 +88,7 @@ export class ClusterConnection {
       return await closing(await this.connect(node, seconds), work);
     } catch (error) {
       const replace = `replace it by raising slots.${node.slot}.generation.`;
-      if (error instanceof WrongHostKey)
-        throw new WrongHostKey(`${error.message} Find out why, or ${replace}`, node.name);
+      if (error instanceof WrongHostKey) throw new WrongHostKey(`${error.message} Find out why, or ${replace}`);
       if (!(error instanceof Unreachable)) throw error;
       throw new Unreachable(`${error.message} Start it and run \`pulumi up\` again, or ${replace}`);
     }
@@ -113,16 +114,18 @@ export class ClusterConnection {
     return closing(shell, work);
   }
 
-  /** For work that a dead machine makes unnecessary. Says so, and gives undefined. */
-  async unlessDead<Result>(work: Promise<Result>): Promise<Result | undefined> {
+  /** For work that a machine's death makes unnecessary. Says so, and gives false. */
+  async unlessDead(name: string, work: Promise<unknown>): Promise<boolean> {
     try {
-      return await work;
+      await work;
+      return true;
     } catch (error) {
       // Another machine can get a dead one's address. Only its Node shows whether that is what happened.
-      const superseded = error instanceof WrongHostKey && isDead(await this.api.get<KubeNode>(nodePath(error.machine)));
+      const superseded = error instanceof WrongHostKey && isDead(await this.api.get<KubeNode>(nodePath(name)));
       if (!superseded && !(error instanceof Unreachable)) throw error;
       say(`Going on without a machine. ${reason(error)}`);
-      return undefined;
+      this.unreachable.add(name);
+      return false;
     }
   }
 

@@ -1,5 +1,6 @@
 // Makes the ledger true again from the Nodes, etcd's members and the stack, so that nothing rests on its being whole.
 import { slotLabel } from "../../components/model/kubeadm/node-configuration";
+import { parseNodeName } from "../../components/model/machine-names";
 import { defaultDrainSeconds } from "../../components/model/machine-settings";
 import type { WantedNode } from "../../components/model/step-inputs";
 import type { EtcdMember } from "../remote/etcd";
@@ -11,10 +12,9 @@ import type { ClusterConnection } from "./connection";
 import { Ledger } from "./ledger";
 import type { Entry } from "./ledger-entry";
 
-/** What the name of one of the stack's machines, SLOT-INSTANCE_ID, says. Undefined for any other name. */
-export function placeOf(name: string): Pick<Entry, "role" | "pool"> | undefined {
-  const [, pool] = /^([a-z][-a-z0-9]*)-\d+-i-[0-9a-f]+$/.exec(name) ?? [];
-  return pool ? { role: pool === "control-plane" ? pool : "worker", pool } : undefined;
+function placeOf(name: string): Pick<Entry, "role" | "pool"> | undefined {
+  const parts = parseNodeName(name);
+  return parts && { role: parts.role, pool: parts.pool };
 }
 
 export function isOwnNode({ metadata }: KubeNode): boolean {

@@ -33,15 +33,12 @@ const conflictSeconds = 300;
 export class Ledger {
   /** As this step last read or wrote them, without those that cannot be read. */
   readonly entries = new Map<string, Entry>();
-  /** Of the keys that the cluster was made with. */
-  readonly keysDigest?: string;
   private lastWrite: Promise<unknown> = Promise.resolve();
 
   private constructor(
     private readonly api: Kubernetes,
     private stored?: StoredLedger,
   ) {
-    this.keysDigest = stored?.metadata.annotations?.[keysAnnotation];
     for (const [name, json] of Object.entries(stored?.data ?? {})) {
       const entry = parseEntry(json);
       if (entry) this.entries.set(name, entry);
@@ -59,6 +56,11 @@ export class Ledger {
       metadata: { name: ledgerName, annotations: { [keysAnnotation]: keysDigest } },
       data: Object.fromEntries([...entries].map(([node, entry]) => [node, JSON.stringify(entry)])),
     });
+  }
+
+  /** Of the keys that the cluster was made with. */
+  get keysDigest(): string | undefined {
+    return this.stored?.metadata.annotations?.[keysAnnotation];
   }
 
   /** Of a machine that must have one. */

@@ -1,97 +1,44 @@
-// What the API shows to have changed since the last `up`. The preview and `status` both ask, and the steps mend it.
-import { apiPort } from "../../components/model/firewall";
-import type { Drift, LookInput } from "../../components/model/step-inputs";
-import type { Io } from "../remote/io";
+// The cluster as its API shows it. The preview, `status` and each turn of a step's loop all start from this.
 import { systemPath } from "../remote/kubernetes";
-import { type Reader, readerOf } from "../remote/replies";
-import { isDead, isNewNode, type KubeNode, marksDigest, noNode, outageOf } from "./cluster/nodes";
-import { ownObjectPaths } from "./cluster/own-objects";
-import { bypassedWebhooks } from "./cluster/webhooks";
-import { ledgerName, ledgerPath, type StoredLedger } from "./ledger";
-import { type Entry, parseEntry } from "./ledger-entry";
-import { isOwnNode, placeOf, unrecordedAddress } from "./ledger-repair";
+import type { Reader } from "../remote/replies";
+import type { KubeNode } from "./cluster/nodes";
+import type { Pod } from "./cluster/pods";
+import type { ClusterConnection } from "./connection";
+import type { Ledger } from "./ledger";
+import type { Entry } from "./ledger-entry";
 
-interface EtcdPod {
-  spec: { nodeName?: string };
-  status: { containerStatuses?: { state?: { waiting?: { reason?: string } } }[] };
+export interface ClusterState {
+  nodes: Map<string, KubeNode>;
+  /** Of etcd, the Events etcd and the API servers. */
+  staticPods: Pod[];
 }
 
-/** A pull request's preview has no route to the API, and should not wait long to find that out. */
-const routeSeconds = 4;
+/** What a planner has to go by. */
+export interface StepState extends ClusterState {
+  entries: Map<string, Entry>;
+  /** The machines that this step has tried in vain, and goes on without. */
+  unreachable: ReadonlySet<string>;
+}
 
-export async function findDrift(read: Reader): Promise<Drift> {
-  // Before the ledger, which lists a machine before its Node appears.
-  const nodes = (await read<{ items: KubeNode[] }>("/api/v1/nodes"))?.items ?? [];
-  const [ledger, objects, webhooks, etcdPods] = await Promise.all([
-    read<StoredLedger>(ledgerPath),
-    Promise.all(ownObjectPaths.map((path) => read(path))),
-    bypassedWebhooks(read),
-    read<{ items: EtcdPod[] }>(
-      `${systemPath}/pods?labelSelector=${encodeURIComponent("component in (etcd,etcd-events)")}`,
-    ),
+const staticPodsQuery = new URLSearchParams({ labelSelector: "component in (etcd,etcd-events,kube-apiserver)" });
+
+export async function observe(read: Reader): Promise<ClusterState> {
+  const [nodes, pods] = await Promise.all([
+    read<{ items: KubeNode[] }>("/api/v1/nodes"),
+    read<{ items: Pod[] }>(`${systemPath}/pods?${staticPodsQuery.toString()}`),
   ]);
-  const missing = ownObjectPaths.filter((_, index) => !objects[index]).map((path) => path.split("/").slice(-2));
-  const machines = Object.entries(ledger?.data ?? {}).flatMap(([name, json]) => {
-    const [entry, node] = [parseEntry(json), nodes.find(({ metadata }) => metadata.name === name)];
-    // An `up` that has not finished joining a machine runs its steps again in any case.
-    return entry && (entry.state === "ready" || entry.registering) ? { name, entry, node } : [];
-  });
-  const mendable = [
-    ...ledgerDamage(ledger, nodes.filter(isOwnNode)),
-    ...missing.map((parts) => `The stack's ${parts.join("/")} is missing.`),
-    ...webhooks.map((name) => `An \`up\` that did not finish has left the webhook ${name} bypassed for repairs.`),
-    ...machines.flatMap(({ name, entry, node }) => machineDrift(name, entry, node, etcdPods?.items ?? [])),
-  ];
-  const dead = machines.filter(({ entry, node }) => (node ? isDead(node) : entry.down === noNode));
-  return { mendable, dead: dead.map(({ name }) => name) };
+  return { nodes: new Map(nodes?.items.map((node) => [node.metadata.name, node])), staticPods: pods?.items ?? [] };
 }
 
-function machineDrift(name: string, entry: Entry, node: KubeNode | undefined, etcdPods: EtcdPod[]): string[] {
-  if (!node) return entry.down === noNode ? [] : [`${name} has no Node.`];
-  const marks = marksDigest({ labels: node.metadata.labels, taints: node.spec.taints }, entry);
-  const crashes = ({ spec, status }: EtcdPod): boolean =>
-    spec.nodeName === name && status.containerStatuses?.[0]?.state?.waiting?.reason === "CrashLoopBackOff";
-  const runs = !isDead(node);
-  return [
-    entry.marks !== undefined && entry.marks !== marks && `${name} has lost a label or a taint that the stack set.`,
-    runs && unrecordedAddress(node, entry) !== undefined && `${name} is not at the address that the stack gave it.`,
-    runs && entry.behind && `${name} missed a change while it was down.`,
-    runs &&
-      (entry.registering === true || isNewNode(node, entry)) &&
-      `${name} has a new Node, which is not set up yet.`,
-    runs &&
-      etcdPods.some(crashes) &&
-      `An etcd on ${name} keeps ending, as a member does that was removed. If it goes on, raise its slot's generation.`,
-    // The API cannot tell that from a dead machine, so the steps ask etcd, once for each outage.
-    !runs &&
-      entry.role === "control-plane" &&
-      entry.down !== outageOf(node) &&
-      `${name} has fallen silent, as a member does that was removed from etcd.`,
-  ].filter((line) => typeof line === "string");
+export async function observeForStep({ api, unreachable }: ClusterConnection, { entries }: Ledger): Promise<StepState> {
+  return { ...(await observe(api.read)), entries, unreachable };
 }
 
-function ledgerDamage(ledger: StoredLedger | undefined, nodes: KubeNode[]): string[] {
-  const title = `The ledger, ConfigMap kube-system/${ledgerName},`;
-  if (!ledger) return [`${title} is gone.`];
-  const data = ledger.data ?? {};
-  const wrong = [
-    ...nodes.map(({ metadata }) => metadata.name).filter((name) => !Object.hasOwn(data, name)),
-    ...Object.entries(data).flatMap(([name, json]) => {
-      const place = placeOf(name);
-      return place && parseEntry(json)?.role === place.role ? [] : name;
-    }),
-  ];
-  return wrong.length > 0 ? [`${title} is wrong about ${wrong.join(", ")}.`] : [];
+/** Whether the step goes on without joining it: it has served, was taken out of the cluster, and does not answer. */
+export function isGivenUp({ entries, unreachable }: StepState, name: string): boolean {
+  return unreachable.has(name) && entries.get(name)?.state === "ready";
 }
 
-/** Prints the drift as JSON, or nothing if the API does not answer. */
-export async function look(io: Io, { host, admin }: LookInput): Promise<string> {
-  const read = readerOf(io, { address: host, port: apiPort, credentials: admin });
-  try {
-    return (await Promise.race([read("/version"), io.clock.pause(routeSeconds)]))
-      ? JSON.stringify(await findDrift(read))
-      : "";
-  } catch {
-    return "";
-  }
+export function staticPod({ staticPods }: ClusterState, component: string, name: string): Pod | undefined {
+  return staticPods.find(({ metadata, spec }) => metadata.labels?.component === component && spec.nodeName === name);
 }

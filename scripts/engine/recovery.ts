@@ -10,6 +10,11 @@ import { inspect } from "./machines/inspection";
 import { Events } from "./membership/events";
 import { noQuorum } from "./membership/plan";
 
+/** A restore needs no API, and sets up each control plane anew. */
+export const rebuildAdvice =
+  "Read /var/log/pods on a control plane. If no API server can be mended, take a snapshot with " +
+  "`npm run cluster -- backup create`, and restore it: see docs/backups.md.";
+
 export async function withLedger<Result>(
   cluster: ClusterConnection,
   workers: WantedNode[],
@@ -33,7 +38,7 @@ async function mendEventsEtcd(cluster: ClusterConnection): Promise<void> {
   const nodes = cluster.access.controlPlanes.filter((node) => healthy.some(({ name }) => name === node.name));
   const machines = await all(nodes.map((node) => cluster.on(node, sshSeconds.running, inspect)));
   if (!machines.some(({ usesEventsEtcd }) => usesEventsEtcd)) {
-    throw new Refusal("etcd is healthy, but no API server answers. Read /var/log/pods on a control plane.");
+    throw new Refusal(`etcd is healthy, but no API server answers. ${rebuildAdvice}`);
   }
   const holders = healthy
     .filter(({ name }) => nodes.some((node) => node.name === name))

@@ -2,9 +2,10 @@ import type { StepInputs } from "../../components/model/step-inputs";
 import type { Io } from "../remote/io";
 import { bootstrap } from "./bootstrap/bootstrap";
 import { installHostKeys } from "./bootstrap/host-keys";
+import { convergeControlPlane } from "./control-plane/control-plane";
+import { look } from "./drift";
 import { reach } from "./hub/reach";
-import { convergeControlPlane } from "./membership/control-plane";
-import { look } from "./observe";
+import { verify } from "./network/verify";
 import { firstBackup } from "./restore/backup";
 import { restore } from "./restore/restore";
 import { addressGuard, guard } from "./retire/guard";
@@ -20,6 +21,7 @@ export const steps: { [Kind in keyof StepInputs]: (io: Io, input: StepInputs[Kin
   "control-plane": convergeControlPlane,
   workers: convergeWorkers,
   retire,
+  verify,
   reach,
   guard,
   "address-guard": addressGuard,

@@ -19,8 +19,8 @@ export const transitions = {
   registrationStarted: () => () => ({ registering: true, podsAstray: true, state: "joined" }),
   registered: () => () => ({ registering: undefined, podsAstray: undefined }),
   cordonStarted: () => () => ({ cordoned: true }),
-  changeMissed: (missed: boolean) => () => ({ behind: missed || undefined }),
-  outageSeen: (down: string | undefined) => () => ({ down }),
+  changeMissed: () => () => ({ behind: true }),
+  visited: (behind: boolean, down: string | undefined) => () => ({ behind: behind || undefined, down }),
 
   /** Claims them before they are set, so that a revert after a failure still removes them. */
   markingStarted: (own: Marks) => (entry) => ({

@@ -39,7 +39,7 @@ upgrade_etcd() {
   if ! (await 240 "the new etcd" etcd_answers); then
     restart_etcd cp "$before_upgrade"/etcd*.yaml "$manifests"
     (await 120 "the old etcd" etcd_answers) ||
-      fail "Neither $(etcd_image) nor the old etcd becomes healthy. If no other member runs, restore the last snapshot."
+      fail "Neither $(etcd_image) nor the old etcd becomes healthy. If no other member runs, set kubernetesVersion back and restore the last backup."
     fail "$(etcd_image) did not become healthy, so the old etcd is back. Its log is in /var/log/pods."
   fi
   await_api_server

@@ -7,14 +7,7 @@ export class Refusal extends Error {}
 export class Unreachable extends Error {}
 
 /** Something answers at a machine's address, and is not that machine. This does not show that the machine is dead. */
-export class WrongHostKey extends Error {
-  constructor(
-    message: string,
-    readonly machine: string,
-  ) {
-    super(message);
-  }
-}
+export class WrongHostKey extends Error {}
 
 export function reason(error: unknown): string {
   if (error instanceof AggregateError) return [...new Set(error.errors.map(reason))].join("; ");

@@ -28,6 +28,9 @@ const changeSeconds = 90;
 const restartSeconds = 180;
 
 export class Etcd {
+  /** The ids of the members that the last `observe` waited for in vain. */
+  private silent: string[] = [];
+
   /** `addresses` are where members might be; the others are found through them. */
   constructor(
     private readonly io: Io,
@@ -50,8 +53,10 @@ export class Etcd {
     let members: EtcdMember[] = [];
     await retry(this.io.clock, silenceSeconds, async () => {
       members = await this.observeOnce();
-      if (members.length === 0 || members.some(({ healthy, learner }) => !healthy && !learner)) throw new Error();
+      const awaited = members.filter(({ id, healthy, learner }) => !healthy && !learner && !this.silent.includes(id));
+      if (members.length === 0 || awaited.length > 0) throw new Error();
     }).catch(() => undefined);
+    this.silent = members.filter(({ healthy, learner }) => !healthy && !learner).map(({ id }) => id);
     return members;
   }
 

@@ -4,7 +4,7 @@ import type { Credentials } from "../../components/model/step-inputs";
 import type { Clock } from "./clock";
 import { reason, Refusal } from "./errors";
 import type { Io, Method, Reply } from "./io";
-import { complaint } from "./replies";
+import { complaint, type Reader } from "./replies";
 import { waitFor } from "./retry";
 
 export interface Metadata {
@@ -32,9 +32,8 @@ export function addressesIn(servers: ApiServers | undefined): string[] {
   return servers?.endpoints?.flatMap(({ addresses }) => addresses) ?? [];
 }
 
-const patienceSeconds = 90;
-
 export class Kubernetes {
+  readonly read: Reader = (path) => this.get(path);
   private current?: Promise<string>;
 
   /** With `clusterUid`, a server of any other cluster counts as not answering. */
@@ -43,6 +42,7 @@ export class Kubernetes {
     readonly addresses: string[],
     private readonly credentials: Credentials,
     private readonly clusterUid?: string,
+    private readonly patienceSeconds = 90,
   ) {}
 
   get clock(): Clock {
@@ -62,7 +62,7 @@ export class Kubernetes {
     if (this.clusterUid === undefined || uid === this.clusterUid) return { ...reply, uid };
     throw new Refusal(
       `${address} serves another cluster: its kube-system UID is ${uid}, not ${this.clusterUid}. Find the control ` +
-        "plane that does, and terminate it.",
+        "plane that does and terminate it. If the stack has it, raise its slot's generation too.",
     );
   }
 
@@ -71,7 +71,7 @@ export class Kubernetes {
     return waitFor(
       this.clock,
       (why) => why,
-      patienceSeconds,
+      this.patienceSeconds,
       async () => {
         try {
           let reply = await this.callAt(await (this.current ??= this.choose()), method, path, body);

@@ -13,6 +13,6 @@ export async function openShell(io: Io, host: Host, privateKey: string, seconds:
     );
   } catch (error) {
     const message = `${host.name}: no SSH at ${host.address || "any public address"}: ${reason(error)}.`;
-    throw error instanceof WrongHostKey ? new WrongHostKey(message, host.name) : new Unreachable(message);
+    throw error instanceof WrongHostKey ? new WrongHostKey(message) : new Unreachable(message);
   }
 }

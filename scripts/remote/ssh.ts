@@ -47,8 +47,7 @@ export class SshShell implements Shell {
         privateKey,
         algorithms: { serverHostKey: ["ssh-ed25519"] },
         hostVerifier: (key: Buffer) => {
-          if (!key.equals(pinned))
-            reject(new WrongHostKey("its host key is not the one that the stack gave it", host.name));
+          if (!key.equals(pinned)) reject(new WrongHostKey("its host key is not the one that the stack gave it"));
           return key.equals(pinned);
         },
         readyTimeout: connectMs,

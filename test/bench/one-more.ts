@@ -35,8 +35,12 @@ async function addOne(count: number): Promise<Figures> {
   const [before, after] = [await deployWorkers(count), await deployWorkers(count + 1)];
   const resources = changed(before, after);
   const steps = resources.flatMap(({ inputs }) => (inputs.create ? [String(inputs.create)] : []));
-  // The first costs two more connections, to the new worker alone.
-  assert.deepEqual(steps, ["host-keys", "workers", "retire"], "Pulumi would run other steps than this benchmark does.");
+  // The first costs two more connections, to the new worker alone. The last needs real pods.
+  assert.deepEqual(
+    steps,
+    ["host-keys", "workers", "retire", "verify"],
+    "Pulumi would run other steps than this benchmark does.",
+  );
 
   const input = nodesInput(after);
   const old = new Set(nodesInput(before).workers.map(({ name }) => name));

@@ -26,6 +26,8 @@ const long = [
   "aws-faults",
   "data",
   "drift",
+  "network",
+  "advice",
   "contract",
 ];
 

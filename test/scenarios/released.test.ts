@@ -1,9 +1,10 @@
-// Stacks that releases have made: the current code must replace and delete nothing in them. No machine boots.
+// Stacks that releases have made, live and recorded: the current code must replace and delete nothing in them.
 import assert from "node:assert/strict";
 import { copyFileSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { awsJson } from "./support/account";
+import { takeOverLiveCluster } from "./support/released-cluster";
 import { attempt, run } from "./support/run";
 
 interface Resource {
@@ -46,6 +47,9 @@ async function importStack(folder: string): Promise<Resource[]> {
   return resources;
 }
 
+// The newest release.
+takeOverLiveCluster("7be9685");
+
 for (const version of versions) {
   test(`a stack of release ${version} has nothing replaced or deleted`, async (t) => {
     const resources = await importStack(join(releases, version));
@@ -61,7 +65,8 @@ for (const version of versions) {
     const { steps, diagnostics = [] }: Preview = JSON.parse(stdout);
     assert.equal(status, 0, diagnostics.map(({ message }) => message).join("\n"));
     const harm = steps
-      .filter(({ op }) => !["same", "update", "create", "read"].includes(op))
+      // An update of an instance can stop it.
+      .filter(({ op, urn }) => (op === "update" ? /:Instance::/.test(urn) : !["same", "create", "read"].includes(op)))
       // An epoch is only an id. A new one is how the steps bring a release's new default to the machines.
       .filter(({ op, urn }) => !(op === "replace" && /Command::cluster-(control-plane|workers)-epoch$/.test(urn)))
       .map(({ op, urn, replaceReasons = [] }) =>

@@ -1,10 +1,11 @@
 // A seeded random walk over edits. Each is struck by a fault, then retried or reverted.
 // LAB_SOAK_SEED, _STEPS and _EDITS choose the walk; the faults' exact timing still varies from run to run.
 import assert from "node:assert/strict";
-import { test } from "node:test";
+import { test, type TestContext } from "node:test";
 import fc from "fast-check";
-import { change, create } from "./support/invariants";
-import { eventually, lab, run } from "./support/run";
+import { cluster } from "./support/cli";
+import { assertSettled, change, create } from "./support/invariants";
+import { eventually, kubectl, lab, run } from "./support/run";
 import {
   cutSshOn,
   edit,
@@ -21,7 +22,7 @@ import {
 } from "./support/stack";
 
 const seed = Number(process.env.LAB_SOAK_SEED ?? 1);
-const steps = Number(process.env.LAB_SOAK_STEPS ?? 40);
+const steps = Number(process.env.LAB_SOAK_STEPS ?? 60);
 const [older, newer] = ["1.33.4", "1.34.3"];
 const chosen = new RegExp(process.env.LAB_SOAK_EDITS ?? "");
 
@@ -67,6 +68,10 @@ const edits: Record<string, (n: number) => [Record<string, unknown>, RegExp[]]> 
     { kubernetesVersion: newer },
     ["upgrading to", "upgrading to", "upgrading its kubelet", "runs"].map((doing) => when(doing, anyOf(0, size(), n))),
   ],
+  restore: (n) => [
+    { "restore.id": `soak-${n}` },
+    ["fetching and checking", "stopping, and setting", "starting from the snapshot"].map((doing) => when(doing)),
+  ],
   "scale the pool": () =>
     setting("workers.general.count") === 1
       ? [{ "workers.general.count": 2 }, joins()]
@@ -108,43 +113,73 @@ async function recoverFromKill(): Promise<void> {
   for (const { id } of (await inventory()).instances) if (!known.includes(id)) await lab("terminate", id);
 }
 
+/** A restore gives up the writes since its snapshot, so it is judged by one write on each side of that. */
+async function restoring(n: number, work: () => Promise<void>): Promise<void> {
+  const [kept, lost] = [`kept-${n}`, `lost-${n}`];
+  await kubectl("create", "configmap", kept);
+  edit({ "restore.snapshot": await cluster("backup", "create") });
+  await kubectl("create", "configmap", lost);
+  await work();
+  await assertSettled();
+  assert.equal(await kubectl("get", "configmaps", kept, lost, "--ignore-not-found", "-o", "name"), `configmap/${kept}`);
+}
+
+/** Of each step that a fault has struck. `large` had or asked for three or more control planes. */
+const struckSteps: { name: string; large: boolean }[] = [];
+const required = ["move the addresses", "upgrade", "restore"].filter((name) => chosen.test(name));
+const missing = () => required.filter((name) => !struckSteps.some((each) => each.name === name));
+const surplusOfLarge = () => struckSteps.reduce((sum, { large }) => sum + (large ? 1 : -1), 0);
+
+/** The dice's edit, unless the walk would then be short of large clusters or of one of the required edits. */
+function steer(rolled: string): string {
+  if (size() === 1 && surplusOfLarge() <= 0 && chosen.test("scale the control plane")) return "scale the control plane";
+  const possible = (name: string) => name !== "upgrade" || setting("kubernetesVersion") === older;
+  const overdue = size() >= 3 && struckSteps.length >= steps / 3 ? missing().find(possible) : undefined;
+  return overdue ?? (possible(rolled) ? rolled : "");
+}
+
+type Roll = typeof dice extends fc.Arbitrary<infer Value> ? Value : never;
+
+/** Says whether it passed. */
+async function takeStep(walk: TestContext, number: number, name: string, roll: Roll): Promise<boolean> {
+  // Neither can go back once it has begun.
+  const goBack = roll.revert && name !== "upgrade" && name !== "restore";
+  const [changes, moments] = edits[name](roll.n);
+  const moment = moments[roll.moment % moments.length];
+  const fault = moment === creates ? "kill Pulumi" : roll.fault;
+  // The others are over in a moment.
+  const slow = /waiting|joining|stopping|starting|moving|upgrading/.test(moment.source);
+  const seconds = roll.delayMs / (slow ? 1000 : 20_000);
+  const large = Math.max(size(), Number(changes["controlPlane.count"] ?? 0)) >= 3;
+  const title = `${name} ${JSON.stringify(changes)} on ${size()}: ${fault} ${seconds} s after ${moment}`;
+  let passed = false;
+  await walk.test(`${number}. ${title}, then ${goBack ? "revert" : "retry"}`, { timeout: 20 * 60_000 }, async (t) => {
+    const work = async () => {
+      const revert = edit(changes);
+      const { struck, status, output } = await upWithFault(moment, seconds, faults[fault]);
+      assert.ok(struck || status === 0, `up failed with no fault:\n${output.slice(-3000)}`);
+      if (struck) struckSteps.push({ name, large });
+      const outcome = status === 0 ? "got through" : "stopped";
+      t.diagnostic(struck ? `fault ${struckSteps.length}; up ${outcome}` : "up ended first");
+      if (status === null) await recoverFromKill();
+      if (goBack) revert();
+      if (goBack || status !== 0) await up();
+    };
+    await (name === "restore" ? restoring(roll.n, work) : change(t, {}, work));
+    passed = true;
+  });
+  return passed;
+}
+
 test(`${steps} faulted steps from seed ${seed}`, async (walk) => {
-  edit({ "workers.general.count": 1, "argocd.enabled": false });
+  edit({ "controlPlane.count": 3, "workers.general.count": 1, "argocd.enabled": false });
   if (chosen.test("upgrade")) edit({ kubernetesVersion: older });
   await create();
-  let faulted = 0;
   for (const [index, roll] of fc.sample(fc.noBias(dice), { seed, numRuns: steps * 2 }).entries()) {
-    if (faulted === steps) break;
-    if (roll.name === "upgrade" && setting("kubernetesVersion") === newer) continue;
-    // An upgrade cannot go back.
-    const goBack = roll.revert && roll.name !== "upgrade";
-    const [changes, moments] = edits[roll.name](roll.n);
-    const moment = moments[roll.moment % moments.length];
-    const fault = moment === creates ? "kill Pulumi" : roll.fault;
-    // The others are over in a moment.
-    const seconds =
-      roll.delayMs / (/waiting|joining|stopping|starting|moving|upgrading/.test(moment.source) ? 1000 : 20_000);
-    const title = `${roll.name} ${JSON.stringify(changes)}: ${fault} ${seconds} s after ${moment}`;
-    let passed = false;
-    await walk.test(
-      `${index + 1}. ${title}, then ${goBack ? "revert" : "retry"}`,
-      { timeout: 20 * 60_000 },
-      async (t) => {
-        await change(t, {}, async () => {
-          const revert = edit(changes);
-          const { struck, status, output } = await upWithFault(moment, seconds, faults[fault]);
-          assert.ok(struck || status === 0, `up failed with no fault:\n${output.slice(-3000)}`);
-          t.diagnostic(
-            struck ? `fault ${++faulted}; up ${status === 0 ? "got through" : "stopped"}` : "up ended first",
-          );
-          if (status === null) await recoverFromKill();
-          if (goBack) revert();
-          if (goBack || status !== 0) await up();
-        });
-        passed = true;
-      },
-    );
-    assert.ok(passed, "the walk stops at its first failure");
+    if (struckSteps.length === steps) break;
+    const name = steer(roll.name);
+    if (name) assert.ok(await takeStep(walk, index + 1, name, roll), "the walk stops at its first failure");
   }
-  assert.equal(faulted, steps);
+  assert.deepEqual([struckSteps.length, missing()], [steps, []]);
+  assert.ok(surplusOfLarge() >= 0, "under half of the steps had three or more control planes");
 });

@@ -1,4 +1,5 @@
 // Each gives what changes in the stack file, or nothing if the preview would refuse it.
+import { brokenImage } from "./cluster/network";
 import type { World } from "./cluster/world";
 import type { Settings, Stack } from "./stack";
 
@@ -22,6 +23,8 @@ export const edits: Record<string, (now: Settings, world: World, stack: Stack) =
   "change the kubelets": (now, world) => ({ maxPods: now.maxPods ? undefined : world.nextNumber() }),
   "change the SANs": (_, world) => ({ certSans: [`name-${world.nextNumber()}`] }),
   "switch the Events etcd": (now) => ({ eventsEtcd: !now.eventsEtcd }),
+  "change flannel": (_, world) => ({ flannel: `template-${world.nextNumber()}` }),
+  "break the network": (_, { random }) => random.pick([{ flannel: brokenImage }, { otherIssuer: true }]),
   converge: (now) => ({ converge: now.converge + 1 }),
   move: (now) => ({ secondInterface: true, advertiseOn: now.advertiseOn === "primary" ? "secondary" : "primary" }),
   "remove the second interfaces": (now, _, { record }) =>

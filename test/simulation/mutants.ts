@@ -16,16 +16,14 @@ export const mutants: Record<string, Change[]> = {
     ["retire/guard.ts", 'if (node) return "it has a Node";', "return undefined;"],
   ],
   "a guard lets every machine go": [["retire/guard.ts", "if (!sign) return;", "return;"]],
-  "a restart is not judged against the quorum": [
-    ["membership/membership.ts", "if (refusal) throw new Refusal(refusal);", ""],
-  ],
+  "a restart is not judged against the quorum": [["membership/plan.ts", "if (dead.length === 0 ||", "if (true ||"]],
   "a restore trusts the record alone": [["restore/restore.ts", '.includes("done")', '.includes("never")']],
   "new control planes get no markers from those that they replace": [
-    ["membership/control-plane.ts", "await inspectLeaving(cluster, ledger)", "[]"],
+    ["control-plane/control-plane.ts", "await inspectLeaving(cluster, ledger)", "[]"],
   ],
   "an unfinished restore can be reverted": [["restore/restore.ts", "({ restoring }) => restoring", "() => false"]],
   "a webhook that is down is not bypassed": [["cluster/webhooks.ts", "wanted ? [...own, bypass] : own", "own"]],
-  "a worker that missed a change never gets it": [["observe.ts", "runs && entry.behind &&", "false &&"]],
+  "a worker that missed a change never gets it": [["drift.ts", "runs && entry.behind &&", "false &&"]],
   "a control plane keeps its bridge under a new Node": [
     ["machines/deleted-node.ts", 'await shell.run("register", {});', ""],
   ],
@@ -34,7 +32,17 @@ export const mutants: Record<string, Change[]> = {
   ],
   "a reverted edit leaves its cordons": [["cluster/nodes.ts", "owned.cordoned && node.spec.unschedulable", "false"]],
   "an upgrade passes over a member whose Node is deleted meanwhile": [
-    ["upgrade/upgrade.ts", "if (!first) await restoreMembersNodes", "if (false) await restoreMembersNodes"],
+    [
+      "control-plane/plan.ts",
+      '"restore-node", withoutNodes',
+      '"restore-node", history.has("snapshot") ? [] : withoutNodes',
+    ],
+  ],
+  "a dead Node holds a broken flannel back, and the up is green": [
+    ["network/daemons.ts", "if (!next) return 0;", "if (!next || blocked) return 0;"],
+  ],
+  "an up ends without a test of Services": [
+    ["network/probe.ts", "const silent = peers", "return; const silent = peers"],
   ],
 };
 

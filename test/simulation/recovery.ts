@@ -1,9 +1,10 @@
 // A person who does what `up` advises and nothing else, and then checks that the cluster is as the stack file says.
 import assert from "node:assert/strict";
 import { kubeletFiles } from "../../components/model/kubeadm/kubelet";
-import { deadAdvice } from "../../components/model/drift";
+import { deadAdvice } from "../../components/model/machine-names";
 import { isReady } from "./cluster/api";
-import { flannelPrefix } from "./cluster/controllers";
+import type { Machine } from "./cluster/machine";
+import { flannelPrefix, hasBrokenFlannel } from "./cluster/network";
 import { published } from "./cluster/scripts";
 import { ledgerKey } from "./cluster/store";
 import type { World } from "./cluster/world";
@@ -12,57 +13,83 @@ import type { Settings, Stack } from "./stack";
 
 const maximumUps = 10;
 
-/** Gives the edit that `advice` asks for, having done whatever else it does. Undefined if it asks for nothing. */
-function follow(
-  advice: string,
-  now: Settings,
-  past: Settings[],
-  world: World,
-  stack: Stack,
-): Partial<Settings> | undefined {
-  const dead = world.machines.filter(({ on }) => !on);
-  const newest = past
-    .map(({ kubernetesVersion }) => kubernetesVersion)
-    .sort()
-    .at(-1);
-  if (/cannot go back/.test(advice)) return { kubernetesVersion: newest };
-  if (/Set kubernetesVersion back/.test(advice)) return { kubernetesVersion: stack.record.kubernetesVersion };
-  if (/Set `restore` again/.test(advice)) {
+interface Situation {
+  advice: string;
+  now: Settings;
+  past: Settings[];
+  world: World;
+  stack: Stack;
+  dead: Machine[];
+}
+
+/** Each gives its edit, having done whatever else it asks for, or nothing if the advice is not this one. */
+export const fixes: Record<string, (situation: Situation) => Partial<Settings> | false | undefined> = {
+  "set the newer version again": ({ advice, past }) =>
+    /cannot go back/.test(advice) && {
+      kubernetesVersion: past
+        .map((each) => each.kubernetesVersion)
+        .sort()
+        .at(-1),
+    },
+  "set the version back": ({ advice, stack }) =>
+    /Set kubernetesVersion back/.test(advice) && { kubernetesVersion: stack.record.kubernetesVersion },
+  // A restore can bring back a broken one, and then any edit of it has Helm install it again.
+  "mend flannel": ({ advice, world }) =>
+    /revert .* edit of flannel/.test(advice) &&
+    hasBrokenFlannel(world) && { flannel: `template-${world.nextNumber()}` },
+  "revert the arguments": ({ advice, now }) =>
+    now.otherIssuer && /Revert the last edit of controlPlane.extraArgs/.test(advice) && { otherIssuer: undefined },
+  "set restore again"({ advice, past, world }) {
+    if (!/Set `restore` again/.test(advice)) return undefined;
     const { restoring } = world.machines.find((machine) => machine.restoring);
     return { restore: past.find(({ restore }) => restore?.id === restoring).restore };
-  }
-  if (/If this restore was done before/.test(advice) && world.finishedRestores.has(now.restore.id))
-    return { restore: undefined };
-  const [, unwanted] = /restored\. (.*) is no longer wanted.*terminate it in EC2/.exec(advice) ?? [];
-  if (unwanted) {
+  },
+  "take restore out": ({ advice, now, world }) =>
+    /If this restore was done before/.test(advice) &&
+    world.finishedRestores.has(now.restore.id) && { restore: undefined },
+  "terminate the old members"({ advice, world }) {
+    const [, unwanted] = /restored\. (.*) is no longer wanted.*terminate it in EC2/.exec(advice) ?? [];
+    if (!unwanted) return undefined;
     // The person is giving up the old cluster.
     world.etcd = undefined;
     for (const machine of world.machines) if (unwanted.includes(machine.instanceId)) world.terminate(machine);
     return {};
-  }
-  const [, sick] = /^(\S+) is not healthy.*stop its instance and raise/.exec(advice) ?? [];
-  if (sick && dead.length === 0) {
+  },
+  "stop a sick member and replace it"({ advice, now, world, dead }) {
+    const [, sick] =
+      /^(\S+?)(?: is not healthy|: its host key was lost)[^]*stop its instance and raise/.exec(advice) ?? [];
+    if (!sick || dead.length > 0) return undefined;
     world.powerOff(world.named(sick));
     return replacing(now, [world.named(sick).slot], world);
-  }
-  if (dead.length === 0 && /raise converge|"Converge again"/.test(advice)) return { converge: now.converge + 1 };
+  },
+  "raise converge": ({ advice, now, dead }) =>
+    dead.length === 0 && /raise converge|"Converge again"/.test(advice) && { converge: now.converge + 1 },
   // Only a restore can have stopped etcd, or a promise is broken.
-  if (dead.length === 0 && !world.etcd && /If they are lost, see docs.backups/.test(advice))
-    return edits.restore(now, world, stack);
-  const replaceable = dead.filter(({ slot }) => advice.includes(`slots.${slot}.generation`));
-  if (replaceable.length > 0 && world.random.chance(0.5)) {
-    return replacing(
-      now,
-      replaceable.map(({ slot }) => slot),
-      world,
-    );
+  restore: ({ advice, now, world, stack, dead }) =>
+    dead.length === 0 &&
+    !world.etcd &&
+    /If they are lost, see docs.backups/.test(advice) &&
+    edits.restore(now, world, stack),
+  "replace a dead machine"({ advice, now, world, dead }) {
+    const slots = dead.map(({ slot }) => slot).filter((slot) => advice.includes(`slots.${slot}.generation`));
+    return slots.length > 0 && world.random.chance(0.5) && replacing(now, slots, world);
+  },
+  "start the dead machines"({ advice, world, dead }) {
+    if (dead.length === 0 || !/start|mend it|replace/i.test(advice)) return undefined;
+    for (const machine of dead) {
+      world.note(`${machine.name} is started`);
+      machine.powerOn();
+    }
+    return {};
+  },
+};
+
+function follow(situation: Situation): Partial<Settings> | undefined {
+  for (const [name, fix] of Object.entries(fixes)) {
+    const edit = fix(situation);
+    if (edit) return (situation.world.count(`advice: ${name}`), edit);
   }
-  if (dead.length === 0 || !/start|mend it|replace/i.test(advice)) return undefined;
-  for (const machine of dead) {
-    world.note(`${machine.name} is started`);
-    machine.powerOn();
-  }
-  return {};
+  return undefined;
 }
 
 /** `past` are the stack files since the cluster was last whole. Gives the one with which it is whole again. */
@@ -75,7 +102,7 @@ export async function recover(world: World, stack: Stack, past: Settings[]): Pro
     // With no API, `status` gives the advice.
     const advice = error ?? (warnings ?? ["Start the machines that are down."]).join("\n");
     if (!advice && !changed) return settings;
-    const edit = follow(advice, settings, past, world, stack);
+    const edit = follow({ advice, now: settings, past, world, stack, dead: world.machines.filter(({ on }) => !on) });
     assert.ok(edit || changed || !error, `With no fault left, \`up\` fails and gives no advice that applies: ${error}`);
     settings = { ...settings, ...edit };
   }

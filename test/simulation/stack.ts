@@ -1,8 +1,10 @@
 // What Pulumi does with the program in components/: the order in which it creates, runs the steps, guards and deletes.
 import type { Drift, WantedNode } from "../../components/model/step-inputs";
+import { statusOf } from "../../scripts/cli/status/report";
 import { steps } from "../../scripts/engine/steps";
 import { reason } from "../../scripts/remote/errors";
 import type { Machine } from "./cluster/machine";
+import { installDaemon, isBroken } from "./cluster/network";
 import { clusterUid } from "./cluster/scripts";
 import type { World } from "./cluster/world";
 import { hosts, Process, type Strike } from "./transports";
@@ -21,6 +23,15 @@ export interface Settings {
   /** The value of a label, and the key of a taint on the workers. */
   label: string;
   maxPods?: number;
+  /** The name of flannel's template. */
+  flannel: string;
+  otherIssuer?: boolean;
+  podSubnet?: string;
+  networkTest?: boolean;
+  /** Holds the workers back. */
+  workerVersion?: string;
+  /** For every pool in `pools`. */
+  retiring?: { drainTimeoutSeconds?: number; discardLocalData?: boolean };
   converge: number;
   restore?: { id: string; snapshot: string };
 }
@@ -35,6 +46,7 @@ export const firstSettings: Settings = {
   secondInterface: false,
   advertiseOn: "primary",
   label: "first",
+  flannel: "first",
   converge: 0,
 };
 
@@ -44,8 +56,12 @@ const ranges = { primary: "10.1.0.0/16", secondary: "10.2.0.0/16" };
 /** No step may take this long. */
 const hangSeconds = 4 * 3600;
 
+const versionOf = (role: string, { kubernetesVersion, workerVersion = kubernetesVersion }: Settings) =>
+  role === "worker" ? workerVersion : kubernetesVersion;
+
 function wantedNode({ name, slot, role, instanceId, privateIp, secondIp }: Machine, settings: Settings): WantedNode {
-  const { secondInterface, advertiseOn, label, maxPods, kubernetesVersion, converge } = settings;
+  const { secondInterface, advertiseOn, label, maxPods, converge } = settings;
+  const kubernetesVersion = versionOf(role, settings);
   return {
     ...{ name, slot, role, instanceId, privateIp, kubernetesVersion, converge },
     ...{ instanceType: "type", region: "region", zone: "zone", sshUser: "admin", hostKey: `key-${instanceId}` },
@@ -106,12 +122,29 @@ export class Stack {
     };
   }
 
+  /** What `npm run cluster -- status` finds wrong, each as "what fix". The outputs are those of `settings`. */
+  async status({ certSans, kubernetesVersion }: Settings): Promise<string> {
+    const machines = [...this.machines.values()].map(({ machine: { name, slot, role, privateIp } }) => ({
+      ...{ name, slot, privateIp, addresses: [privateIp], hostKeys: [""] },
+      controlPlane: role === "control-plane",
+    }));
+    const [controlPlanes, workers] = ["control-plane", "worker"].map((role) =>
+      this.wanted
+        .filter((node) => node.role === role)
+        .map(({ name, advertiseIp }) => ({ nodeName: name, advertiseIp })),
+    );
+    const outputs = { controlPlanes, workers, certSans, kubernetesVersion, clusterUid };
+    const cluster = { machines, bastions: [], admin: credentials, etcdClient: credentials, outputs };
+    const { problems } = await statusOf(new Process(this.world, () => undefined).io(), cluster as never);
+    return problems.map(({ what, fix }) => `${what} ${fix}`).join("\n");
+  }
+
   private createMachines(settings: Settings): string[] {
     const counts = Object.entries({ "control-plane": settings.controlPlanes, ...settings.pools });
     const names = counts.flatMap(([pool, count]) =>
       Array.from({ length: count }, (_, index) => {
         const [slot, role] = [`${pool}-${index}`, pool === "control-plane" ? pool : ("worker" as const)] as const;
-        const name = `${slot} ${settings.generations[slot] ?? 0} ${role === "worker" ? settings.kubernetesVersion : ""}`;
+        const name = `${slot} ${settings.generations[slot] ?? 0} ${role === "worker" ? versionOf(role, settings) : ""}`;
         if (!this.machines.has(name)) this.machines.set(name, { machine: this.world.launch(slot, role) });
         return name;
       }),
@@ -136,19 +169,21 @@ export class Stack {
   }
 
   private async runSteps(settings: Settings, oldMembers: string[]): Promise<void> {
-    const { kubernetesVersion, certSans, eventsEtcd, restore, advertiseOn } = settings;
+    const { kubernetesVersion, certSans, eventsEtcd, restore, advertiseOn, flannel, otherIssuer } = settings;
+    const { networkTest = true } = settings;
     const [controlPlanes, workers] = ["control-plane", "worker"].map((role) =>
       this.wanted.filter((node) => node.role === role),
     );
-    const networking = { podSubnet: "pods", serviceSubnet: "services" };
+    const networking = { podSubnet: settings.podSubnet ?? "pods", serviceSubnet: "services" };
     const input = {
       ...{ sshPrivateKey: "", admin: credentials, etcdClient: credentials, hosts, controlPlanes, eventsEtcd, certSans },
       ...{ lifetimeMinutes: 525_600, files: {}, keysDigest: "keys", nodeFiles: "scripts", clusterUid },
       software: { kubernetesVersion, packages: "", images: "" },
-      clusterConfiguration: JSON.stringify({ kubernetesVersion, certSans, eventsEtcd, networking }),
+      clusterConfiguration: JSON.stringify({ kubernetesVersion, certSans, eventsEtcd, otherIssuer, networking }),
     };
-    const repairs = (this.record.repairs ?? 0) + (this.drift?.mendable.length ? 1 : 0);
-    const epoch = this.epoch("control-plane", { input, repairs, restored: restore?.id });
+    const done = this.record.repairs;
+    const repairs = this.drift?.mendable.length ? (done ?? Math.floor(this.world.clock.now)) + 1 : (done ?? 0);
+    const epoch = this.epoch("control-plane", { input, repairs, restored: restore?.id, flannel });
     const epochs = `${epoch} ${this.epoch("workers", workers)}`;
     const run = async (name: string, kind: keyof typeof steps, trigger: string, more = {}) => {
       if (this.finished.get(name) === trigger) return;
@@ -167,8 +202,18 @@ export class Stack {
     }
     await run("control-plane", "control-plane", String(epoch));
     this.record.kubernetesVersion = kubernetesVersion;
-    for (const kind of ["workers", "retire"] as const) await run(kind, kind, epochs, { workers, pools: {} });
-    Object.assign(this.record, { repairs, advertiseOn });
+    if (this.finished.get("flannel") !== flannel) {
+      if (!this.world.served) throw new Error("Helm cannot reach the API. Start the machines that are down.");
+      installDaemon(this.world.served, "flannel", flannel);
+      this.finished.set("flannel", flannel);
+    }
+    const pools = Object.fromEntries(Object.keys(settings.pools).map((pool) => [pool, settings.retiring]));
+    for (const kind of ["workers", "retire"] as const) await run(kind, kind, epochs, { workers, pools, networkTest });
+    this.record.repairs = repairs;
+    const proven = this.finished.get("verify") === epochs;
+    await run("verify", "verify", epochs, { workers, pools, networkTest });
+    this.record.advertiseOn = advertiseOn;
+    this.world.expect(proven || !isBroken(this.world), "An `up` was green with a broken network.");
   }
 
   private async deleteUnwanted(wanted: string[], { advertiseOn }: Settings): Promise<void> {

@@ -6,13 +6,16 @@ import { Unreachable } from "../../scripts/remote/errors";
 import type { Host, Io, Server, Shell } from "../../scripts/remote/io";
 import { answer } from "./cluster/api";
 import type { Machine } from "./cluster/machine";
-import { runScript } from "./cluster/scripts";
+import { runScript } from "./cluster/run-script";
+import type { Store } from "./cluster/store";
 import type { World } from "./cluster/world";
 
 export const hosts = { public: "public.example", internal: "internal.example" };
 
+const validity = { from: "2000-01-01", to: "9999-01-01" };
 const timeoutSeconds = 10;
-const never = new Promise<never>(() => undefined);
+/** A new one each time, since a shared one would keep every killed step in memory. */
+const never = () => new Promise<never>(() => undefined);
 
 /** Told of each call that can change something, before it takes effect. It may ask for it, or its reply, to be lost. */
 export type Strike = (call: string) => "call" | "reply" | undefined;
@@ -21,6 +24,17 @@ export type Strike = (call: string) => "call" | "reply" | undefined;
 export class Process {
   alive = true;
   private readonly clock: Clock;
+  private readonly computed = {
+    leases: (store: Store) =>
+      store.list("nodes").map(({ metadata: { name } }) => ({
+        metadata: { name, namespace: "kube-node-lease" },
+        spec: { renewTime: new Date((this.world.named(name)?.lastBeat ?? 0) * 1000).toISOString() },
+      })),
+    endpointslices: () => {
+      const servers = this.world.machines.filter(({ serves }) => serves);
+      return [{ endpoints: servers.map(({ kubelet }) => ({ addresses: [kubelet.address] })) }];
+    },
+  };
 
   constructor(
     private readonly world: World,
@@ -78,7 +92,7 @@ export class Process {
     await this.wait(0.02);
     const changes = method !== "GET" && !/member\/list|kv\/range|\/status|rbac|admissionpolic/.test(path);
     const lost = changes && this.strike(`${method} ${path}`);
-    if (!this.alive && lost !== "reply") return never;
+    if (!this.alive && lost !== "reply") return never();
     const machine: Machine = reach(address);
     if (!machine || lost === "call") return this.timeOut(address);
     const reply =
@@ -88,22 +102,11 @@ export class Process {
     if (!reply) throw new Error(`${address}:${port}: connection refused`);
     if (lost || (machine.slow && world.random.chance(0.2))) return this.timeOut(address);
     if (machine.slow) await this.wait(world.random.between(0, 4));
-    return { ...reply, sans: [machine.name], validity: { from: "", to: "" } };
+    return { ...reply, sans: [machine.name, ...(machine.apiServer?.configuration.certSans ?? [])], validity };
   }
 
   private askApi({ serves: store }: Machine, method: string, path: string, body?: object) {
-    const { machines } = this.world;
-    const lease = ({ metadata: { name } }) => ({
-      metadata: { name, namespace: "kube-node-lease" },
-      spec: { renewTime: new Date((this.world.named(name)?.lastBeat ?? 0) * 1000).toISOString() },
-    });
-    const endpoints = () =>
-      machines.filter(({ serves }) => serves).map(({ kubelet }) => ({ addresses: [kubelet.address] }));
-    const computed = {
-      leases: () => store.list("nodes").map(lease),
-      endpointslices: () => [{ endpoints: endpoints() }],
-    };
-    return store && answer(store, method, path, body, computed);
+    return store && answer(store, method, path, body, this.computed);
   }
 
   private async ssh(reach, { name, address }: Host, from?: Machine): Promise<Shell> {
@@ -113,7 +116,7 @@ export class Process {
     if (!machine) return this.timeOut(address);
     const { boots } = machine;
     let [open, cut] = [true, (): void => undefined];
-    const closed = new Promise<void>((resolve) => (cut = resolve)).then(() => (this.alive ? undefined : never));
+    const closed = new Promise<void>((resolve) => (cut = resolve)).then(() => (this.alive ? undefined : never()));
     const end = () => {
       open = false;
       for (const each of [machine, from]) each?.logins.delete(end);
@@ -129,9 +132,9 @@ export class Process {
     const run = async (script: string, input): Promise<string> => {
       await this.wait(0.2);
       const what = `${name}: ${script} ${input.action ?? input.command ?? input.stop ?? ""}`;
-      const changes = !/^(inspect|renew|members|callers|pod-range)$/.test(script);
+      const changes = !/^(inspect|renew|members|callers|pod-range|probe)$/.test(script);
       const lost = changes && this.strike(what);
-      if (!this.alive && lost !== "reply") return never;
+      if (!this.alive && lost !== "reply") return never();
       if (!works() || lost === "call") return broken();
       if (changes) world.note(`runs on ${what}`);
       const outcome = runScript(world, machine, script, input).then(

@@ -9,8 +9,7 @@ import { firstSettings, type Settings, Stack } from "./stack";
 
 const operations = 10;
 
-/** How often each thing happened. */
-export type Counts = Record<string, number>;
+export type Counts = World["counts"];
 
 export interface Outcome {
   seed: number;
@@ -21,7 +20,6 @@ export interface Outcome {
 }
 
 class Walk {
-  readonly counts: Counts = {};
   readonly world: World;
   private readonly stack: Stack;
 
@@ -39,28 +37,24 @@ class Walk {
     for (let done = 0; done < operations; done++) {
       world.trace.length = 0;
       world.snapshots.set(`s3://bucket/${world.nextNumber()}.db`, world.served.copy());
-      const ledgersLost = this.counts["fault: a deleted ledger"];
+      const ledgersLost = world.counts["fault: a deleted ledger"];
       const past = await this.operate(settings);
       await this.endFaults();
       settings = await recover(world, stack, past);
       // A restore that was given up may have stopped only a minority.
       world.etcd ??= world.machines.find(({ serves }) => serves)?.etcd.main.cluster;
-      if (ledgersLost !== this.counts["fault: a deleted ledger"]) tidyNodes(world, stack);
+      if (ledgersLost !== world.counts["fault: a deleted ledger"]) tidyNodes(world, stack);
       assertWhole(world, stack, settings);
       world.served.delete("validatingwebhookconfigurations", "policy");
       assert.equal(world.broken, undefined);
     }
   }
 
-  private count(what: string): void {
-    this.counts[what] = (this.counts[what] ?? 0) + 1;
-  }
-
   private edit(settings: Settings): Settings {
     const name = this.random.pick(Object.keys(edits));
     const changes = edits[name](settings, this.world, this.stack);
     if (!changes) return this.edit(settings);
-    this.count(`edit: ${name}`);
+    this.world.count(`edit: ${name}`);
     const edited = { ...settings, ...changes };
     return this.random.chance(0.3) ? this.edit(edited) : edited;
   }
@@ -71,7 +65,7 @@ class Walk {
     for (;;) {
       const { error } = await this.faultedUp(past.at(-1));
       const next = error ? this.random.pick(["retry", "revert", "edit again"]) : "retry";
-      if (error) this.count(`then: ${next}`);
+      if (error) this.world.count(`then: ${next}`);
       if (next === "revert") past.push(this.allowed(start));
       if (next === "edit again") past.push(this.edit(past.at(-1)));
       if (!error || this.random.chance(0.5)) return past;
@@ -93,13 +87,14 @@ class Walk {
       if (struck >= allowed || !random.chance(rate)) return undefined;
       const name = random.pick(Object.keys(faults));
       struck++;
-      this.count(`fault: ${name}`);
+      this.world.count(`fault: ${name}`);
       world.note(`FAULT: ${name}, at ${call}`);
       return faults[name](world, stack, call);
     };
     const outcome = await stack.up(settings);
     [stack.strike, stack.deletesAnyway] = [() => undefined, false];
-    if (struck > 0) for (const what of ["faulted", `size: ${size >= 5 ? 5 : size >= 3 ? 3 : 1}`]) this.count(what);
+    if (struck > 0)
+      for (const what of ["faulted", `size: ${size >= 5 ? 5 : size >= 3 ? 3 : 1}`]) this.world.count(what);
     return outcome;
   }
 
@@ -115,14 +110,14 @@ class Walk {
 
 export async function walk(seed: number): Promise<Outcome> {
   const life = new Walk(new Random(seed));
-  const { world, counts } = life;
+  const { world } = life;
   const [{ write }, { stackTraceLimit }] = [process.stderr, Error];
   // The steps' progress goes into the trace. Their many errors are cheaper without a stack.
   process.stderr.write = (text) => (world.note(`  ${String(text).trimEnd()}`), true);
   Error.stackTraceLimit = 0;
   const failure = await world.clock.run(life.run()).catch((error: Error) => error.message);
   [process.stderr.write, Error.stackTraceLimit] = [write, stackTraceLimit];
-  return { seed, counts, failure: failure || undefined, trace: failure ? world.trace : [] };
+  return { seed, counts: world.counts, failure: failure || undefined, trace: failure ? world.trace : [] };
 }
 
 export function report({ seed, failure, trace }: Outcome): string {

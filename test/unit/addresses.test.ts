@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { before, describe, it } from "node:test";
 import { overlap, routerOf } from "../../components/model/cidr";
 import { maxZones, subnetCidr, tierRange } from "../../components/model/zones";
-import { addressToLeave } from "../../scripts/engine/addresses/addresses";
+import { addressToLeave } from "../../scripts/engine/machines/differences";
 import type { Entry } from "../../scripts/engine/ledger-entry";
 import { refuseRestart } from "../../scripts/engine/membership/plan";
 import { deploy, type Deployment } from "./support/deployment";
@@ -55,15 +55,13 @@ describe("checks on the interfaces", () => {
 });
 
 describe("a node's move", () => {
-  const leave = (entry: Partial<Entry> | undefined, advertiseIp: string) =>
-    addressToLeave(entry as Entry, { advertiseIp });
+  const leave = (entry: Partial<Entry>, advertiseIp: string) => addressToLeave(entry as Entry, { advertiseIp });
 
   it("leaves whichever address is not wanted, however far an earlier attempt got", () => {
     assert.equal(leave({ address: "old" }, "new"), "old");
     assert.equal(leave({ address: "new", movingFrom: "old" }, "new"), "old");
     assert.equal(leave({ address: "new", movingFrom: "old" }, "old"), "new");
     assert.equal(leave({ address: "new" }, "new"), undefined);
-    assert.equal(leave(undefined, "new"), undefined);
   });
 
   it("is refused when the others could not keep a quorum that they have now", () => {

@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import { describe, it } from "node:test";
 import { marksDigest } from "../../scripts/engine/cluster/nodes";
 import { ledgerPath } from "../../scripts/engine/ledger";
-import { findDrift } from "../../scripts/engine/observe";
+import { findDrift } from "../../scripts/engine/drift";
+import { observe } from "../../scripts/engine/observe";
 import type { Reader } from "../../scripts/remote/replies";
 
 const names = { "control-plane": "control-plane-0-i-0a", worker: "web-0-i-0b" };
@@ -24,7 +25,8 @@ function drift(
     },
     [ledgerPath]: { data: { [name]: JSON.stringify({ role, state: "ready", marks, ...facts, ...owned, ...entry }) } },
   };
-  return findDrift((async (path) => objects[path] ?? { items: [] }) as Reader);
+  const read = (async (path) => objects[path] ?? { items: [] }) as Reader;
+  return observe(read).then((state) => findDrift(read, state));
 }
 
 const mendable = async (...args: Parameters<typeof drift>) => (await drift(...args)).mendable.join("\n");

@@ -1,12 +1,14 @@
 import assert from "node:assert/strict";
 import { describe, it } from "node:test";
 import { recordOf, repairsRecord } from "../../components/model/record";
+import { parseNodeName } from "../../components/model/machine-names";
 import type { KubeNode } from "../../scripts/engine/cluster/nodes";
 import { withBypass } from "../../scripts/engine/cluster/webhooks";
 import { ledgerPath } from "../../scripts/engine/ledger";
 import type { Entry } from "../../scripts/engine/ledger-entry";
-import { placeOf, repairEntries } from "../../scripts/engine/ledger-repair";
-import { findDrift } from "../../scripts/engine/observe";
+import { repairEntries } from "../../scripts/engine/ledger-repair";
+import { findDrift } from "../../scripts/engine/drift";
+import { observe } from "../../scripts/engine/observe";
 import type { Reader } from "../../scripts/remote/replies";
 import { deploy } from "./support/deployment";
 import { specOf, zones } from "./support/settings";
@@ -37,10 +39,10 @@ const whole = repaired({}, [node(member), node(worker)]);
 
 describe("the ledger's repair", () => {
   it("tells the stack's machines by their names", () => {
-    assert.deepEqual([member, worker, "control-plane-x-0-i-0c", "ip-10-0-0-1"].map(placeOf), [
-      { role: "control-plane", pool: "control-plane" },
-      { role: "worker", pool: "web-2" },
-      { role: "worker", pool: "control-plane-x" },
+    assert.deepEqual([member, worker, "control-plane-x-0-i-0c", "ip-10-0-0-1"].map(parseNodeName), [
+      { role: "control-plane", pool: "control-plane", slot: "control-plane-2" },
+      { role: "worker", pool: "web-2", slot: "web-2-1" },
+      { role: "worker", pool: "control-plane-x", slot: "control-plane-x-0" },
       undefined,
     ]);
   });
@@ -79,9 +81,8 @@ describe("drift in the stack's own objects", () => {
       [ledgerPath]: { data },
       ...objects,
     };
-    return findDrift((async (path) => (path in all ? all[path] : { items: [] })) as Reader).then(
-      ({ mendable }) => mendable,
-    );
+    const read = (async (path) => (path in all ? all[path] : { items: [] })) as Reader;
+    return observe(read).then(async (state) => (await findDrift(read, state)).mendable);
   };
 
   it("is not found in a whole cluster", async () => assert.deepEqual(await damage({}), []));
@@ -117,8 +118,12 @@ it("a webhook's bypass is added once, and leaves the user's own conditions", () 
 
 it("drift reruns the steps once, and a whole cluster shows no change before or after", async () => {
   const { network, kubernetes } = recordOf(specOf(), zones);
-  const run = async (count: number, damage: string) => {
-    const parts = Object.entries({ network, kubernetes, repairs: repairsRecord(count) });
+  const run = async (count: number | undefined, damage: string) => {
+    const parts = Object.entries({
+      network,
+      kubernetes,
+      ...(count !== undefined && { repairs: repairsRecord(count) }),
+    });
     const cluster = await deploy(
       {},
       { damage, record: Object.fromEntries(parts.map(([name, part]) => [name, JSON.stringify(part)])) },
@@ -135,4 +140,5 @@ it("drift reruns the steps once, and a whole cluster shows no change before or a
   const [before, during, after] = [await run(0, ""), await run(0, "The ledger is gone."), await run(1, "")];
   assert.notDeepEqual(during[0], before[0]);
   assert.deepEqual(after, during);
+  assert.notDeepEqual((await run(undefined, "The ledger is gone."))[0], after[0], "with the count lost");
 });

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { describe, it } from "node:test";
-import { type Action, type Member, planMembership } from "../../scripts/engine/membership/plan";
+import { type Member, type MemberChange, planMembership } from "../../scripts/engine/membership/plan";
 import { afterJoin, afterRemoval, quorate, safeOrderExists } from "./support/etcd";
 
 const both = [false, true];
@@ -32,7 +32,7 @@ function* cases(): Generator<[Member[], string[]]> {
   }
 }
 
-function apply(members: Member[], { kind, name }: Action): Member[] {
+function apply(members: Member[], { kind, name }: MemberChange): Member[] {
   const member = members.find((candidate) => candidate.name === name);
   if (kind === "join") {
     assert.ok(!member, `${name} joins twice`);
@@ -43,7 +43,7 @@ function apply(members: Member[], { kind, name }: Action): Member[] {
   return afterRemoval(members, member) ?? assert.fail(`removing ${name} costs the quorum`);
 }
 
-function judgeActions(start: Member[], joiners: string[], actions: Action[]): void {
+function judgeActions(start: Member[], joiners: string[], actions: MemberChange[]): void {
   let members = start;
   for (const [index, action] of actions.entries()) {
     members = apply(members, action);

@@ -24,6 +24,7 @@ describe("add-ons", () => {
       "cluster-first-backup",
       "cluster-root",
       "cluster-root-repository",
+      "cluster-verify",
     ]);
   });
 

@@ -1,10 +1,13 @@
 import assert from "node:assert/strict";
 import { describe, it } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import * as pulumi from "@pulumi/pulumi";
 import { settingsFromConfig } from "../../components";
+import { makePlan, validate } from "../../components/resolve/plan";
 import { deploy } from "./support/deployment";
 import { apart, statefulSet } from "./support/fit";
 import { chartOf, givenTo } from "./support/helm";
+import { required } from "./support/settings";
 
 const servers = () => chartOf([statefulSet("server", 3, apart("server"))]);
 
@@ -40,6 +43,22 @@ describe("charts", () => {
     const chart = servers();
     await deploy({ charts: { later: { chart, values: { id: pulumi.output(pulumi.unknown) } } } });
     assert.throws(() => givenTo(chart), /ENOENT/);
+  });
+
+  it("are judged although a value takes long, and no machine leaves before that", async () => {
+    const late = () => pulumi.output(sleep(5500, "late"));
+    const workers = (count: number) => ({ general: { count } });
+    const chart = servers();
+    await deploy({ charts: { db: { chart, values: { id: late() } } }, workers: workers(3) });
+    assert.deepEqual(givenTo(chart).values, { id: "late" });
+
+    const spec = validate("cluster", {
+      ...required,
+      charts: { db: { chart, values: { id: late() } } },
+      workers: workers(2),
+    });
+    const plan = await makePlan("cluster", { id: Promise.resolve("p/s"), clusterNames: new Set() } as never, spec, {});
+    await assert.rejects(plan.chartsJudged, /These settings cannot work[^]*charts.db/);
   });
 
   it("keep a secret of the stack file out of the state's plain text", async () => {

@@ -97,6 +97,16 @@ describe("resource options", () => {
     );
   });
 
+  it("test the network last, after any edit that can reach the cluster", async () => {
+    const verify = cluster.step("verify");
+    for (const earlier of [cluster.step("retire"), ...cluster.all("Release")]) cluster.assertOrder(earlier, verify);
+    assert.match(verify.inputs.environment.KUBEADM_AWS_EPOCH, /control-plane-epoch .*workers-epoch .*verify-epoch$/);
+    const trigger = (deployment: Deployment) => String(deployment.step("verify-epoch").inputs.triggers);
+    const runsAfter = async (edit: object) => trigger(await deploy({ ...typical, ...edit })) !== trigger(cluster);
+    assert.equal(await runsAfter({ argocd: { enabled: false } }), true);
+    assert.equal(await runsAfter({ tags: { team: "web" }, deletionProtection: true }), false);
+  });
+
   const edits: [edit: object, renewed: string[]][] = [
     [{ controlPlane: { count: 3, generation: 1 } }, ["control-plane"]],
     [{ api: {} }, ["control-plane"]],

@@ -1,20 +1,22 @@
-// Looks at a cluster through any control plane that answers. It changes nothing, and judges nothing.
+// Looks at a cluster through any control plane that answers. It judges nothing, and leaves nothing behind.
 import { X509Certificate } from "node:crypto";
 import { apiPort } from "../../../components/model/firewall";
 import { healthPath } from "../../../components/model/health";
 import { etcdPorts, eventsPorts } from "../../../components/model/kubeadm/cluster-configuration";
 import { pendingPodsPath, type Pod, reasonOf } from "../../../components/model/pending-pods";
 import type { Drift } from "../../../components/model/step-inputs";
-import { internalIp, type KubeNode, readiness, versionOf } from "../../engine/cluster/nodes";
-import { findDrift } from "../../engine/observe";
+import { internalIp, readiness, versionOf } from "../../engine/cluster/nodes";
+import { findDrift } from "../../engine/drift";
+import { observe as observeApi } from "../../engine/observe";
 import { reason } from "../../remote/errors";
 import { Etcd } from "../../remote/etcd";
-import type { Reply } from "../../remote/io";
+import type { Io, Reply } from "../../remote/io";
 import { Kubernetes } from "../../remote/kubernetes";
 import { type Reader, readerOf } from "../../remote/replies";
 import { listBackups } from "../backup";
 import { reach } from "../reach";
 import type { StackCluster, StackMachine } from "../state";
+import { type NetworkTest, testNetwork } from "./network";
 
 /** A part that is absent could not be seen, and `unseen` says why. */
 export interface Observation {
@@ -26,6 +28,7 @@ export interface Observation {
   lastBackup?: { address: string; ageMinutes: number };
   pendingPods?: { name: string; ageMinutes: number; reason: string }[];
   drift?: Drift;
+  network?: NetworkTest;
   unseen: { ssh?: string; api?: string; backups?: string };
 }
 
@@ -45,7 +48,7 @@ function certificate(name: string, { from, to }: Reply["validity"]): Observation
   return { name, starts: new Date(from).toISOString(), expires: new Date(to).toISOString() };
 }
 
-export async function observe(cluster: StackCluster): Promise<Observation> {
+export async function observe(io: Io, cluster: StackCluster): Promise<Observation> {
   const { admin, etcdClient, backups } = cluster;
   const own = { "the kubeconfig": admin.cert, "the CA": admin.ca, "etcd's CA": etcdClient.ca };
   const certificates = Object.entries(own).flatMap(([name, pem]) => {
@@ -59,17 +62,19 @@ export async function observe(cluster: StackCluster): Promise<Observation> {
   };
   await Promise.all([
     lookAtBucket().catch((error: unknown) => (seen.unseen.backups = reason(error))),
-    lookInside(cluster, seen).catch((error: unknown) => (seen.unseen.ssh = reason(error) || "The stack has none yet.")),
+    lookInside(io, cluster, seen).catch(
+      (error: unknown) => (seen.unseen.ssh = reason(error) || "The stack has none yet."),
+    ),
   ]);
   return seen;
 }
 
-async function lookInside(cluster: StackCluster, seen: Observation): Promise<void> {
+async function lookInside(outside: Io, cluster: StackCluster, seen: Observation): Promise<void> {
   const controlPlanes = cluster.machines.filter(({ controlPlane }) => controlPlane);
-  const { shell } = await Promise.any(controlPlanes.map((machine) => reach(cluster, machine)));
+  const { shell } = await Promise.any(controlPlanes.map((machine) => reach(cluster, machine, outside)));
   const { io } = shell;
   const addresses = controlPlanes.map(({ privateIp }) => privateIp);
-  const api = new Kubernetes(io, addresses, cluster.admin);
+  const api = new Kubernetes(io, addresses, cluster.admin, undefined, 0);
   // Members listen only on their advertised address, and each names the others.
   const second = cluster.outputs.controlPlanes?.flatMap(({ secondaryIp }) => secondaryIp ?? []) ?? [];
   const etcd = (ports: Etcd["ports"]): Promise<Member[]> =>
@@ -87,6 +92,7 @@ async function lookInside(cluster: StackCluster, seen: Observation): Promise<voi
   const read = serving && readerOf(io, { address: serving.privateIp, port: apiPort, credentials: cluster.admin });
   if (read) await objects(read, seen).catch((error: unknown) => (seen.unseen.api = reason(error)));
   else seen.unseen.api = "No API server is ready.";
+  if (seen.nodes?.some(({ ready }) => ready)) seen.network = await testNetwork(outside, cluster, api);
 }
 
 async function members(etcd: Etcd): Promise<Member[]> {
@@ -111,18 +117,18 @@ async function apiServer(
 
 /** One attempt each, since someone is waiting. */
 async function objects(read: Reader, seen: Observation): Promise<void> {
-  const list = async <Kind>(path: string): Promise<Kind[]> => (await read<{ items: Kind[] }>(path))?.items ?? [];
-  seen.nodes = (await list<KubeNode>("/api/v1/nodes")).map((node) => ({
+  const state = await observeApi(read);
+  seen.nodes = [...state.nodes.values()].map((node) => ({
     name: node.metadata.name,
     version: versionOf(node),
     ready: readiness(node).status === "True",
     cordoned: node.spec.unschedulable ?? false,
     address: internalIp(node),
   }));
-  seen.pendingPods = (await list<Pod>(pendingPodsPath)).map(({ metadata, status }) => ({
+  seen.pendingPods = (await read<{ items: Pod[] }>(pendingPodsPath))?.items.map(({ metadata, status }) => ({
     name: `${metadata.namespace}/${metadata.name}`,
     ageMinutes: minutesSince(new Date(metadata.creationTimestamp ?? 0)),
     reason: reasonOf(status),
   }));
-  seen.drift = await findDrift(read);
+  seen.drift = await findDrift(read, state);
 }

@@ -1,5 +1,7 @@
 // What is wrong with a cluster, each with the edit or command that mends it.
 import { lateMinutes } from "../../../components/model/backup-settings";
+import { deadAdvice, generationSetting } from "../../../components/model/machine-names";
+import { rebuildAdvice } from "../../engine/recovery";
 import { reachAdvice } from "../reach";
 import type { StackCluster } from "../state";
 import type { Member, Observation } from "./observe";
@@ -37,6 +39,7 @@ export function problemsOf(stack: Stack, seen: Observation, now: Date): Problem[
     ...apiServers(stack, seen),
     ...nodes(stack, seen),
     ...(seen.drift?.mendable ?? []).map((what) => ({ what, fix: up })),
+    ...(seen.network?.fix ? [{ what: seen.network.what, fix: seen.network.fix }] : []),
     ...certificates(seen, now),
     ...backups(stack, seen),
     ...(seen.pendingPods ?? []).flatMap(({ name, ageMinutes, reason }) =>
@@ -79,12 +82,13 @@ function etcd(stack: Stack, { etcd: main, eventsEtcd = [] }: Observation): Probl
       ...when(
         !healthy,
         `The etcd member ${name} ${learner ? "has not finished joining" : "does not answer"}.`,
-        learner ? up : mendMachine(stack, name),
+        learner ? "If an `up` has failed, run it again. Otherwise remove it with etcdctl." : mendMachine(stack, name),
       ),
       ...when(
         bytes > largeBytes || errors.length > 0,
         `The etcd member ${name} holds ${Math.round(bytes / 2 ** 20)} MiB of its 2,048. ${errors.join(" ")}`.trim(),
-        "Delete objects that are not needed, then run `etcdctl defrag` and `etcdctl alarm disarm` in its pod.",
+        "Delete objects that are not needed. Then take a snapshot with `npm run cluster -- backup create` and restore " +
+          "it, which compacts the data and ends an alarm.",
       ),
     ]),
     ...eventsEtcd.flatMap(({ name, healthy }) =>
@@ -100,7 +104,11 @@ function etcd(stack: Stack, { etcd: main, eventsEtcd = [] }: Observation): Probl
 function apiServers(stack: Stack, { apiServers: servers = [], unseen }: Observation): Problem[] {
   const each = servers.flatMap(({ name, trouble, sans }) => {
     if (trouble) {
-      const fix = trouble.includes("expired") ? up : mendMachine(stack, name);
+      // With no API at all, nothing can join in its place.
+      const mend = servers.every((server) => server.trouble)
+        ? `If it is down, start it. ${rebuildAdvice}`
+        : mendMachine(stack, name);
+      const fix = trouble.includes("expired") ? up : mend;
       return [{ what: `The API server on ${name} is not ready: ${trouble}.`, fix }];
     }
     const missing = stack.outputs.certSans?.filter((san) => !sans.includes(san)) ?? [];
@@ -126,7 +134,7 @@ function nodes(stack: Stack, { nodes: seen, drift }: Observation): Problem[] {
       [...controlPlanes, ...workers].find(({ nodeName }) => nodeName === name)?.advertiseIp ?? node.address;
     const version = (controlPlane && kubernetesVersion) || node.version;
     return [
-      ...when(!node.ready, `${name} is not Ready.`, mendMachine(stack, name)),
+      ...when(!node.ready, `${name} is not Ready.`, deadAdvice(name)),
       ...when(
         node.cordoned,
         `${name} is cordoned.`,
@@ -135,7 +143,7 @@ function nodes(stack: Stack, { nodes: seen, drift }: Observation): Problem[] {
       ...when(
         node.address !== address,
         `${name} advertises ${node.address}, and the outputs say ${address}.`,
-        converge,
+        `If an \`up\` has failed, run it again. Otherwise replace it by raising ${generationSetting(name)}.`,
       ),
       ...when(node.version !== version, `${name} runs ${node.version}, and the outputs say ${version}.`, converge),
     ];
@@ -162,6 +170,7 @@ function backups({ backups: settings }: Stack, { lastBackup, unseen }: Observati
   return when(
     !lastBackup || lastBackup.ageMinutes > lateMinutes(settings.everyMinutes),
     lastBackup ? `The last backup is ${lastBackup.ageMinutes} min old.` : "There is no backup.",
-    "Run `npm run cluster -- backup create`, and read `journalctl --unit kubeadm-aws-backup` on etcd's leader.",
+    "Take one with `npm run cluster -- backup create`. Raise `converge` to set up the timers again, whose log is " +
+      "`journalctl --unit kubeadm-aws-backup` on etcd's leader.",
   );
 }

@@ -1,5 +1,6 @@
 import { printable } from "../../../components/model/findings";
 import { plural } from "../../../components/model/words";
+import type { Io } from "../../remote/io";
 import { aligned } from "../plan/columns";
 import type { StackCluster } from "../state";
 import { type Member, type Observation, observe } from "./observe";
@@ -12,8 +13,8 @@ export interface Status extends Omit<Observation, "unseen"> {
   problems: Problem[];
 }
 
-export async function statusOf(cluster: StackCluster): Promise<Status> {
-  const seen = await observe(cluster);
+export async function statusOf(io: Io, cluster: StackCluster): Promise<Status> {
+  const seen = await observe(io, cluster);
   const parts = Object.entries(seen).filter(([key]) => key !== "unseen");
   return {
     ...(Object.fromEntries(parts) as Omit<Observation, "unseen">),
@@ -33,7 +34,7 @@ function memberRow({ name, address, healthy, learner, leader, bytes }: Member): 
 }
 
 export function describeStatus(status: Status): string {
-  const { nodes, etcd, eventsEtcd, apiServers, certificates, lastBackup, pendingPods, problems } = status;
+  const { nodes, etcd, eventsEtcd, apiServers, certificates, lastBackup, network, pendingPods, problems } = status;
   const spare = status.failuresTolerated ?? -1;
   return [
     ...section(
@@ -58,6 +59,7 @@ export function describeStatus(status: Status): string {
       "Certificates end",
       certificates.map(({ name, expires }) => [name, expires]),
     ),
+    ...section("Network", network && [[network.what]]),
     ...section("Last backup", lastBackup && [[lastBackup.address, `${lastBackup.ageMinutes} min ago`]]),
     ...section(
       "Pending pods",

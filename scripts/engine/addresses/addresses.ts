@@ -8,20 +8,8 @@ import { type KubeNode, nodePath } from "../cluster/nodes";
 import { deletePods } from "../cluster/pods";
 import { type ClusterConnection, sshSeconds } from "../connection";
 import type { Ledger } from "../ledger";
-import type { Entry } from "../ledger-entry";
+import { addressToLeave } from "../machines/differences";
 import { transitions } from "../transitions";
-
-/** The address that a node has yet to leave: its old one or, when a move is reverted, its new one. */
-export function addressToLeave(
-  entry: Entry | undefined,
-  { advertiseIp }: Pick<WantedNode, "advertiseIp">,
-): string | undefined {
-  return entry?.address === advertiseIp ? entry.movingFrom : entry?.address;
-}
-
-export function interfaceDiffers(entry: Entry | undefined, { secondary }: WantedNode): boolean {
-  return entry !== undefined && entry.secondary !== secondary?.address;
-}
 
 export class Addresses {
   constructor(
@@ -29,23 +17,13 @@ export class Addresses {
     private readonly ledger: Ledger,
   ) {}
 
-  /** Before any node moves. */
-  async addInterface(node: WantedNode): Promise<void> {
-    if (node.secondary) await this.alignInterface(node, "setting up its");
-  }
-
-  /** After every node of its role has moved. */
-  async removeInterface(node: WantedNode): Promise<void> {
-    if (!node.secondary) await this.alignInterface(node, "giving up any");
-  }
-
   /** `judge` runs just before the machine's programs restart, and `mend` once they have the new address. */
   async move(
     node: WantedNode,
     { judge, mend }: Partial<Record<"judge" | "mend", () => Promise<unknown>>> = {},
   ): Promise<void> {
     const { cluster, ledger } = this;
-    const [from, to] = [addressToLeave(ledger.entries.get(node.name), node), node.advertiseIp];
+    const [from, to] = [addressToLeave(ledger.get(node.name), node), node.advertiseIp];
     if (!from) return;
     await cluster.on(node, sshSeconds.running, async (shell) => {
       await ledger.record(node.name, transitions.moveStarted(from, to));
@@ -62,10 +40,9 @@ export class Addresses {
     say(`${node.name}: has moved`);
   }
 
-  private async alignInterface(node: WantedNode, doing: string): Promise<void> {
+  async setInterface(node: WantedNode): Promise<void> {
     const { cluster, ledger } = this;
-    if (!interfaceDiffers(ledger.entries.get(node.name), node)) return;
-    say(`${node.name}: ${doing} second interface`);
+    say(`${node.name}: ${node.secondary ? "setting up its" : "giving up any"} second interface`);
     // Once it has answered, so that a revert does not need a machine that was never touched.
     await cluster.on(node, sshSeconds.running, async (shell) => {
       await ledger.record(node.name, transitions.interfaceChangeStarted());

@@ -8,7 +8,7 @@ import type { Pod } from "../cluster/pods";
 import type { ClusterConnection } from "../connection";
 import type { Ledger } from "../ledger";
 import type { Membership } from "../membership/membership";
-import { type Addresses, addressToLeave } from "./addresses";
+import type { Addresses } from "./addresses";
 
 export class MemberMove {
   constructor(
@@ -18,27 +18,20 @@ export class MemberMove {
     private readonly addresses: Addresses,
   ) {}
 
-  /** Has etcd dial each member where an interrupted move left it, wanted or not. Says whether there was such a move. */
-  async catchUp(): Promise<boolean> {
-    const moving = this.ledger.ofRole("control-plane").filter(([, { movingFrom }]) => movingFrom);
-    for (const [name] of moving) {
-      for (const etcd of await this.etcdsOf(name)) {
-        const member = (await etcd.observe()).find((candidate) => candidate.name === name);
-        if (member?.healthy) await etcd.follow(name, member.listens);
-      }
+  /** Has etcd dial a member where an interrupted move left it, wanted or not. */
+  async catchUp(name: string): Promise<void> {
+    for (const etcd of await this.etcdsOf(name)) {
+      const member = (await etcd.observe()).find((candidate) => candidate.name === name);
+      if (member?.healthy) await etcd.follow(name, member.listens);
     }
-    return moving.length > 0;
   }
 
   /** `configure` applies the node's other settings, and waits until its API server is in service. */
   async move(node: WantedNode, configure: () => Promise<unknown>): Promise<void> {
-    const entry = this.ledger.entries.get(node.name);
-    if (!addressToLeave(entry, node)) return;
     // One that is halfway was reached at both addresses when it set out.
-    if (!entry?.movingFrom) await awaitNewTargets(this.cluster, node);
-    // Twice: so that a refusal leaves no trace, and since the ledger's write can take long enough for a member to die.
+    if (!this.ledger.get(node.name).movingFrom) await awaitNewTargets(this.cluster, node);
+    // Once more, since that wait and the ledger's write can take long enough for a member to die.
     const judge = (): Promise<void> => this.membership.checkRestart(node.name);
-    await judge();
     const etcds = await this.etcdsOf(node.name);
     const mend = async (): Promise<void> => {
       for (const etcd of etcds) await etcd.follow(node.name, node.advertiseIp);

@@ -13,7 +13,8 @@ type Named = Pick<WantedNode, "name">;
 
 const seconds = 600;
 
-const targetAdvice = "Look at its targets' health; `pulumi refresh` and `pulumi up` put back a missing one.";
+const targetAdvice =
+  "Look at its targets' health. `pulumi refresh --target '**TargetGroupAttachment::**'` and `pulumi up` put back a missing one.";
 
 // With no healthy target a load balancer tries them all, so one good answer proves little.
 const answersInARow = 10;

@@ -14,7 +14,7 @@ export function isDnsPod({ metadata }: Pod): boolean {
   return metadata.namespace === "kube-system" && metadata.labels?.["k8s-app"] === matchLabels["k8s-app"];
 }
 
-function listDnsPods(api: Kubernetes): Promise<Pod[]> {
+export function listDnsPods(api: Kubernetes): Promise<Pod[]> {
   return api.list<Pod>(`${systemPath}/pods`, { labelSelector: "k8s-app=kube-dns" });
 }
 

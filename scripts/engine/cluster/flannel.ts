@@ -1,6 +1,8 @@
 // Tells flannel which address carries a node's tunnel. Left alone, it takes the interface with the default route.
 import type { WantedNode } from "../../../components/model/step-inputs";
+import { reason } from "../../remote/errors";
 import type { Kubernetes } from "../../remote/kubernetes";
+import { say } from "../../remote/log";
 import { waitFor } from "../../remote/retry";
 import { type KubeNode, nodePath } from "./nodes";
 import { deletePods } from "./pods";
@@ -28,11 +30,15 @@ export async function pointFlannel(api: Kubernetes, node: WantedNode): Promise<v
   const { name, advertiseIp } = node;
   await api.patch(nodePath(name), flannelAddress(node));
   const ran = await restartFlannel(api, node);
-  await waitFor(api.clock, `${name}: waiting for flannel to use ${advertiseIp}`, 300, async () => {
+  await waitFor(api.clock, `${name}: waiting for flannel to use ${advertiseIp}`, 180, async () => {
     const published = tunnelAddress(await api.get<KubeNode>(nodePath(name)));
     // A new cluster has no flannel yet.
     if (published === advertiseIp || (!published && !ran)) return;
-    const advice = "Look at its pod in kube-flannel, and for an --iface in flannel.values.";
+    const advice = "Mend or revert the last edit of flannel, and take any --iface out of flannel.values.";
     throw new Error(`${name}: flannel does not use ${advertiseIp}. ${advice}`);
+  }).catch((error: unknown) => {
+    if (node.role === "worker") throw error;
+    // That edit is applied only after the control planes' step, so the network's proof fails in its place.
+    say(reason(error));
   });
 }

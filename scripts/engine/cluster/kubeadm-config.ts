@@ -10,27 +10,28 @@ interface Configuration {
   networking: { podSubnet: string; serviceSubnet: string };
 }
 
-async function read(api: Kubernetes): Promise<Configuration> {
+export async function readConfiguration(api: Kubernetes): Promise<string> {
   const stored = await api.get<{ data: { ClusterConfiguration: string } }>(path);
   if (!stored) throw new Refusal("The ConfigMap kube-system/kubeadm-config is gone, and kubeadm cannot do without it.");
-  return parse(stored.data.ClusterConfiguration) as Configuration;
+  return stored.data.ClusterConfiguration;
 }
 
-function fixedSettings({ networking }: Configuration): Record<string, string> {
+function fixedSettings(configuration: string): Record<string, string> {
+  const { networking } = parse(configuration) as Configuration;
   return { "network.podCidr": networking.podSubnet, "network.serviceCidr": networking.serviceSubnet };
 }
 
 /** The preview checks the same against the record, which a first `up` that failed has not written. */
 export async function checkFixedSettings(api: Kubernetes, wanted: string): Promise<void> {
-  const asked = fixedSettings(parse(wanted) as Configuration);
-  const conflicts = Object.entries(fixedSettings(await read(api)))
+  const asked = fixedSettings(wanted);
+  const conflicts = Object.entries(fixedSettings(await readConfiguration(api)))
     .filter(([setting, running]) => asked[setting] !== running)
     .map(([setting, running]) => `${setting}: The cluster has ${running} and cannot change. Set it back to that.`);
   if (conflicts.length > 0) throw new Refusal(conflicts.join("\n"));
 }
 
-export async function configuredVersion(api: Kubernetes): Promise<string> {
-  return (await read(api)).kubernetesVersion.replace(/^v/, "");
+export function versionIn(configuration: string): string {
+  return (parse(configuration) as Configuration).kubernetesVersion.replace(/^v/, "");
 }
 
 export async function publishConfiguration(api: Kubernetes, wanted: string): Promise<void> {

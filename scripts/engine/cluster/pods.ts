@@ -3,10 +3,38 @@ import type { WantedNode } from "../../../components/model/step-inputs";
 import { type Kubernetes, type Metadata, systemPath } from "../../remote/kubernetes";
 import { complaint } from "../../remote/replies";
 
+export interface PodSpec {
+  nodeName?: string;
+  containers?: { image: string }[];
+  volumes?: { persistentVolumeClaim?: { claimName: string } }[];
+}
+
+interface ContainerStatus {
+  state?: { waiting?: { reason?: string }; terminated?: { reason?: string } };
+}
+
 export interface Pod {
   metadata: Metadata;
-  spec: { nodeName?: string; volumes?: { persistentVolumeClaim?: { claimName: string } }[] };
-  status: { phase?: string };
+  spec: PodSpec;
+  status: {
+    phase?: string;
+    reason?: string;
+    podIP?: string;
+    conditions?: { type: string; status: string }[];
+    initContainerStatuses?: ContainerStatus[];
+    containerStatuses?: ContainerStatus[];
+  };
+}
+
+export function isReadyPod({ status }: Pod): boolean {
+  return status.conditions?.some(({ type, status: value }) => type === "Ready" && value === "True") ?? false;
+}
+
+/** Kubernetes' own word for it, if a container has met a fault. The longer message could quote a secret value. */
+export function faultOf({ status }: Pod): string | undefined {
+  return [...(status.initContainerStatuses ?? []), ...(status.containerStatuses ?? [])]
+    .flatMap(({ state }) => (state?.waiting ?? state?.terminated)?.reason ?? [])
+    .find((reason) => !["Completed", "ContainerCreating", "PodInitializing"].includes(reason));
 }
 
 export function podPath({ metadata }: Pod): string {

@@ -130,7 +130,7 @@ export async function despiteWebhooks<Result>(
 /** With `podsMoved`, first gives their pods time to start again, since the Helm releases come next. */
 export async function endBypass(cluster: ClusterConnection, podsMoved: boolean): Promise<void> {
   const silent = async (): Promise<void> => {
-    for (const webhook of await listWebhooks((path) => cluster.api.get(path))) {
+    for (const webhook of await listWebhooks(cluster.api.read)) {
       if (!(await answers(cluster, webhook))) throw new Error(`the webhook ${webhook.name} does not answer`);
     }
   };

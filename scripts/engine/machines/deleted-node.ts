@@ -4,11 +4,10 @@ import { controlPlaneRole } from "../../../components/model/machines";
 import type { WantedNode } from "../../../components/model/step-inputs";
 import { say } from "../../remote/log";
 import { flannelAddress, pointFlannel, restartFlannel, tunnelAddress } from "../cluster/flannel";
-import { alignNode, awaitRegistration, isNewNode, type KubeNode, nodePath } from "../cluster/nodes";
+import { alignNode, awaitRegistration, type KubeNode, nodePath } from "../cluster/nodes";
 import { hasController, podPath, podsOn } from "../cluster/pods";
 import { type ClusterConnection, sshSeconds } from "../connection";
 import type { Ledger } from "../ledger";
-import type { Member } from "../membership/plan";
 import { transitions } from "../transitions";
 
 /** kubeadm sets these once, and a kubelet may not. */
@@ -19,21 +18,10 @@ export async function hasOtherPodRange(
   cluster: ClusterConnection,
   node: WantedNode,
   seen: KubeNode | undefined,
-  seconds: number,
 ): Promise<boolean> {
-  const used = await cluster.on(node, seconds, (shell) => shell.run("pod-range", {}));
+  const used = await cluster.on(node, sshSeconds.running, (shell) => shell.run("pod-range", {}));
   const given = seen?.spec.podCIDR;
   return Boolean(used && given && !overlap(used, given));
-}
-
-export async function restoreMembersNodes(
-  cluster: ClusterConnection,
-  ledger: Ledger,
-  members: Member[],
-): Promise<void> {
-  for (const node of cluster.access.controlPlanes) {
-    if (members.some(({ name, healthy }) => name === node.name && healthy)) await restoreNode(cluster, ledger, node);
-  }
 }
 
 /** For a control plane whose join is being finished. Its kubelet may have registered a Node that is gone. */
@@ -45,14 +33,17 @@ export async function ensureRegistered(cluster: ClusterConnection, node: WantedN
 }
 
 /** For a control plane with no Node, and for any machine whose kubelet has restarted and registered a new one. */
-export async function restoreNode(cluster: ClusterConnection, ledger: Ledger, node: WantedNode): Promise<void> {
+export async function restoreNode(
+  cluster: ClusterConnection,
+  ledger: Ledger,
+  node: WantedNode,
+  seen: KubeNode | undefined,
+): Promise<void> {
   const { api } = cluster;
   const { name } = node;
-  const [entry, seen] = [ledger.get(name), await api.get<KubeNode>(nodePath(name))];
-  if (entry.state === "joining" || (seen && !entry.registering && !isNewNode(seen, entry))) return;
+  const entry = ledger.get(name);
   say(`${name}: ${seen ? "setting up its new Node" : "registering its deleted Node again"}`);
-  const podsAstray =
-    !seen || entry.podsAstray === true || (await hasOtherPodRange(cluster, node, seen, sshSeconds.running));
+  const podsAstray = !seen || entry.podsAstray === true || (await hasOtherPodRange(cluster, node, seen));
   if (podsAstray) {
     await cluster.on(node, sshSeconds.running, async (shell) => {
       await ledger.record(name, transitions.registrationStarted());

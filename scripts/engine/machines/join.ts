@@ -12,6 +12,13 @@ import { digestOf, newEntry } from "../ledger-entry";
 
 const attempts = 3;
 
+/** One that served, died and was taken out of the cluster by hand blocks nothing. */
+export async function prepareToJoin(cluster: ClusterConnection, ledger: Ledger, node: WantedNode): Promise<boolean> {
+  const state = ledger.entries.get(node.name)?.state;
+  const prepared = cluster.prepare(node, state ? sshSeconds.running : sshSeconds.booting);
+  return state === "ready" ? cluster.unlessDead(node.name, prepared) : prepared.then(() => true);
+}
+
 /** Lists the machine, so that it cannot be deleted unnoticed, and removes what is left of an earlier Node. */
 export async function recordJoin(cluster: ClusterConnection, ledger: Ledger, node: WantedNode): Promise<void> {
   const set = { limits: digestOf(node.limits), taints: node.taints.map(taintId) };

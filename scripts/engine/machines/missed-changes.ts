@@ -1,37 +1,26 @@
 import type { WantedNode } from "../../../components/model/step-inputs";
-import type { Kubernetes } from "../../remote/kubernetes";
 import { say } from "../../remote/log";
-import { interfaceDiffers } from "../addresses/addresses";
-import { listNodes, outageOf } from "../cluster/nodes";
+import { outageOf } from "../cluster/nodes";
 import type { Ledger } from "../ledger";
-import { digestOf, kubeletDigest } from "../ledger-entry";
+import type { StepState } from "../observe";
 import { transitions } from "../transitions";
-import { needsMending } from "./mend";
+import { interfaceDiffers, kubeletDiffers, limitsDiffer, needsMending } from "./differences";
 
-/**
- * At the end of a step, which has gone on without the dead machines. The preview then notices when one is back.
- * `unreached` are those that the step tried in vain.
- */
+const differences = [kubeletDiffers, limitsDiffer, interfaceDiffers, needsMending];
+
+/** At the end of a step, which has gone on without the dead machines. The preview then notices when one is back. */
 export async function recordMissedChanges(
-  api: Kubernetes,
   ledger: Ledger,
-  nodes: WantedNode[],
-  unreached: string[],
+  machines: WantedNode[],
+  { nodes, unreachable }: StepState,
 ): Promise<void> {
-  const missed = (node: WantedNode): boolean => {
-    const entry = ledger.get(node.name);
-    const differs = entry.kubelet !== kubeletDigest(node) || entry.limits !== digestOf(node.limits);
-    return differs || entry.restored === true || interfaceDiffers(entry, node) || needsMending(ledger, node);
-  };
-  const listed = nodes.filter(({ name }) => ledger.entries.has(name));
-  const behind = listed.filter(missed).map(({ name }) => name);
-  const current = listed.map(({ name }) => name).filter((name) => !behind.includes(name));
-  for (const name of behind) say(`${name} has missed a change. The first \`up\` after it is back makes it.`);
-  await ledger.record(behind, transitions.changeMissed(true));
-  await ledger.record(current, transitions.changeMissed(false));
-  const seen = await listNodes(api);
-  // A Node that was deleted while the step ran is left for the next one.
-  const outage = (name: string): string | undefined =>
-    seen.has(name) || unreached.includes(name) ? outageOf(seen.get(name)) : undefined;
-  for (const { name } of listed) await ledger.record(name, transitions.outageSeen(outage(name)));
+  for (const machine of machines.filter(({ name }) => ledger.entries.has(name))) {
+    const { name } = machine;
+    const entry = ledger.get(name);
+    const behind = entry.restored === true || differences.some((differs) => differs(entry, machine));
+    if (behind) say(`${name} has missed a change. The first \`up\` after it is back makes it.`);
+    // A Node that was deleted while the step ran is left for the next one.
+    const down = nodes.has(name) || unreachable.has(name) ? outageOf(nodes.get(name)) : undefined;
+    await ledger.record(name, transitions.visited(behind, down));
+  }
 }

@@ -1,5 +1,5 @@
 // Waits until newly joined Nodes are Ready and have a pod network.
-import type { WantedNode } from "../../../components/model/step-inputs";
+import { generationSetting } from "../../../components/model/machine-names";
 import { reason } from "../../remote/errors";
 import { say } from "../../remote/log";
 import { waitFor } from "../../remote/retry";
@@ -11,10 +11,8 @@ import { transitions } from "../transitions";
 
 const readySeconds = 300;
 
-/** Waits only for those that have never been Ready, so that a node which has died since blocks nothing. */
-export async function awaitNewNodes(cluster: ClusterConnection, ledger: Ledger, nodes: WantedNode[]): Promise<void> {
-  const fresh = nodes.map(({ name }) => name).filter((name) => ledger.entries.get(name)?.state === "joined");
-  if (fresh.length === 0) return;
+/** Only for those that have never been Ready, so that a node which has died since blocks nothing. */
+export async function awaitNewNodes(cluster: ClusterConnection, ledger: Ledger, fresh: string[]): Promise<void> {
   await awaitReady(cluster, fresh);
   await spreadDns(cluster.api);
   await ledger.record(fresh, transitions.becameReady());
@@ -26,14 +24,13 @@ async function awaitReady(cluster: ClusterConnection, wanted: string[]): Promise
     const nodes = await listNodes(cluster.api);
     const waiting = wanted.flatMap((name) => {
       const why = whyUnusable(nodes.get(name));
-      return why ? `${name}: ${why}` : [];
+      return why ? `${name}: ${why}. To replace it, raise ${generationSetting(name)}.` : [];
     });
     if (waiting.length > 0) throw new Error(waiting.join("\n  "));
   };
   await waitFor(cluster.clock, (why) => `cannot take pods yet: ${why.split("\n")[0]}`, readySeconds, look).catch(
     (error: unknown) => {
-      const advice =
-        "Look at the pods in kube-flannel. Mend or revert an edit of flannel, or replace the machine by raising slots.SLOT.generation.";
+      const advice = "Look at the pods in kube-flannel. Mend or revert an edit of flannel, or replace the machine.";
       throw new Error(`A new Node cannot take pods after ${readySeconds} s. ${advice}\n  ${reason(error)}`);
     },
   );

@@ -7,6 +7,8 @@ import { say } from "../../remote/log";
 import { retry } from "../../remote/retry";
 import type { ClusterConnection } from "../connection";
 import type { Entry } from "../ledger-entry";
+import { eachName, eachOf, reconcile } from "../reconcile";
+import { type EventsAction, planEvents, stays } from "./events-plan";
 import { eventsPod, type Peer } from "./events-pod";
 
 export class Events {
@@ -24,20 +26,19 @@ export class Events {
    * `expected` says that it has run before, and so deserves time to answer.
    */
   async mirror(main: Pick<EtcdMember, "name">[], holders: Peer[], expected: boolean): Promise<void> {
-    const members = await (expected ? this.etcd.observe() : this.etcd.observeOnce());
-    const held = (member: EtcdMember): boolean => holders.some(({ name }) => name === member.name);
-    const stays = (member: EtcdMember): boolean =>
-      held(member) ? member.healthy : !member.learner && main.some(({ name }) => name === member.name);
-    const successor = members.find((member) => member.healthy && stays(member));
-    if (!successor) return this.rebuild(holders);
-
-    // The silent ones first: they count against the quorum.
-    const leaving = members.filter((member) => !stays(member)).sort((a, b) => Number(a.healthy) - Number(b.healthy));
-    for (const member of leaving) await this.etcd.remove(member, successor);
-    const missing = holders.filter(({ name }) => !members.some((member) => member.name === name && stays(member)));
-    // etcd admits nobody while a voter is silent.
-    if (missing.length > 0 && members.some((member) => stays(member) && !member.healthy)) return this.rebuild(holders);
-    for (const holder of missing) await this.add(holder);
+    await reconcile<EtcdMember[], EventsAction>({
+      look: () => (expected ? this.etcd.observe() : this.etcd.observeOnce()),
+      plan: (members, history) => (history.has("rebuild") ? undefined : planEvents(members, main, holders)),
+      actions: {
+        rebuild: () => this.rebuild(holders),
+        remove: eachName(async (id, members) => {
+          const leaving = members.find((member) => member.id === id);
+          const successor = members.find((member) => member.healthy && stays(member, main, holders));
+          if (leaving) await this.etcd.remove(leaving, successor);
+        }),
+        add: eachOf(holders, (holder) => this.add(holder)),
+      },
+    });
   }
 
   /** Makes room for a machine, and returns the pod to run on it. `promote` must follow once that has started. */

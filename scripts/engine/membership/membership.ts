@@ -1,4 +1,4 @@
-// Puts etcd's members, the ledger and the wanted machines side by side, and asks membership.ts what to do.
+// Puts etcd's members, the ledger and the wanted machines side by side, and takes members out.
 import type { WantedNode } from "../../../components/model/step-inputs";
 import { all, Refusal } from "../../remote/errors";
 import type { Etcd, EtcdMember } from "../../remote/etcd";
@@ -11,21 +11,22 @@ import { adoptMembers } from "../ledger-repair";
 import { inspect } from "../machines/inspection";
 import { transitions } from "../transitions";
 import { Events } from "./events";
-import { type Action, type Member, planMembership, refuseRestart } from "./plan";
+import { type Member, planMembership, refuseRestart } from "./plan";
 
 export type ClassifiedMember = EtcdMember & Member;
 
 export interface Survey {
   members: ClassifiedMember[];
-  actions: Action[];
+  /** The wanted machines that have yet to become members. */
+  joiners: string[];
 }
 
-/** Says which of etcd's members the stack wants, and which wanted machines have yet to become one. */
+/** Says which of etcd's members the stack wants. */
 export function classify(
   observed: EtcdMember[],
   entries: Map<string, Entry>,
   wanted: Pick<WantedNode, "name">[],
-): { members: ClassifiedMember[]; joiners: string[] } {
+): Survey {
   const members = observed.map((member) => {
     // One that never started has only an address.
     const joining = [...entries].find(([, { address, state }]) => state === "joining" && address === member.address);
@@ -55,26 +56,26 @@ export class Membership {
   /** A join outlives a Pulumi that was killed, and could add a member after we have looked. */
   async endEarlierJoins(): Promise<void> {
     const joining = this.ledger.ofRole("control-plane").filter(([, { state }]) => state === "joining");
-    await all(joining.map(([name, entry]) => this.cluster.unlessDead(this.cluster.onMember(name, entry, inspect))));
+    await all(
+      joining.map(([name, entry]) => this.cluster.unlessDead(name, this.cluster.onMember(name, entry, inspect))),
+    );
   }
 
-  /** Looks at etcd now. Refuses unless the whole way to the wanted members is safe. */
   async survey(): Promise<Survey> {
     const observed = await this.etcd.observe();
     await adoptMembers(this.cluster, this.ledger, observed);
-    const { members, joiners } = classify(observed, this.ledger.entries, this.cluster.access.controlPlanes);
-    const verdict = planMembership(members, joiners);
-    if ("refusal" in verdict) throw new Refusal(verdict.refusal);
-    return { members, actions: verdict.actions };
+    return classify(observed, this.ledger.entries, this.cluster.access.controlPlanes);
   }
 
   /** Refuses unless etcd can do without this member while it restarts. */
   async checkRestart(name: string): Promise<void> {
-    const refusal = refuseRestart((await this.survey()).members, name);
+    const { members, joiners } = await this.survey();
+    const verdict = planMembership(members, joiners);
+    const refusal = "refusal" in verdict ? verdict.refusal : refuseRestart(members, name);
     if (refusal) throw new Refusal(refusal);
   }
 
-  async remove(name: string, { members }: Survey): Promise<void> {
+  async remove(name: string, members: ClassifiedMember[]): Promise<void> {
     const member = members.find((candidate) => candidate.name === name && !candidate.wanted);
     if (!member) throw new RangeError(`${name} is not a member that may be removed.`);
     say(`${name}: leaving etcd`);
@@ -83,10 +84,6 @@ export class Membership {
       members.find(({ healthy, wanted }) => healthy && wanted),
     );
     await withdrawPods(this.cluster.api, name);
-    await this.mirrorEvents(
-      members.filter((other) => other !== member),
-      false,
-    );
   }
 
   /** With `start`, also on a cluster that has no Events etcd yet. */

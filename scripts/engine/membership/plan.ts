@@ -1,4 +1,5 @@
 // Every decision about etcd's membership: what is there and what is wanted go in, and the safe order comes out.
+import type { Decision } from "../reconcile";
 
 export interface Member {
   name: string;
@@ -8,13 +9,13 @@ export interface Member {
   wanted: boolean;
 }
 
-export interface Action {
+export interface MemberChange {
   /** `remove` takes out what does not serve; `retire` takes out a working voter, gently. */
   kind: "remove" | "join" | "retire";
   name: string;
 }
 
-export type Verdict = { actions: Action[] } | { refusal: string };
+export type Verdict = { actions: MemberChange[] } | { refusal: string };
 
 function adviceForDead(names: string[]): string {
   // A member that the stack did not make has no slot.
@@ -72,6 +73,12 @@ export function refuseRestart(members: Member[], name: string): string | undefin
   if (dead.length === 0 || hasQuorum([...others, { name, learner: false, healthy: false, wanted: true }]))
     return undefined;
   return `Restarting ${name} would cost etcd its quorum: ${dead.join(" and ")} does not answer. ${adviceForDead(dead)}`;
+}
+
+/** An action that restarts a member, unless that would cost the quorum. */
+export function restarting<Kind extends string>(kind: Kind, name: string, members: Member[]): Decision<Kind> {
+  const refusal = refuseRestart(members, name);
+  return refusal ? { refusal } : { kind, names: [name] };
 }
 
 export function noQuorum(members: Pick<Member, "name">[]): string {

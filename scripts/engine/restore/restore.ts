@@ -17,6 +17,8 @@ import { setBypass } from "../cluster/webhooks";
 import { ClusterConnection, sshSeconds } from "../connection";
 import { Ledger, peekAtLedger } from "../ledger";
 import { type Inspection, inspectLeaving } from "../machines/inspection";
+import { reconcile } from "../reconcile";
+import { nothingStopped, planRestore, type RestoreStage, type RestoreState } from "./plan";
 import { adaptRestoredData, forgetReleases } from "./restored-data";
 
 export async function restore(io: Io, input: RestoreInput): Promise<void> {
@@ -26,56 +28,61 @@ export async function restore(io: Io, input: RestoreInput): Promise<void> {
 /** The cluster that the snapshot must be of or, in a new stack, the releases that Pulumi takes over. */
 type Target = Partial<Pick<RestoreInput, "clusterUid"> & Pick<BootstrapInput, "releases">>;
 
-export async function restoreOnce(
-  io: Io,
-  input: ControlPlaneSetup,
-  order: Restore,
-  { clusterUid, releases }: Target,
-): Promise<void> {
-  const { id, snapshot, region, oldMembers } = order;
+export async function restoreOnce(io: Io, input: ControlPlaneSetup, order: Restore, target: Target): Promise<void> {
+  const { id, oldMembers } = order;
   const nodes = input.controlPlanes;
-  const untouched = (error: unknown): never => {
-    throw new Refusal(`Nothing was stopped or restored. ${reason(error)}`);
-  };
-  const cluster = await ClusterConnection.open(io, input, sshSeconds.booting, clusterUid);
-  const run = (node: WantedNode, action: RestoreAction): Promise<string> =>
+  const cluster = await ClusterConnection.open(io, input, sshSeconds.booting, target.clusterUid);
+  const run: Run = (node, action) =>
     cluster.on(node, sshSeconds.running, (shell) => shell.run("restore", { ...action, id }));
-  const commit = (): Promise<unknown> => all(nodes.map((node) => run(node, { action: "commit" })));
-
-  // Every one of them, since a machine that is silent may still hold a member.
+  const beyondReach = oldMembers.filter((old) => !nodes.some(({ instanceId }) => instanceId === old));
   const wait = ({ instanceId }: WantedNode): number =>
     oldMembers.includes(instanceId) ? sshSeconds.running : sshSeconds.booting;
   await all(nodes.map((node) => cluster.prepare(node, wait(node)))).catch(untouched);
-  // Pulumi may have been killed before the record was written.
-  if ((await all(nodes.map((node) => run(node, { action: "look" })))).includes("done")) return void (await commit());
+  await reconcile<RestoreState, RestoreStage>({
+    async look() {
+      // Every one of them, since a machine that is silent may still hold a member.
+      const marked = (await all(nodes.map((node) => run(node, { action: "look" })))).includes("done");
+      return { beyondReach, done: marked || (beyondReach.length > 0 && (await oldMembersHaveDone(cluster, id))) };
+    },
+    plan: planRestore,
+    actions: {
+      fetch: () => fetchSnapshot(cluster, input, order, target, run).catch(untouched),
+      "replace-data": () => replaceData(cluster, input, target, run),
+      commit: () => all(nodes.map((node) => run(node, { action: "commit" }))),
+    },
+  });
+}
 
-  const beyondReach = oldMembers.filter((old) => !nodes.some(({ instanceId }) => instanceId === old));
-  if (beyondReach.length > 0) {
-    if (await oldMembersHaveDone(cluster, id)) return void (await commit());
-    const fix =
-      "If this restore was done before, take `restore` out. Otherwise terminate it in EC2 and run `pulumi up` again, " +
-      "or restore first and remove it afterwards.";
-    untouched(`${beyondReach.join(", ")} is no longer wanted, and could still run a member of the old etcd. ${fix}`);
-  }
+type Run = (node: WantedNode, action: RestoreAction) => Promise<string>;
+
+function untouched(error: unknown): never {
+  throw new Refusal(`${nothingStopped} ${reason(error)}`);
+}
+
+async function fetchSnapshot(
+  cluster: ClusterConnection,
+  input: ControlPlaneSetup,
+  { snapshot, region }: Restore,
+  { clusterUid }: Target,
+  run: Run,
+): Promise<void> {
+  const { node } = firstControlPlane(cluster, input);
+  const { name, advertiseIp } = node;
+  say(`${name}: fetching and checking ${snapshot}`);
+  const checks = { keysDigest: input.keysDigest, ca: input.admin.ca, clusterUid, kubeadm: kubeadmOnly(input.software) };
+  await run(node, { action: "fetch", snapshot, region, name, advertiseIp, ...checks });
+}
+
+/** One action, since the cluster is down until it ends, and a run that is cut short begins it anew. */
+async function replaceData(
+  cluster: ClusterConnection,
+  input: ControlPlaneSetup,
+  { releases }: Target,
+  run: Run,
+): Promise<void> {
   const { node, settings, entry } = firstControlPlane(cluster, input);
-  say(`${node.name}: fetching and checking ${snapshot}`);
-  const checks = {
-    keysDigest: input.keysDigest,
-    ca: input.admin.ca,
-    clusterUid,
-    kubeadm: kubeadmOnly(input.software),
-  };
-  await run(node, {
-    action: "fetch",
-    snapshot,
-    region,
-    name: node.name,
-    advertiseIp: node.advertiseIp,
-    ...checks,
-  }).catch(untouched);
-
-  for (const { name } of nodes) say(`${name}: stopping, and setting its etcd data aside`);
-  await all(nodes.map((each) => run(each, { action: "stop" })));
+  for (const { name } of input.controlPlanes) say(`${name}: stopping, and setting its etcd data aside`);
+  await all(input.controlPlanes.map((each) => run(each, { action: "stop" })));
   say(`${node.name}: starting from the snapshot`);
   await run(node, { action: "start", ...settings, advertiseIp: node.advertiseIp });
   // This machine has no pod network yet, so none of them can answer.
@@ -84,7 +91,8 @@ export async function restoreOnce(
   if (releases) await forgetReleases(cluster.api, releases);
   await run(node, { action: "finish" });
   await clearTokens(cluster.api, "control-plane");
-  await commit();
+  // At once, so that it is not done a second time if another machine has died meanwhile.
+  await run(node, { action: "commit" });
 }
 
 /** For when the record is lost, and the same edit replaces every machine that holds the marker. */

@@ -42,8 +42,7 @@ export async function adaptRestoredData(cluster: ClusterConnection, first: Wante
 
 /** Deletes the Node of a worker that has joined again since the snapshot, with another pod range. It then joins anew. */
 export async function checkRestoredWorker(cluster: ClusterConnection, ledger: Ledger, node: WantedNode): Promise<void> {
-  if (!ledger.entries.get(node.name)?.restored) return;
-  if (await hasOtherPodRange(cluster, node, await cluster.api.get<KubeNode>(nodePath(node.name)), 0)) {
+  if (await hasOtherPodRange(cluster, node, await cluster.api.get<KubeNode>(nodePath(node.name)))) {
     say(`${node.name}: the snapshot gives it another pod range`);
     await cluster.api.delete(nodePath(node.name));
   }

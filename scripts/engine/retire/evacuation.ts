@@ -5,7 +5,7 @@ import { all, Refusal } from "../../remote/errors";
 import type { Io } from "../../remote/io";
 import { replaceDeadDns } from "../cluster/dns";
 import { awaitDetached, drain } from "../cluster/drain";
-import { cordon, isDead, type KubeNode, listNodes } from "../cluster/nodes";
+import { cordon, isDead, type KubeNode } from "../cluster/nodes";
 import { podsOn } from "../cluster/pods";
 import type { ClusterConnection } from "../connection";
 import type { Ledger } from "../ledger";
@@ -18,17 +18,20 @@ type Leaving = [name: string, entry: Entry][];
 
 const settingsOf = ({ role, pool }: Entry): string => (role === "worker" ? `workers.${pool}` : "controlPlane");
 
+/** Any setting of a pool that has left the stack file would otherwise bring its machines back. */
+const putBack = (pools: NodesInput["pools"], { pool }: Entry): string =>
+  Object.hasOwn(pools, pool) ? "" : "put the pool back with count: 0 and ";
+
 export async function evacuate(
   cluster: ClusterConnection,
   ledger: Ledger,
   pools: NodesInput["pools"],
-  listed: Leaving,
+  names: string[],
+  nodes: Map<string, KubeNode>,
 ): Promise<void> {
-  if (listed.length === 0) return;
   const { api } = cluster;
   // A pool that has left the stack file keeps the settings that it last had.
-  const leaving: Leaving = listed.map(([name, entry]) => [name, { ...entry, ...pools[entry.pool] }]);
-  const nodes = await listNodes(api);
+  const leaving: Leaving = names.map((name) => [name, { ...ledger.get(name), ...pools[ledger.get(name).pool] }]);
   const limit = pLimit(atOnce);
   await refuseDataLoss(cluster, nodes, leaving, pools);
   // All of them first, so that no pod moves twice.
@@ -38,7 +41,8 @@ export async function evacuate(
   await replaceDeadDns(api, nodes);
 
   const empty = async ([name, entry]: Leaving[number]): Promise<void> => {
-    const longer = entry.role === "worker" ? ` raise ${settingsOf(entry)}.drainTimeoutSeconds,` : "";
+    const longer =
+      entry.role === "worker" ? ` ${putBack(pools, entry)}raise ${settingsOf(entry)}.drainTimeoutSeconds,` : "";
     const advice = `Make room for its pods, relax their budget,${longer} or revert the edit.`;
     if (await drain(api, name, { seconds: entry.drainTimeoutSeconds, advice })) await awaitDetached(api, name);
   };
@@ -70,8 +74,7 @@ async function refuseDataLoss(
     const named = { metadata: { name, labels: { "kubernetes.io/hostname": name } }, spec: {}, status: {} };
     const lost = localData(node ?? named, await podsOn(api, name), volumes, staying);
     if (lost.length === 0 || !(node ?? (await kubeletListens(jumpHost, entry)))) continue;
-    const back = Object.hasOwn(pools, entry.pool) ? "" : "put the pool back with count: 0 and ";
-    const fix = `Move or delete that, or revert the edit. To give it up, ${back}set ${settingsOf(entry)}.discardLocalData: true.`;
+    const fix = `Move or delete that, or revert the edit. To give it up, ${putBack(pools, entry)}set ${settingsOf(entry)}.discardLocalData: true.`;
     refusals.push([`${name} holds the only copy of something. ${fix}`, ...lost].join("\n  "));
   }
   if (refusals.length > 0) throw new Refusal(["No machine is drained or deleted.", ...refusals].join("\n"));

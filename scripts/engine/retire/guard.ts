@@ -2,6 +2,7 @@
 import { overlap } from "../../../components/model/cidr";
 import { apiPort } from "../../../components/model/firewall";
 import { slotLabel } from "../../../components/model/kubeadm/node-configuration";
+import { parseNodeName } from "../../../components/model/machine-names";
 import type { AddressGuardInput, EtcdAccess, GuardInput } from "../../../components/model/step-inputs";
 import { reason, Refusal } from "../../remote/errors";
 import type { Io } from "../../remote/io";
@@ -13,7 +14,6 @@ import { internalIp, type KubeNode, nodePath } from "../cluster/nodes";
 import { relayThrough } from "../connection";
 import { ledgerPath, type StoredLedger } from "../ledger";
 import { parseEntry } from "../ledger-entry";
-import { placeOf } from "../ledger-repair";
 
 const plainUp = "Run `pulumi up` without --target and --continue-on-error";
 
@@ -56,7 +56,7 @@ async function signOfUse(io: Io, { nodeName, etcd, ...access }: GuardInput): Pro
   const [entries, node] = await ask<KubeNode>(io, nodeName, access, nodePath(nodeName));
   if (Object.hasOwn(entries, nodeName)) return "the ledger lists it";
   if (node) return "it has a Node";
-  if (placeOf(nodeName)?.role !== "control-plane") return undefined;
+  if (parseNodeName(nodeName)?.role !== "control-plane") return undefined;
   const members = etcd && (await etcdMembers(io, etcd));
   if (members) return members.includes(nodeName) ? "it is a member of etcd" : undefined;
   // With no way to etcd, a working member still shows by the API server beside it.

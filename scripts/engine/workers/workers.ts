@@ -1,90 +1,78 @@
-// Joins the new workers, keeps labels, taints and addresses right, and waits until they are Ready. Of the other workers,
-// it connects only to the silent ones and to those whose addresses, limits or kubelet's settings change, unless
-// `converge` has changed or a snapshot was restored.
-import pLimit from "p-limit";
+// The step that joins new workers and keeps the others right. Of those others, it connects only to the silent ones and
+// to those that differ from the stack.
 import type { NodesInput, WantedNode } from "../../../components/model/step-inputs";
-import { all } from "../../remote/errors";
 import type { Io } from "../../remote/io";
 import { Addresses } from "../addresses/addresses";
 import { renewKubelet, silentNodes } from "../certificates/renewal";
 import { awaitInternal } from "../cluster/balancers";
 import { pointFlannel } from "../cluster/flannel";
-import { alignNode, awaitRegistration, type KubeNode, listNodes, nodePath, readiness } from "../cluster/nodes";
+import { alignNode, awaitRegistration, type KubeNode, nodePath, readiness } from "../cluster/nodes";
 import { clearTokens } from "../cluster/tokens";
 import { ClusterConnection, sshSeconds } from "../connection";
 import type { Ledger } from "../ledger";
 import { newEntry } from "../ledger-entry";
 import { restoreNode } from "../machines/deleted-node";
-import { JoinAttempts, kubeadmJoin, recordJoin } from "../machines/join";
-import { alignKubelet } from "../machines/kubelet";
-import { alignLimits } from "../machines/limits";
-import { mend, needsMending } from "../machines/mend";
+import { JoinAttempts, kubeadmJoin, prepareToJoin, recordJoin } from "../machines/join";
 import { recordMissedChanges } from "../machines/missed-changes";
 import { awaitNewNodes } from "../machines/readiness";
+import { mend, setKubelet, setLimits } from "../machines/settings";
+import { observeForStep } from "../observe";
+import { type Act, eachOf, reconcile } from "../reconcile";
 import { withLedger } from "../recovery";
 import { checkRestoredWorker } from "../restore/restored-data";
 import { transitions } from "../transitions";
-
-const atOnce = 25;
+import { planWorkers, type WorkerAction, type WorkersState } from "./plan";
 
 export async function convergeWorkers(io: Io, input: NodesInput): Promise<void> {
+  const { workers } = input;
   const cluster = await ClusterConnection.open(io, input, sshSeconds.running, input.clusterUid);
-  await withLedger(cluster, input.workers, (ledger) => converge(input, cluster, ledger));
+  await withLedger(cluster, workers, async (ledger) => {
+    const seen = await reconcile<WorkersState, WorkerAction>({
+      look: async () => ({ ...(await observeForStep(cluster, ledger)), silent: await silentNodes(cluster.api) }),
+      plan: (state, history) => planWorkers(workers, state, history),
+      actions: actionsOn(cluster, ledger, workers),
+    });
+    await clearTokens(cluster.api, "worker");
+    await recordMissedChanges(ledger, workers, seen);
+  });
 }
 
-async function converge(input: NodesInput, cluster: ClusterConnection, ledger: Ledger): Promise<void> {
-  const limit = pLimit(atOnce);
-  await all(input.workers.map((node) => limit(() => cluster.unlessDead(checkRestoredWorker(cluster, ledger, node)))));
-  const nodes = await listNodes(cluster.api);
-  const absent = ({ name }: WantedNode): boolean => !nodes.has(name) || ledger.entries.get(name)?.state === "joining";
+type Work = (node: WantedNode, seen: WorkersState) => Promise<unknown>;
 
-  // First, so that a revert gives the old workers back even if a new one cannot join.
-  const present = input.workers.filter((node) => !absent(node));
-  const joiners = input.workers.filter(absent);
-  await all(present.map((node) => limit(() => alignNode(cluster.api, ledger, node, nodes.get(node.name)))));
-  if (joiners.length > 0) await awaitInternal(cluster);
-  const silent = await silentNodes(cluster.api);
-  const [quiet, working] = [
-    present.filter(({ name }) => silent.has(name)),
-    present.filter(({ name }) => !silent.has(name)),
-  ];
-  for (const node of present.filter(({ name }) => ledger.get(name).registering))
-    await cluster.unlessDead(restoreNode(cluster, ledger, node));
-  // Before any join, which would take minutes to fail on a bad argument.
-  for (const node of working) await alignKubelet(cluster, ledger, node);
-  const unreached: string[] = [];
-  await all<unknown>([
-    ...joiners.map((node) => limit(async () => (await join(cluster, ledger, node)) || unreached.push(node.name))),
-    ...quiet.map((node) => limit(() => renewKubelet(cluster, node))),
-  ]);
-  // Its settings may be what silences it.
-  for (const node of quiet) await cluster.unlessDead(alignKubelet(cluster, ledger, node));
-  await clearTokens(cluster.api, "worker");
-  // One at a time, so that a failure costs one node.
-  for (const node of present.filter((each) => needsMending(ledger, each)))
-    await cluster.unlessDead(mend(cluster, ledger, node));
-  for (const node of present) await alignLimits(cluster, ledger, node);
-
+function actionsOn(
+  cluster: ClusterConnection,
+  ledger: Ledger,
+  workers: WantedNode[],
+): Record<WorkerAction, Act<WorkersState>> {
   const addresses = new Addresses(cluster, ledger);
-  // A dead worker is needed only if it is to move.
-  const addInterface = (node: WantedNode): Promise<unknown> =>
-    silent.has(node.name) || unreached.includes(node.name)
-      ? cluster.unlessDead(addresses.addInterface(node))
-      : addresses.addInterface(node);
-  await all(input.workers.map((node) => limit(() => addInterface(node))));
-  for (const node of input.workers) await addresses.move(node);
-  await all(input.workers.map((node) => limit(() => cluster.unlessDead(addresses.removeInterface(node)))));
-
-  await recordMissedChanges(cluster.api, ledger, input.workers, unreached);
-  await awaitNewNodes(cluster, ledger, input.workers);
+  const each = (work: Work): Act<WorkersState> => eachOf(workers, work);
+  const eachAlive = (work: Work): Act<WorkersState> =>
+    each((node, seen) => cluster.unlessDead(node.name, work(node, seen)));
+  // A worker that reports and cannot be reached is no dead one, so that is an error.
+  const eachUnlessSilent = (work: Work): Act<WorkersState> =>
+    each((node, seen) =>
+      seen.silent.has(node.name) ? cluster.unlessDead(node.name, work(node, seen)) : work(node, seen),
+    );
+  return {
+    "check-pod-range": eachAlive((node) => checkRestoredWorker(cluster, ledger, node)),
+    mark: each((node, { nodes }) => alignNode(cluster.api, ledger, node, nodes.get(node.name))),
+    "restore-node": eachAlive((node, { nodes }) => restoreNode(cluster, ledger, node, nodes.get(node.name))),
+    "set-kubelet": eachUnlessSilent((node) => setKubelet(cluster, ledger, node)),
+    async join(names, seen) {
+      await awaitInternal(cluster);
+      await each((node) => join(cluster, ledger, node))(names, seen);
+    },
+    renew: each((node) => renewKubelet(cluster, node)),
+    mend: eachAlive((node) => mend(cluster, ledger, node)),
+    "set-limits": eachAlive((node) => setLimits(cluster, ledger, node)),
+    "set-interface": eachUnlessSilent((node) => addresses.setInterface(node)),
+    move: each((node) => addresses.move(node)),
+    "await-ready": (names) => awaitNewNodes(cluster, ledger, names),
+  };
 }
 
-/** False if it is dead. */
-async function join(cluster: ClusterConnection, ledger: Ledger, node: WantedNode): Promise<boolean> {
-  const state = ledger.entries.get(node.name)?.state;
-  const prepared = cluster.prepare(node, state ? sshSeconds.running : sshSeconds.booting).then(() => true);
-  // A worker that served, died and had its Node deleted blocks nothing.
-  if (!(await (state === "ready" ? cluster.unlessDead(prepared) : prepared))) return false;
+async function join(cluster: ClusterConnection, ledger: Ledger, node: WantedNode): Promise<void> {
+  if (!(await prepareToJoin(cluster, ledger, node))) return;
 
   // An interrupted join may have gone through, and the Node may have pods by now.
   let joined = readiness(await cluster.api.get<KubeNode>(nodePath(node.name))).status === "True";
@@ -104,5 +92,4 @@ async function join(cluster: ClusterConnection, ledger: Ledger, node: WantedNode
   const onSecond = ledger.entries.get(node.name)?.address === node.secondary?.address;
   if (onSecond && node.advertiseIp !== node.privateIp) await pointFlannel(cluster.api, node);
   await ledger.record(node.name, transitions.joined());
-  return true;
 }

@@ -6,11 +6,11 @@ import { text } from "node:stream/consumers";
 import { apiPort } from "../../../components/model/firewall";
 import { etcdPorts } from "../../../components/model/kubeadm/cluster-configuration";
 import type { Credentials, NodesInput, WantedNode } from "../../../components/model/step-inputs";
-import { isMap } from "../../../components/model/tidy";
 import { marksDigest, nodePath, sshAnnotation } from "../../../scripts/engine/cluster/nodes";
 import { ledgerPath } from "../../../scripts/engine/ledger";
 import { digestOf, type Entry, newEntry, parseEntry } from "../../../scripts/engine/ledger-entry";
 import { systemPath } from "../../../scripts/remote/kubernetes";
+import { merged } from "../../simulation/cluster/store";
 import { onDisk, readDisk } from "./disk";
 
 const leases = "/apis/coordination.k8s.io/v1/namespaces/kube-node-lease/leases";
@@ -21,15 +21,6 @@ export interface Call {
   path: string;
   body: string;
   replyBytes: number;
-}
-
-function merged(object: unknown, patch: unknown): unknown {
-  if (!isMap(patch)) return patch;
-  const before = isMap(object) ? object : {};
-  const changes = Object.entries(patch).map(([key, value]) => [key, merged(before[key], value)] as const);
-  return Object.fromEntries(
-    [...new Map([...Object.entries(before), ...changes])].filter(([, value]) => value !== null),
-  );
 }
 
 export class Api {

@@ -35,7 +35,13 @@ async function post(service: string, headers: Record<string, string>, body: stri
   return text;
 }
 
-const versions = { ec2: "2016-11-15", iam: "2010-05-08", monitoring: "2010-08-01", sns: "2010-03-31" };
+const versions = {
+  elasticloadbalancing: "2015-12-01",
+  ec2: "2016-11-15",
+  iam: "2010-05-08",
+  monitoring: "2010-08-01",
+  sns: "2010-03-31",
+};
 
 /** A call of one of the APIs that answer in XML. */
 export async function aws(

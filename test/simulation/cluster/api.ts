@@ -1,5 +1,5 @@
 // As much of the Kubernetes API as the steps use.
-import { keyOf, ledgerKey, type Store } from "./store";
+import { keyOf, ledgerKey, merged, type Store } from "./store";
 
 const route = /^\/apis?\/(?:[^/]+\/)?v1\/(?:namespaces\/([^/]+)\/)?([^/]+)(?:\/([^/]+))?(?:\/(.+))?$/;
 
@@ -21,18 +21,25 @@ export function admitsNode(store: Store, name: string): boolean {
   return !enforced || Object.keys(listed).length === 0 || name in listed;
 }
 
-function selects(query: URLSearchParams, object): boolean {
-  const terms = (name: string) => query.get(name)?.split(/,(?![^(]*\))/) ?? [];
-  const hasLabel = (term: string) => {
-    const [key, values] = term.split(/=| in /);
-    const value = object.metadata.labels?.[key];
-    return values === undefined ? value !== undefined : values.split(/[(),]/).includes(value);
-  };
-  const hasField = (term: string) => {
-    const [path, value] = term.split("=");
-    return path.split(".").reduce((part, field) => part?.[field], object) === value;
-  };
-  return terms("labelSelector").every(hasLabel) && terms("fieldSelector").every(hasField);
+function hasLabel(term: string) {
+  const [key, text] = term.split(/=| in /);
+  const values = text?.split(/[(),]/);
+  return ({ metadata: { labels } }) => (values ? values.includes(labels?.[key]) : labels?.[key] !== undefined);
+}
+
+function hasField(term: string) {
+  const [path, value] = term.split("=");
+  const fields = path.split(".");
+  return (object) => fields.reduce((part, field) => part?.[field], object) === value;
+}
+
+const termsOf = (query: URLSearchParams, name: string) => query.get(name)?.split(/,(?![^(]*\))/) ?? [];
+
+/** The tests that a listed object must pass. */
+function selectorsOf(search = "") {
+  if (!search) return [];
+  const query = new URLSearchParams(search);
+  return [...termsOf(query, "labelSelector").map(hasLabel), ...termsOf(query, "fieldSelector").map(hasField)];
 }
 
 /** A pod that is on a Node stays until its kubelet has stopped it. */
@@ -58,6 +65,9 @@ function evict(store: Store, pod, { deleteOptions }) {
 
 function create(store: Store, kind: string, key: string, { stringData, ...object }) {
   if (store.get(kind, key)) return failure(409, "already exists");
+  if (kind === "pods") return { status: 201, body: store.put(kind, key, { ...object, status: { phase: "Pending" } }) };
+  if (kind === "services")
+    return { status: 201, body: store.put(kind, key, merged(object, { spec: { clusterIP: key } })) };
   const encoded = Object.entries<string>(stringData ?? {}).map(([name, text]) => [name, btoa(text)]);
   return {
     status: 201,
@@ -67,20 +77,23 @@ function create(store: Store, kind: string, key: string, { stringData, ...object
 
 /** `computed` gives the objects that change too often to be stored. */
 export function answer(store: Store, method: string, url: string, body?, computed = {}) {
-  if (url === "/version") return { status: 200, body: {} };
+  if (url === "/version" || url.startsWith("/readyz")) return { status: 200, body: {} };
   const [path, search] = url.split("?");
   const [, namespace, kind, name = body?.metadata?.name, part] = route.exec(path) ?? [];
   const key = namespace ? `${namespace}/${name}` : name;
   if (!name) {
-    const query = new URLSearchParams(search);
-    const all = computed[kind]?.() ?? store.list(kind);
-    const items = all.filter((each) => (!namespace || each.metadata.namespace === namespace) && selects(query, each));
+    const tests = selectorsOf(search);
+    const all = computed[kind]?.(store) ?? store.list(kind);
+    const items = all.filter(
+      (each) => (!namespace || each.metadata.namespace === namespace) && tests.every((test) => test(each)),
+    );
     return { status: 200, body: { items } };
   }
-  const object = computed[kind]?.()[0] ?? store.get(kind, key);
+  const object = computed[kind]?.(store)[0] ?? store.get(kind, key);
   if (!object && (method !== "POST" || part)) return failure(404, `${kind} "${name}" not found`);
   if (method === "GET") return { status: 200, body: object };
   if (!kind.endsWith("webhookconfigurations") && webhookRefuses(store)) return failure(500, "failed calling webhook");
+  if (method === "POST" && store.get("resourcequotas", `${namespace}/${kind}`)) return failure(403, "exceeded quota");
   if (part === "eviction") return evict(store, object, body);
   if (method === "POST") return create(store, kind, key, body);
   if (method === "PATCH") {

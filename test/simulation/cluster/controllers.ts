@@ -1,15 +1,15 @@
 // What kubelets, flannel and the controller manager do by themselves, once each round.
 import { admitsNode, conditionOf, isReady, webhookRefuses } from "./api";
 import type { Machine } from "./machine";
+import { daemonPod, flannelPrefix, rollFlannel, startPod } from "./network";
 import { keyOf, type Store } from "./store";
 import type { World } from "./world";
 
 const silenceSeconds = 50;
 const orphanSeconds = 40;
 const tolerationSeconds = 300;
-export const flannelPrefix = "flannel.alpha.coreos.com";
 
-/** Each has two replicas. */
+/** Each has two replicas, unless the store has it with another number. */
 export const deployments = [
   { namespace: "kube-system", labels: { "k8s-app": "kube-dns" }, onControlPlanes: true },
   { namespace: "default", labels: { "k8s-app": "web" }, onControlPlanes: false },
@@ -33,6 +33,7 @@ export function runControllers(world: World): void {
   }
   watchNodes(world, store);
   runDeployments(world, store);
+  rollFlannel(store);
 }
 
 function setReadiness(world: World, store: Store, name: string, status: string, more = {}): void {
@@ -46,7 +47,11 @@ function runKubelet(world: World, store: Store, machine: Machine): void {
   if (!kubelet.registered && !store.get("nodes", name) && admitsNode(store, name) && !webhookRefuses(store)) {
     const labels = { "kubeadm-aws/slot": machine.slot };
     const spec = { podCIDR: `10.244.${world.nextNumber() % 256}.0/24`, taints: kubelet.taints };
-    store.put("nodes", name, { metadata: { labels }, spec, status: { conditions: [] } });
+    store.put("nodes", name, {
+      metadata: { labels, creationTimestamp: new Date(world.clock.now * 1000).toISOString() },
+      spec,
+      status: { conditions: [] },
+    });
   }
   const node = store.get("nodes", name);
   if (!node) return;
@@ -60,15 +65,15 @@ function runKubelet(world: World, store: Store, machine: Machine): void {
     });
   }
   runFlannel(store, machine, node);
+  daemonPod(store, "kube-proxy", name);
   if (machine.role === "control-plane") mirrorPods(store, machine);
 }
 
 /** It reads the Node's range and annotation only when it starts. */
 function runFlannel(store: Store, machine: Machine, node): void {
-  const key = `kube-flannel/flannel-${machine.name}`;
-  if (machine.flannel && machine.flannel === store.get("pods", key)?.metadata.uid) return;
-  const metadata = { labels: { app: "flannel" }, ownerReferences: [{ kind: "DaemonSet", controller: true }] };
-  machine.flannel = store.put("pods", key, { metadata, spec: { nodeName: machine.name }, status: {} }).metadata.uid;
+  const pod = daemonPod(store, "flannel", machine.name);
+  if (!pod?.runs || machine.flannel === pod.metadata.uid) return;
+  machine.flannel = pod.metadata.uid;
   machine.subnet = node.spec.podCIDR;
   const address = node.metadata.annotations?.[`${flannelPrefix}/node-public-ip`] ?? machine.privateIp;
   const conditions = [node.status.conditions[0], { type: "NetworkUnavailable", status: "False" }];
@@ -104,10 +109,12 @@ function watchNodes(world: World, store: Store): void {
     if (!spec.nodeName) continue;
     const node = store.get("nodes", spec.nodeName);
     const machine = world.named(spec.nodeName);
-    if (machine && metadata.labels["k8s-app"]) machine.bridge ??= machine.subnet;
+    const replicated = metadata.ownerReferences?.[0].kind === "ReplicaSet";
+    if (machine && replicated) machine.bridge ??= machine.subnet;
+    if (pod.status.phase === "Pending") startPod(world, store, pod);
     if (node ? metadata.deletionTimestamp && silence(spec.nodeName) === 0 : silence(spec.nodeName) > orphanSeconds)
       store.delete("pods", keyOf(pod));
-    else if (metadata.labels["k8s-app"] && !metadata.deletionTimestamp && silence(spec.nodeName) > tolerationSeconds) {
+    else if (replicated && !metadata.deletionTimestamp && silence(spec.nodeName) > tolerationSeconds) {
       store.put("pods", keyOf(pod), { metadata: { deletionTimestamp: "now" } });
     }
   }
@@ -118,9 +125,15 @@ function runDeployments(world: World, store: Store): void {
   for (const { namespace, labels, onControlPlanes } of deployments) {
     const app = labels["k8s-app"];
     const pods = all.filter(({ metadata }) => metadata.labels["k8s-app"] === app && !metadata.deletionTimestamp);
-    if (pods.length < 2) {
+    if (pods.length < (store.get("deployments", `${namespace}/${app}`)?.spec.replicas ?? 2)) {
       const metadata = { labels, ownerReferences: [{ kind: "ReplicaSet", controller: true }] };
-      pods.push(store.put("pods", `${namespace}/${app}-${world.nextNumber()}`, { metadata, spec: {}, status: {} }));
+      pods.push(
+        store.put("pods", `${namespace}/${app}-${world.nextNumber()}`, {
+          metadata,
+          spec: {},
+          status: { phase: "Pending" },
+        }),
+      );
     }
     for (const pod of pods.filter(({ spec }) => !spec.nodeName)) {
       const open = (node) => isReady(node) && conditionOf(node, "NetworkUnavailable") && !node.spec.unschedulable;

@@ -8,6 +8,8 @@ export interface Configuration {
   kubernetesVersion: string;
   certSans: string[];
   eventsEtcd: boolean;
+  /** A `service-account-issuer` that locks out the pods which run. */
+  otherIssuer?: boolean;
 }
 
 export class Machine {
@@ -21,6 +23,10 @@ export class Machine {
   /** Cut off from the other machines too, or only from Pulumi. */
   cutOff?: "all" | "pulumi";
   slow = false;
+  /** It has as many pods as it may. */
+  full = false;
+  /** Its pods reach no other node. */
+  dropsPackets = false;
   /** When it last lost its power or its network. */
   troubleSince = -Infinity;
   boots = 0;

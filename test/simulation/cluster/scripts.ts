@@ -1,6 +1,7 @@
 // The outcome of each script in scripts/node, in the parts between which a machine can lose its power.
 import { EtcdCluster } from "./etcd";
 import type { Configuration, Machine } from "./machine";
+import { installDaemon } from "./network";
 import type { Store } from "./store";
 import type { World } from "./world";
 
@@ -17,7 +18,7 @@ function publish(store: Store, configuration: Configuration): void {
 
 function setProxy(store: Store, version: string): void {
   const spec = { containers: [{ image: `kube-proxy:v${version}` }] };
-  store.put("daemonsets", "kube-system/kube-proxy", { spec: { template: { spec } } });
+  installDaemon(store, "kube-proxy", "only", { template: { spec } });
 }
 
 export const published = (store: Store): Configuration =>
@@ -112,7 +113,7 @@ export class Scripts {
     publish(etcd.store, configuration);
     setProxy(etcd.store, configuration.kubernetesVersion);
     world.expect(!world.etcd, "A second cluster was started.");
-    world.etcd = etcd;
+    world.startFrom(etcd);
     await this.found(etcd, input);
   }
 
@@ -216,7 +217,7 @@ export class Scripts {
     if (action === "start") {
       await this.setUp(input);
       const etcd = new EtcdCluster(String(world.nextNumber()), "main", machine.staged);
-      world.restoreTo(etcd);
+      world.startFrom(etcd);
       return this.found(etcd, input);
     }
     if (action === "finish") {
@@ -303,19 +304,4 @@ export class Scripts {
     for (const process of Object.values(machine.etcd)) process.running = true;
     machine.restartKubelet();
   }
-}
-
-/** As run.sh does: alone, and to its end whatever becomes of the caller. It ends a join that was left behind. */
-export async function runScript(world: World, machine: Machine, name: string, input: object): Promise<string> {
-  const [ordered, { boots }] = [world.clock.now, machine];
-  while (machine.script) {
-    if (["init", "join"].includes(machine.script.name)) machine.script.killed = true;
-    await machine.script.ended;
-  }
-  if (machine.boots !== boots) throw new Error("It was ended.");
-  const lock = { name, ended: undefined };
-  const result = new Scripts(world, machine, lock, ordered)[name](input);
-  lock.ended = result.catch(() => undefined).then(() => (machine.script = undefined));
-  machine.script = lock;
-  return (await result) ?? "";
 }

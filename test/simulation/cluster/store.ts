@@ -1,7 +1,8 @@
 // The objects that an etcd holds. None is changed once it is stored, so a snapshot copies no object.
 import { isMap } from "../../../components/model/tidy";
 
-function merged(object, patch) {
+/** Applies a JSON merge patch. */
+export function merged(object, patch) {
   if (!isMap(patch)) return patch;
   const result = { ...(isMap(object) ? object : {}) };
   for (const [key, value] of Object.entries(patch)) {

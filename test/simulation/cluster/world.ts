@@ -14,6 +14,8 @@ const unnoticedSeconds = 30;
 export class World {
   readonly clock = new VirtualClock();
   readonly trace: string[] = [];
+  /** How often each thing has happened. */
+  readonly counts: Record<string, number> = {};
   /** Those that have not been terminated. */
   machines: Machine[] = [];
   /** The etcd that holds the cluster's data. There is none while a restore has stopped it. */
@@ -45,6 +47,10 @@ export class World {
 
   note(text: string): void {
     this.trace.push(`${Math.round(this.clock.now)} s  ${text}`);
+  }
+
+  count(what: string): void {
+    this.counts[what] = (this.counts[what] ?? 0) + 1;
   }
 
   expect(holds: unknown, otherwise: string): void {
@@ -115,7 +121,7 @@ export class World {
   }
 
   /** A restore gives up the writes since its snapshot. */
-  restoreTo(etcd: EtcdCluster): void {
+  startFrom(etcd: EtcdCluster): void {
     this.etcd = etcd;
     this.acknowledged = etcd.store.written;
   }

@@ -1,0 +1,44 @@
+// The test that ends an `up`, without its waits for a rollout and without its repairs.
+import { checkDaemons } from "../../engine/network/daemons";
+import { BrokenLink } from "../../engine/network/links";
+import { liveNodes, Probe } from "../../engine/network/probe";
+import { reason, Unreachable } from "../../remote/errors";
+import type { Io } from "../../remote/io";
+import type { Kubernetes } from "../../remote/kubernetes";
+import { retry } from "../../remote/retry";
+import { reach, reachAdvice } from "../reach";
+import type { StackCluster } from "../state";
+
+/** `fix` is there if the network does not work. */
+export interface NetworkTest {
+  what: string;
+  fix?: string;
+}
+
+const patienceSeconds = 30;
+
+export async function testNetwork(io: Io, cluster: StackCluster, api: Kubernetes): Promise<NetworkTest> {
+  const machines = new Map(cluster.machines.map((machine) => [machine.name, machine]));
+  const probe = new Probe(api, async (name, order) => {
+    const machine = machines.get(name);
+    if (!machine) throw new RangeError(`${name} is not a machine of this stack.`);
+    const { shell } = await reach(cluster, machine, io).catch((error: unknown) =>
+      Promise.reject(new Unreachable(reason(error))),
+    );
+    return shell.run("probe", order).finally(() => shell.close());
+  });
+  const attempt = async (): Promise<string> => {
+    const nodes = await liveNodes(api, [...machines.keys()]);
+    await checkDaemons(api, nodes);
+    return probe.attempt(nodes);
+  };
+  try {
+    return { what: await retry(api.clock, patienceSeconds, attempt) };
+  } catch (error) {
+    if (error instanceof BrokenLink) return { what: error.what, fix: error.fix };
+    return { what: `Pods, Services and DNS could not be tested: ${reason(error)}`, fix: reachAdvice };
+  } finally {
+    // A later test removes what is left.
+    await probe.remove().catch(() => undefined);
+  }
+}

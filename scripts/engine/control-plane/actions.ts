@@ -1,0 +1,120 @@
+// How each of the control plane's actions is done. plan.ts decides when.
+import type { ControlPlaneInput, WantedNode } from "../../../components/model/step-inputs";
+import { say } from "../../remote/log";
+import { Addresses } from "../addresses/addresses";
+import { MemberMove } from "../addresses/member-move";
+import { renewDue } from "../certificates/renewal";
+import { awaitInService, awaitInternal } from "../cluster/balancers";
+import { pointFlannel } from "../cluster/flannel";
+import { publishConfiguration } from "../cluster/kubeadm-config";
+import { alignNode } from "../cluster/nodes";
+import { type ClusterConnection, sshSeconds } from "../connection";
+import type { Ledger } from "../ledger";
+import { ensureRegistered, restoreNode } from "../machines/deleted-node";
+import { JoinAttempts, kubeadmJoin, prepareToJoin, recordJoin } from "../machines/join";
+import { mend, setKubelet, setLimits } from "../machines/settings";
+import type { Membership, Survey } from "../membership/membership";
+import { type Act, eachName, eachOf } from "../reconcile";
+import { transitions } from "../transitions";
+import { upgradeActions } from "../upgrade/upgrade";
+import type { ControlPlaneAction, ControlPlaneState } from "./plan";
+import { settingsDigest, settingsOf } from "./settings";
+
+export function controlPlaneActions(
+  input: ControlPlaneInput,
+  cluster: ClusterConnection,
+  ledger: Ledger,
+  membership: Membership,
+  joinFiles: Record<string, string>,
+): Record<ControlPlaneAction, Act<ControlPlaneState>> {
+  const addresses = new Addresses(cluster, ledger);
+  const moves = new MemberMove(cluster, ledger, membership, addresses);
+  const attempts = new JoinAttempts(cluster.clock);
+  const each = (work: (node: WantedNode, seen: ControlPlaneState) => Promise<unknown>): Act<ControlPlaneState> =>
+    eachOf(input.controlPlanes, work);
+  return {
+    ...upgradeActions(input, cluster, ledger),
+    "follow-move": eachName((name) => moves.catchUp(name)),
+    prepare: each((node) => prepareToJoin(cluster, ledger, node)),
+    "remove-member": eachName((name, { members }) => membership.remove(name, members)),
+    "mirror-events": (_, { members }) => membership.mirrorEvents(members, true),
+    "restore-node": each((node, { nodes }) => restoreNode(cluster, ledger, node, nodes.get(node.name))),
+    "set-interface": each((node) => addresses.setInterface(node)),
+    mend: each((node) => mend(cluster, ledger, node)),
+    "set-limits": each((node) => cluster.unlessDead(node.name, setLimits(cluster, ledger, node))),
+    move: each((node, seen) => moves.move(node, () => configure(input, cluster, ledger, node, seen))),
+    configure: each((node, seen) => configure(input, cluster, ledger, node, seen)),
+    renew: each((node, seen) => renewDue(cluster, node).then(() => awaitBack(input, cluster, node, seen))),
+    "set-kubelet": each((node) => setKubelet(cluster, ledger, node)),
+    mark: each((node) => alignNode(cluster.api, ledger, node)),
+    async publish() {
+      // Only now, when the machines have compared their keys with the stack's.
+      if (!ledger.keysDigest) await ledger.recordKeys(input.keysDigest);
+      await publishConfiguration(cluster.api, input.clusterConfiguration);
+    },
+    join: each(async (node) => {
+      await awaitInternal(cluster);
+      await join(cluster, ledger, membership, node, joinFiles).catch((error: unknown) =>
+        attempts.failed(node.name, error),
+      );
+    }),
+  };
+}
+
+/** It may have restarted, and the next one must not until this one is in service again. */
+async function awaitBack(
+  { clusterUid }: ControlPlaneInput,
+  cluster: ClusterConnection,
+  node: WantedNode,
+  { members }: Survey,
+): Promise<void> {
+  if (members.length > 1) await awaitInService(cluster, clusterUid, [node]);
+}
+
+/** For a machine that has become a voter, this also finishes its join. */
+async function configure(
+  input: ControlPlaneInput,
+  cluster: ClusterConnection,
+  ledger: Ledger,
+  node: WantedNode,
+  survey: Survey,
+): Promise<void> {
+  const { state } = ledger.get(node.name);
+  say(`${node.name}: applying its settings`);
+  await ledger.record(node.name, transitions.configureStarted());
+  await cluster.on(node, sshSeconds.running, (shell) => shell.run("configure", settingsOf(input, node)));
+  if (state === "joining") await ensureRegistered(cluster, node);
+  else await awaitBack(input, cluster, node, survey);
+  if (state !== "ready" && node.advertiseIp !== node.privateIp) await pointFlannel(cluster.api, node);
+  await ledger.record(node.name, transitions.configured(settingsDigest(input, node)));
+  await alignNode(cluster.api, ledger, node);
+}
+
+async function join(
+  cluster: ClusterConnection,
+  ledger: Ledger,
+  membership: Membership,
+  node: WantedNode,
+  files: Record<string, string>,
+): Promise<void> {
+  await recordJoin(cluster, ledger, node);
+  if (!cluster.access.eventsEtcd) return kubeadmJoin(cluster, node, { files });
+
+  // The new API server needs its Events member before kubeadm has finished, so that is promoted alongside.
+  const peer = { name: node.name, address: node.advertiseIp };
+  await ledger.record(node.name, transitions.eventsEtcdStarted());
+  const eventsPod = await membership.events.admit(peer);
+  let joining = true;
+  const promote = async (): Promise<void> => {
+    for (; joining; await cluster.clock.pause(1)) {
+      const members = await membership.etcd.members();
+      if (members.some(({ name, learner }) => name === node.name && !learner)) return membership.events.promote(peer);
+    }
+  };
+  // If this fails, so does the join, with the better message.
+  const promoted = promote().catch(() => undefined);
+  await kubeadmJoin(cluster, node, { files, eventsPod }).finally(() => {
+    joining = false;
+    return promoted;
+  });
+}
