@@ -15,7 +15,12 @@ type Daemon = (typeof daemons)[number];
 
 interface DaemonSet {
   metadata: Metadata & { generation: number };
-  status: { observedGeneration?: number; numberUnavailable?: number };
+  status: {
+    observedGeneration?: number;
+    numberUnavailable?: number;
+    desiredNumberScheduled?: number;
+    updatedNumberScheduled?: number;
+  };
 }
 
 interface Rollout {
@@ -52,11 +57,14 @@ async function rolloutOf(api: Kubernetes, daemon: Daemon, live: KubeNode[]): Pro
     const why = whyNot(pods.get(node));
     return why ? broken.daemon(name, node, why) : [];
   });
+  // Kubernetes' own two signs. The hash alone would not do, since an upgrade can change it for the same template.
+  const generation = set?.metadata.annotations?.["deprecated.daemonset.template.generation"];
+  const isCurrent = ({ metadata: { labels = {} } }: Pod): boolean =>
+    labels[revisionLabel] === newest || (generation !== undefined && labels["pod-template-generation"] === generation);
+  const done = (set?.status.updatedNumberScheduled ?? 0) >= (set?.status.desiredNumberScheduled ?? Infinity);
   return {
     trouble: troubles[0],
-    outdated: nodes
-      .flatMap((node) => pods.get(node) ?? [])
-      .filter(({ metadata }) => metadata.labels?.[revisionLabel] !== newest),
+    outdated: done ? [] : nodes.flatMap((node) => pods.get(node) ?? []).filter((pod) => !isCurrent(pod)),
     blocked: (set?.status.numberUnavailable ?? 0) > 0,
   };
 }
