@@ -7,6 +7,12 @@ export function parseNodeName(name: string): { role: Role; pool: string; slot: s
   return slot && pool ? { role: pool === "control-plane" ? pool : "worker", pool, slot } : undefined;
 }
 
+export function machineNamed<Machine extends { name: string }>(machines: Machine[], name: string): Machine {
+  const machine = machines.find((each) => each.name === name);
+  if (!machine) throw new RangeError(`${name} is not a machine of this stack.`);
+  return machine;
+}
+
 /** The setting that replaces the machine when it is raised. */
 export function generationSetting(name: string): string {
   return `slots.${parseNodeName(name)?.slot ?? "SLOT"}.generation`;

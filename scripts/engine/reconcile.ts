@@ -1,5 +1,6 @@
 // The loop that every operation runs under: look, choose one action, act, look again.
 import pLimit from "p-limit";
+import { machineNamed } from "../../components/model/machine-names";
 import { all, Refusal } from "../remote/errors";
 
 export interface Action<Kind extends string> {
@@ -106,9 +107,5 @@ export function eachOf<Machine extends Named, Seen>(
   machines: Machine[],
   work: (machine: Machine, seen: Seen) => Promise<unknown>,
 ): Act<Seen> {
-  return eachName((name, seen) => {
-    const machine = machines.find((each) => each.name === name);
-    if (!machine) throw new RangeError(`${name} is not a machine of this stack.`);
-    return work(machine, seen);
-  });
+  return eachName((name, seen) => work(machineNamed(machines, name), seen));
 }

@@ -1,5 +1,5 @@
 // A seeded random walk over edits. Each is struck by a fault, then retried or reverted.
-// LAB_SOAK_SEED, _STEPS and _EDITS choose the walk; the faults' exact timing still varies from run to run.
+// LAB_SOAK_SEED, _STEPS, _EDITS and _SIZE choose the walk; the faults' exact timing still varies from run to run.
 import assert from "node:assert/strict";
 import { test, type TestContext } from "node:test";
 import fc from "fast-check";
@@ -23,6 +23,7 @@ import {
 
 const seed = Number(process.env.LAB_SOAK_SEED ?? 1);
 const steps = Number(process.env.LAB_SOAK_STEPS ?? 60);
+const firstSize = Number(process.env.LAB_SOAK_SIZE ?? 3);
 const [older, newer] = ["1.33.4", "1.34.3"];
 const chosen = new RegExp(process.env.LAB_SOAK_EDITS ?? "");
 
@@ -134,7 +135,7 @@ const surplusOfLarge = () => struckSteps.reduce((sum, { large }) => sum + (large
 function steer(rolled: string): string {
   if (size() === 1 && surplusOfLarge() <= 0 && chosen.test("scale the control plane")) return "scale the control plane";
   const possible = (name: string) => name !== "upgrade" || setting("kubernetesVersion") === older;
-  const overdue = size() >= 3 && struckSteps.length >= steps / 3 ? missing().find(possible) : undefined;
+  const overdue = size() >= firstSize && struckSteps.length >= steps / 3 ? missing().find(possible) : undefined;
   return overdue ?? (possible(rolled) ? rolled : "");
 }
 
@@ -172,7 +173,7 @@ async function takeStep(walk: TestContext, number: number, name: string, roll: R
 }
 
 test(`${steps} faulted steps from seed ${seed}`, async (walk) => {
-  edit({ "controlPlane.count": 3, "workers.general.count": 1, "argocd.enabled": false });
+  edit({ "controlPlane.count": firstSize, "workers.general.count": 1, "argocd.enabled": false });
   if (chosen.test("upgrade")) edit({ kubernetesVersion: older });
   await create();
   for (const [index, roll] of fc.sample(fc.noBias(dice), { seed, numRuns: steps * 2 }).entries()) {
@@ -181,5 +182,5 @@ test(`${steps} faulted steps from seed ${seed}`, async (walk) => {
     if (name) assert.ok(await takeStep(walk, index + 1, name, roll), "the walk stops at its first failure");
   }
   assert.deepEqual([struckSteps.length, missing()], [steps, []]);
-  assert.ok(surplusOfLarge() >= 0, "under half of the steps had three or more control planes");
+  assert.ok(firstSize < 3 || surplusOfLarge() >= 0, "under half of the steps had three or more control planes");
 });

@@ -1,5 +1,4 @@
 // Faults that the engine has had, or that one of its checks prevents. Each is put back as the source is loaded.
-import fs from "node:fs";
 import { join } from "node:path";
 
 /** The file in scripts/engine, a text that it has once, and what takes its place. */
@@ -39,7 +38,7 @@ export const mutants: Record<string, Change[]> = {
     ],
   ],
   "a dead Node holds a broken flannel back, and the up is green": [
-    ["network/daemons.ts", "if (!next) return 0;", "if (!next || blocked) return 0;"],
+    ["network/daemons.ts", "if (!next) return 0;", "if (!next || running.set?.status.numberUnavailable) return 0;"],
   ],
   "an up ends without a test of Services": [
     ["network/probe.ts", "const silent = peers", "return; const silent = peers"],
@@ -48,10 +47,8 @@ export const mutants: Record<string, Change[]> = {
 
 export const pathOf = (file: string): string => join(__dirname, "../../scripts/engine", file);
 
-export function mutate(name: string): void {
-  const { readFileSync } = fs;
-  fs.readFileSync = ((path, options) =>
-    mutants[name]
-      .filter(([file]) => pathOf(file) === path)
-      .reduce((text, [, from, to]) => String(text).replace(from, to), readFileSync(path, options))) as never;
+/** A file's text with the mutant's changes, if there is a mutant. */
+export function mutated(name: string, path: string, text: string): string {
+  const changes = (mutants[name] ?? []).filter(([file]) => pathOf(file) === path);
+  return changes.reduce((changed, [, from, to]) => changed.replace(from, to), text);
 }

@@ -1,6 +1,7 @@
 // Each makes `up` fail in the simulation, reads the fix that it gives, and carries it out. The walks do the same for
 // the errors that their faults cause.
 import { describe } from "node:test";
+import { EtcdCluster } from "../simulation/cluster/etcd";
 import { ledgerKey } from "../simulation/cluster/store";
 import { type Simulated, simulated } from "./support/simulated";
 
@@ -164,5 +165,30 @@ describe("the fix that up gives works for", () => {
     calm(c);
     worker.kubelet.address = worker.privateIp;
     await c.up({ advertiseOn: "primary" });
+  });
+
+  for (const slot of ["control-plane-1", "general-0"]) {
+    simulated(`an image without networkd on ${slot}, by unsetting the interface or with a new machine`, async (c) => {
+      c.machine(slot).networkd = false;
+      await c.upFails(/needs systemd-networkd/, { secondInterface: true });
+      await c.up({ secondInterface: false });
+      await c.upFails(/needs systemd-networkd/, { secondInterface: true });
+      await c.up(c.replacing(slot));
+    });
+  }
+
+  simulated("a control plane that serves another cluster", async (c) => {
+    const stray = c.machine("control-plane-2");
+    const other = new EtcdCluster("other", "main");
+    other.store.put("namespaces", "kube-system", { metadata: { uid: "other" } });
+    // The writer's check would end the story before the engine has looked.
+    const { store } = c.world.etcd;
+    Object.defineProperty(other.store, "written", { get: () => store.written, set: (n) => (store.written = n) });
+    stray.startEtcd(other, other.admit(stray.privateIp, false));
+    await c.upFails(/serves another cluster.*terminate it.*raise its slot's generation/, { pools: { general: 3 } });
+    c.world.powerOff(stray);
+    stray.terminated = true;
+    c.world.machines = c.world.machines.filter((machine) => machine !== stray);
+    await c.up(c.replacing("control-plane-2"));
   });
 });

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { describe, it } from "node:test";
 import { placePods } from "../../scripts/engine/network/probe";
-import { brokenImage, flannelPrefix, installDaemon } from "../simulation/cluster/network";
+import { addRevision, brokenImage, flannelPrefix, installDaemon } from "../simulation/cluster/network";
 import { keyOf } from "../simulation/cluster/store";
 import { type Simulated, simulated } from "./support/simulated";
 
@@ -40,6 +40,11 @@ describe("the network's proof", () => {
     },
     small,
   );
+
+  simulated("takes a pod as current when an upgrade has changed only its template's hash", async (c) => {
+    addRevision(c.store, "flannel", "rehashed");
+    await c.up({ label: "other" });
+  });
 
   simulated("lets a broken flannel be mended in the middle of a move", async (c) => {
     await c.upFails(/flannel does not run/, { flannel: brokenImage });

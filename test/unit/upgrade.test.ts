@@ -12,8 +12,8 @@ function plan(wanted: string, members: Partial<RunningMember>[], { configured = 
   const base = { kubelet: older, apiServer: older, healthy: true, upgrading: false, halfway: false };
   const result = planUpgrade(wanted, {
     configured,
-    members: members.map((member, index) => ({ name: `control-plane-${index}-i`, ...base, ...member })),
-    kubelets: new Map([["general-0-i", worker]]),
+    members: members.map((member, index) => ({ name: `control-plane-${index}-i-0`, ...base, ...member })),
+    kubelets: new Map([["general-0-i-0", worker]]),
   });
   return "refusal" in result
     ? result.refusal
@@ -28,7 +28,7 @@ describe("the plan of an upgrade", () => {
   });
 
   it("does not start while a voter that the stack did not make is silent", () => {
-    const members = [{ name: "control-plane-0-i", kubelet: older, healthy: true, upgrading: false, halfway: false }];
+    const members = [{ name: "control-plane-0-i-0", kubelet: older, healthy: true, upgrading: false, halfway: false }];
     const result = planUpgrade(newer, { configured: older, members, silentStrangers: ["theirs"], kubelets: new Map() });
     assert.match(JSON.stringify(result), /theirs is not healthy/);
   });
@@ -53,8 +53,8 @@ describe("the plan of an upgrade", () => {
   it("refuses while a member is sick or halfway, or a kubelet would be left too far behind", () => {
     assert.match(plan(newer, [{}, { healthy: false }, {}]), /not healthy.*slots.control-plane-1.generation/);
     assert.match(plan(newer, [{}, { healthy: false }]), /not healthy.*`pulumi up` again.$/);
-    assert.match(plan(newer, [{}, { halfway: true }]), /control-plane-1-i has not finished/);
-    assert.match(plan(newer, [{}], { worker: "1.32.3" }), /general-0-i runs 1.32.3/);
+    assert.match(plan(newer, [{}, { halfway: true }]), /control-plane-1-i-0 has not finished/);
+    assert.match(plan(newer, [{}], { worker: "1.32.3" }), /general-0-i-0 runs 1.32.3/);
     assert.equal(plan(newer, [{}], { worker: "1.33.4" }), "0");
   });
 });

@@ -1,4 +1,5 @@
 // The test that ends an `up`, without its waits for a rollout and without its repairs.
+import { machineNamed } from "../../../components/model/machine-names";
 import { checkDaemons } from "../../engine/network/daemons";
 import { BrokenLink } from "../../engine/network/links";
 import { liveNodes, Probe } from "../../engine/network/probe";
@@ -18,17 +19,15 @@ export interface NetworkTest {
 const patienceSeconds = 30;
 
 export async function testNetwork(io: Io, cluster: StackCluster, api: Kubernetes): Promise<NetworkTest> {
-  const machines = new Map(cluster.machines.map((machine) => [machine.name, machine]));
+  const names = cluster.machines.map(({ name }) => name);
   const probe = new Probe(api, async (name, order) => {
-    const machine = machines.get(name);
-    if (!machine) throw new RangeError(`${name} is not a machine of this stack.`);
-    const { shell } = await reach(cluster, machine, io).catch((error: unknown) =>
+    const { shell } = await reach(cluster, machineNamed(cluster.machines, name), io).catch((error: unknown) =>
       Promise.reject(new Unreachable(reason(error))),
     );
     return shell.run("probe", order).finally(() => shell.close());
   });
   const attempt = async (): Promise<string> => {
-    const nodes = await liveNodes(api, [...machines.keys()]);
+    const nodes = await liveNodes(api, names);
     await checkDaemons(api, nodes);
     return probe.attempt(nodes);
   };

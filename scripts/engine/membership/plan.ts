@@ -1,4 +1,5 @@
 // Every decision about etcd's membership: what is there and what is wanted go in, and the safe order comes out.
+import { generationSetting, parseNodeName } from "../../../components/model/machine-names";
 import type { Decision } from "../reconcile";
 
 export interface Member {
@@ -19,11 +20,9 @@ export type Verdict = { actions: MemberChange[] } | { refusal: string };
 
 function adviceForDead(names: string[]): string {
   // A member that the stack did not make has no slot.
-  const settings = names.flatMap((name) => /^control-plane-\d+/.exec(name) ?? []).map((s) => `slots.${s}.generation`);
-  const otherwise =
-    settings.length === names.length
-      ? `raise ${settings.join(" and ")} in the same edit`
-      : "take what will not come back out of etcd with etcdctl";
+  const otherwise = names.every(parseNodeName)
+    ? `raise ${names.map(generationSetting).join(" and ")} in the same edit`
+    : "take what will not come back out of etcd with etcdctl";
   return `Start ${names.join(" and ")} again, or ${otherwise}.`;
 }
 

@@ -1,5 +1,6 @@
 // Green means working: the proof before any machine leaves, and the step that ends an `up` with it.
-import type { NodesInput, WantedNode } from "../../../components/model/step-inputs";
+import { machineNamed } from "../../../components/model/machine-names";
+import type { NodesInput } from "../../../components/model/step-inputs";
 import { reason, Refusal } from "../../remote/errors";
 import type { Io } from "../../remote/io";
 import { say } from "../../remote/log";
@@ -38,20 +39,19 @@ export async function proveNetwork(
 ): Promise<void> {
   if (!networkTest) return say(untested);
   const { api, clock } = cluster;
-  const machines = new Map([...cluster.access.controlPlanes, ...workers].map((node) => [node.name, node]));
-  const live = (): Promise<KubeNode[]> => liveNodes(api, [...machines.keys()]);
-  const probe = new Probe(api, (name, order) => {
-    const machine = machines.get(name);
-    if (!machine) throw new RangeError(`${name} is not a machine of this stack.`);
-    return cluster.on(machine, 0, (shell) => shell.run("probe", order));
-  });
+  const machines = [...cluster.access.controlPlanes, ...workers];
+  const names = machines.map(({ name }) => name);
+  const live = (): Promise<KubeNode[]> => liveNodes(api, names);
+  const probe = new Probe(api, (name, order) =>
+    cluster.on(machineNamed(machines, name), 0, (shell) => shell.run("probe", order)),
+  );
   let dnsFailing: number | undefined;
   const attempt = async (): Promise<string> => {
     const nodes = await live();
     const shown = await probe.attempt(nodes).catch(async (error: unknown) => {
       if (error instanceof BrokenLink && error.link === "dns") {
         dnsFailing ??= clock.now();
-        if (clock.now() - dnsFailing > dnsSeconds * 1000) await rescueDns(cluster, ledger, machines);
+        if (clock.now() - dnsFailing > dnsSeconds * 1000) await rescueDns(cluster, ledger, names);
       }
       throw error;
     });
@@ -73,12 +73,12 @@ export async function proveNetwork(
 }
 
 /** CoreDNS may be on the very machines that are dead, or are leaving because their network is broken. */
-async function rescueDns({ api }: ClusterConnection, ledger: Ledger, staying: Map<string, WantedNode>): Promise<void> {
+async function rescueDns({ api }: ClusterConnection, ledger: Ledger, staying: string[]): Promise<void> {
   const nodes = await listNodes(api);
   await replaceDeadDns(api, nodes);
   for (const pod of await listDnsPods(api)) {
     const node = nodes.get(pod.spec.nodeName ?? "");
-    if (!node || staying.has(node.metadata.name) || !ledger.entries.has(node.metadata.name)) continue;
+    if (!node || staying.includes(node.metadata.name) || !ledger.entries.has(node.metadata.name)) continue;
     await cordon(api, ledger, node);
     await evict(api, pod);
   }

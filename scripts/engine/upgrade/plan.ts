@@ -2,6 +2,7 @@
 import { coerce, lt, minor, rsort, sort } from "semver";
 import { versionJump } from "../../../components/checks/changes";
 import { kubeletSkew } from "../../../components/checks/version";
+import { generationSetting, parseNodeName } from "../../../components/model/machine-names";
 import { readiness, versionOf } from "../cluster/nodes";
 import type { PodSpec } from "../cluster/pods";
 import type { Survey } from "../membership/membership";
@@ -150,7 +151,8 @@ function refuseStart(
 export function replaceAdvice(name: string, size: number): string {
   // Without it, the others would have no quorum.
   if (size < 3) return "Mend it and run `pulumi up` again.";
-  const slot = /^control-plane-\d+/.exec(name);
-  const otherwise = slot ? `stop its instance and raise slots.${slot[0]}.generation` : "take it out of the cluster";
+  const otherwise = parseNodeName(name)
+    ? `stop its instance and raise ${generationSetting(name)}`
+    : "take it out of the cluster";
   return `Mend it and run \`pulumi up\` again, or ${otherwise}.`;
 }

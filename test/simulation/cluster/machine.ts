@@ -35,6 +35,8 @@ export class Machine {
   /** The script that holds the lock. */
   script?: { name: string; ended: Promise<unknown>; killed?: boolean };
 
+  /** Its image runs systemd-networkd. */
+  networkd = true;
   /** Whether its second interface is set up. */
   hasSecond = false;
   kubeletFiles?: Record<string, string>;

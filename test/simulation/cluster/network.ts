@@ -23,19 +23,24 @@ const setKey = (daemon: Daemon) => `${daemons[daemon].namespace}/${daemon}`;
 /** As Helm or kubeadm does. */
 export function installDaemon(store: Store, daemon: Daemon, template: string, spec = {}): void {
   const { labels } = daemons[daemon];
-  const { metadata } = store.put("daemonsets", setKey(daemon), { metadata: { labels }, template, spec, status: {} });
-  const revision = {
-    metadata: { labels: { ...labels, [revisionLabel]: template } },
-    revision: metadata.resourceVersion,
-  };
-  store.put("controllerrevisions", `${setKey(daemon)}-${template}`, revision);
+  const annotations = { "deprecated.daemonset.template.generation": template };
+  store.put("daemonsets", setKey(daemon), { metadata: { labels, annotations }, template, spec, status: {} });
+  addRevision(store, daemon, template);
+}
+
+/** Also for a template that has not changed, when a newer Kubernetes writes it down differently. */
+export function addRevision(store: Store, daemon: Daemon, hash: string): void {
+  const key = `${setKey(daemon)}-${hash}`;
+  const labels = { ...daemons[daemon].labels, [revisionLabel]: hash };
+  const { metadata } = store.put("controllerrevisions", key, { metadata: { labels } });
+  store.put("controllerrevisions", key, { revision: metadata.resourceVersion });
 }
 
 /** Gives the daemon's pod on a Node, which is made if there is none. */
 export function daemonPod(store: Store, daemon: Daemon, nodeName: string) {
   const [pod, set] = [store.get("pods", podKey(daemon, nodeName)), store.get("daemonsets", setKey(daemon))];
   if (pod || !set) return pod;
-  const labels = { ...daemons[daemon].labels, [revisionLabel]: set.template };
+  const labels = { ...daemons[daemon].labels, [revisionLabel]: set.template, "pod-template-generation": set.template };
   const runs = set.template !== brokenImage;
   const containerStatuses = runs ? [] : [{ state: { waiting: { reason: "ImagePullBackOff" } } }];
   return store.put("pods", podKey(daemon, nodeName), {

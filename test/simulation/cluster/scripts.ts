@@ -1,7 +1,7 @@
 // The outcome of each script in scripts/node, in the parts between which a machine can lose its power.
 import { EtcdCluster } from "./etcd";
 import type { Configuration, Machine } from "./machine";
-import { installDaemon } from "./network";
+import { addRevision, installDaemon } from "./network";
 import type { Store } from "./store";
 import type { World } from "./world";
 
@@ -69,6 +69,7 @@ export class Scripts {
   }
 
   async interface({ secondary }) {
+    if (secondary && !this.machine.networkd) throw new Error("The second interface needs systemd-networkd.");
     await this.work(3);
     this.machine.hasSecond = secondary !== undefined;
   }
@@ -197,6 +198,7 @@ export class Scripts {
     machine.apiServer = { configuration: { ...configuration, kubernetesVersion: version } };
     const store = await this.until(300, "the API server", () => machine.serves);
     if (command === "apply") publish(store, { ...published(store), kubernetesVersion: version });
+    addRevision(store, "flannel", `${store.get("daemonsets", "kube-flannel/flannel").template}-${version}`);
     const versions = world.machines.flatMap(({ apiServer }) => apiServer?.configuration.kubernetesVersion ?? []);
     if (versions.every((each) => each === version)) setProxy(store, version);
     machine.markers.delete("upgrading");
