@@ -14,6 +14,7 @@ import { tagging } from "./aws/tagging";
 import { Component } from "./component";
 import { createFoundation, userFacingLoadBalancer } from "./foundation";
 import { ControlPlane } from "./kubeadm/control-plane";
+import { countRepairs } from "./kubeadm/drift";
 import { once, step } from "./kubeadm/step";
 import { verifyNetwork } from "./kubeadm/verify";
 import { Workers } from "./kubeadm/workers";
@@ -62,7 +63,10 @@ export class Cluster extends Component {
     const base = createFoundation(name, plan, writeRecord(name, clusterId, "network", record.network, child), this);
     const { pki, backups } = base;
 
-    const controlPlane = new ControlPlane(name, base, child);
+    const apiAccess = { host: userFacingLoadBalancer(base).dnsName, admin: pki.admin };
+    const count = countRepairs(plan, pulumi.output(apiAccess), this);
+    const recorded = writeRecord(name, clusterId, "repairs", count.apply(repairsRecord), child);
+    const controlPlane = new ControlPlane(name, { ...base, repairs: { count, recorded } }, child);
     const { converged, clusterUid, clusterName } = controlPlane;
     writeRecord(name, clusterId, "kubernetes", record.kubernetes, after(converged));
     writeRecord(name, clusterId, "pki", pki.caExpires.apply(pkiRecord), after(converged));
@@ -83,12 +87,10 @@ export class Cluster extends Component {
       },
       after(controlPlane.serving),
     );
-    const apiAccess = { host: userFacingLoadBalancer(base).dnsName, admin: pki.admin };
     const addon = { spec, provider, clusterLifetime: pki.lifetime, api: pulumi.output(apiAccess) };
     const podNetwork = new Flannel(name, addon, child);
     const workers = new Workers(name, { ...base, controlPlane, podNetwork }, child);
     writeRecord(name, clusterId, "choices", record.choices, after(workers.converged));
-    writeRecord(name, clusterId, "repairs", controlPlane.repairs.apply(repairsRecord), after(workers.converged));
     const parts = { ...base, controlPlane, workers };
     const { cloudController, ebsCsi } = spec.addons;
     // Other releases may ask for their volumes and load balancers.

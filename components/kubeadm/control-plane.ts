@@ -11,7 +11,7 @@ import { nodeFilesDigest } from "../model/node-scripts";
 import { listReleases } from "../model/releases";
 import type { Access, BackupSettings, Restore, WantedNode } from "../model/step-inputs";
 import type { Plan } from "../resolve/plan";
-import { countRepairs } from "./drift";
+import type { Repairs } from "./drift";
 import { createMachines } from "./machines";
 import { epoch, once, step } from "./step";
 
@@ -30,8 +30,6 @@ export class ControlPlane extends Component {
   /** The UID of the `kube-system` namespace. */
   readonly clusterUid: pulumi.Output<string>;
   readonly epoch: pulumi.Output<string>;
-  /** How many times drift will have been mended, after this `up`. */
-  readonly repairs: pulumi.Output<number>;
   /** Done when every control plane has joined and the API answers through `providerKubeconfig`. */
   readonly converged: pulumi.Resource;
   /** Done when the API may be used. A cluster made from nothing need not wait for its other control planes. */
@@ -40,9 +38,9 @@ export class ControlPlane extends Component {
   readonly restored?: pulumi.Resource;
   readonly backups?: pulumi.Output<BackupSettings>;
 
-  constructor(name: string, foundation: Foundation, opts?: pulumi.ComponentResourceOptions) {
+  constructor(name: string, foundation: Foundation & { repairs: Repairs }, opts?: pulumi.ComponentResourceOptions) {
     super("ControlPlane", name, opts);
-    const { plan, pki, internalApi } = foundation;
+    const { plan, pki, internalApi, repairs } = foundation;
     const publicApi = userFacingLoadBalancer(foundation);
     const { spec } = plan;
     const { dnsName, hostedZoneId, extraSans } = spec.api;
@@ -102,15 +100,14 @@ export class ControlPlane extends Component {
     const child = { parent: this, dependsOn: ready };
     this.bootstrap = step(name, "bootstrap", first, [], { ...child, ...once });
     this.clusterUid = pulumi.unsecret(this.bootstrap.stdout);
-    this.repairs = countRepairs(plan, pulumi.output({ host: publicApi.dnsName, admin: pki.admin }), this);
     // For a restore or a repair every step must run, though no machine has changed. So must they for an edit of
     // flannel, whose fault may have silenced the webhooks that Helm has to get past.
     this.epoch = epoch(
       `${name}-control-plane`,
       pulumi
-        .all([desired, this.repairs])
-        .apply(([state, repairs]) => ({ ...state, restored: spec.restore?.id, repairs, flannel: spec.flannel })),
-      { parent: this },
+        .all([desired, repairs.count])
+        .apply(([state, count]) => ({ ...state, restored: spec.restore?.id, repairs: count, flannel: spec.flannel })),
+      { parent: this, dependsOn: [repairs.recorded] },
     );
     const input = pulumi.all([desired, this.clusterUid]).apply(([state, clusterUid]) => ({ ...state, clusterUid }));
     if (spec.restore) {

@@ -5,6 +5,13 @@ import type { LookInput } from "../model/step-inputs";
 import type { Plan } from "../resolve/plan";
 import { look } from "./step";
 
+export interface Repairs {
+  /** How many runs of `up` have found drift, this one included. */
+  count: pulumi.Output<number>;
+  /** Before any step, so that an `up` after a failed repair has a new count, and runs the steps that had succeeded. */
+  recorded: pulumi.Resource;
+}
+
 /** One more than the record has while something is wrong, so that a healthy cluster shows no change before or after. */
 export function countRepairs(
   { existed, record }: Plan,

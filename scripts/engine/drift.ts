@@ -5,7 +5,7 @@ import type { Drift, LookInput } from "../../components/model/step-inputs";
 import type { Io } from "../remote/io";
 import { type Reader, readerOf } from "../remote/replies";
 import { isDead, type KubeNode, marksDigest, noNode, outageOf } from "./cluster/nodes";
-import { ownObjectPaths } from "./cluster/own-objects";
+import { ownObjectDrift } from "./cluster/own-objects";
 import { bypassedWebhooks } from "./cluster/webhooks";
 import { ledgerName, ledgerPath, type StoredLedger } from "./ledger";
 import { type Entry, parseEntry } from "./ledger-entry";
@@ -20,10 +20,9 @@ const routeSeconds = 4;
 export async function findDrift(read: Reader, state: ClusterState): Promise<Drift> {
   const [ledger, objects, webhooks] = await Promise.all([
     read<StoredLedger>(ledgerPath),
-    Promise.all(ownObjectPaths.map((path) => read(path))),
+    ownObjectDrift(read),
     bypassedWebhooks(read),
   ]);
-  const missing = ownObjectPaths.filter((_, index) => !objects[index]).map((path) => path.split("/").slice(-2));
   const machines = Object.entries(ledger?.data ?? {}).flatMap(([name, json]) => {
     const [entry, node] = [parseEntry(json), state.nodes.get(name)];
     // An `up` that has not finished joining a machine runs that step again in any case.
@@ -31,7 +30,7 @@ export async function findDrift(read: Reader, state: ClusterState): Promise<Drif
   });
   const mendable = [
     ...ledgerDamage(ledger, [...state.nodes.values()].filter(isOwnNode)),
-    ...missing.map((parts) => `The stack's ${parts.join("/")} is missing.`),
+    ...objects,
     ...webhooks.map((name) => `An \`up\` that did not finish has left the webhook ${name} bypassed for repairs.`),
     ...machines.flatMap(({ name, entry }) => machineDrift(name, entry, state)),
   ];

@@ -21,5 +21,6 @@ export async function all<Result>(work: Promise<Result>[]): Promise<Result[]> {
   if (failures.length < 2) return Promise.all(work);
   const message = failures.map(reason).join("\n");
   if (failures.some((failure) => failure instanceof Refusal)) throw new Refusal(message);
-  throw failures.every((failure) => failure instanceof Unreachable) ? new Unreachable(message) : new Error(message);
+  const Kind = [Unreachable, WrongHostKey].find((kind) => failures.every((failure) => failure instanceof kind));
+  throw new (Kind ?? Error)(message);
 }

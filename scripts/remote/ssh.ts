@@ -14,7 +14,6 @@ const connectMs = 10_000;
 export class SshShell implements Shell {
   readonly io: Io;
   private folder?: Promise<string>;
-  private trouble = "the connection closed";
   private readonly closed: Promise<never>;
 
   private constructor(
@@ -23,11 +22,13 @@ export class SshShell implements Shell {
     ioOver: (dial: Dial) => Io,
   ) {
     this.io = ioOver((address, port) => this.forward(address, port));
-    client.on("error", (error) => (this.trouble = error.message));
     this.closed = new Promise((_, reject) => {
-      client.once("close", () => reject(new Unreachable(`${name}: SSH was cut: ${this.trouble}.`)));
+      const cut = (error?: Error): void =>
+        reject(new Unreachable(`${name}: SSH was cut: ${error?.message ?? "the connection closed"}.`));
+      // Through another machine, a connection that the far end has reset only ends, and never closes by itself.
+      client.on("error", cut).once("end", cut).once("close", cut);
     });
-    this.closed.catch(() => undefined);
+    this.closed.catch(() => client.destroy());
   }
 
   static async open(host: Host, privateKey: string, dial: Dial, ioOver: (dial: Dial) => Io): Promise<Shell> {

@@ -42,6 +42,14 @@ step("a kube-proxy that is locked out fails the up, and a revert mends it", asyn
   await up();
 });
 
+step("a change of issuer that is meant works once the pods are restarted", async () => {
+  edit({ "controlPlane.extraArgs.apiServer.service-account-issuer": "https://issuer.example.com" });
+  await upFails(/restart them with `kubectl rollout restart`/);
+  await kubectl("rollout", "restart", "--namespace=kube-system", "daemonset/kube-proxy", "deployment/coredns");
+  await kubectl("rollout", "restart", "--namespace=kube-flannel", "daemonset");
+  await up();
+});
+
 step("status names a CoreDNS that is gone", async () => {
   const scale = (count: number) => kubectl("scale", "-n", "kube-system", "deployment/coredns", `--replicas=${count}`);
   await scale(0);

@@ -183,6 +183,7 @@ export class Stack {
     };
     const done = this.record.repairs;
     const repairs = this.drift?.mendable.length ? (done ?? Math.floor(this.world.clock.now)) + 1 : (done ?? 0);
+    this.record.repairs = repairs;
     const epoch = this.epoch("control-plane", { input, repairs, restored: restore?.id, flannel });
     const epochs = `${epoch} ${this.epoch("workers", workers)}`;
     const run = async (name: string, kind: keyof typeof steps, trigger: string, more = {}) => {
@@ -209,7 +210,6 @@ export class Stack {
     }
     const pools = Object.fromEntries(Object.keys(settings.pools).map((pool) => [pool, settings.retiring]));
     for (const kind of ["workers", "retire"] as const) await run(kind, kind, epochs, { workers, pools, networkTest });
-    this.record.repairs = repairs;
     const proven = this.finished.get("verify") === epochs;
     await run("verify", "verify", epochs, { workers, pools, networkTest });
     this.record.advertiseOn = advertiseOn;

@@ -42,6 +42,27 @@ describe("the fix that status gives works for", () => {
     await c.up(c.converging());
   });
 
+  simulated("a control plane whose kubelet and etcd have stopped, before the others restart", async (c) => {
+    const { kubelet, etcd } = c.machine("control-plane-2");
+    kubelet.running = etcd.main.running = false;
+    await c.statusSays(/is not Ready.*If it is running, raise converge/);
+    await c.up(c.converging());
+  });
+
+  simulated("the stack's own objects, edited or deleted", async (c) => {
+    c.store.put("clusterroles", "kubeadm-aws-nodes", { rules: [] });
+    c.store.put("validatingadmissionpolicybindings", "kubeadm-aws-nodes", { spec: { validationActions: ["Warn"] } });
+    c.store.delete("poddisruptionbudgets", "kube-system/kubeadm-aws-coredns");
+    await c.statusSays(/clusterroles\S+ was edited[^]*bindings\S+ was edited[^]*budgets\S+ is missing.*`pulumi up`/);
+    await c.up();
+  });
+
+  simulated("nothing, when a user's budget for CoreDNS has taken the place of the stack's", async (c) => {
+    const spec = { selector: { matchLabels: { "k8s-app": "kube-dns" } } };
+    c.store.put("poddisruptionbudgets", "kube-system/theirs", { spec });
+    c.store.delete("poddisruptionbudgets", "kube-system/kubeadm-aws-coredns");
+  });
+
   simulated("a cordon", async (c) => {
     const { name } = c.machine("general-0");
     c.store.put("nodes", name, { spec: { unschedulable: true } });

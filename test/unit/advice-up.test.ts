@@ -128,6 +128,15 @@ describe("the fix that up gives works for", () => {
     { pools: { general: 2, extra: 1 } },
   );
 
+  simulated("new drift after a repair that failed in a drain", async (c) => {
+    pin(c, "general-1");
+    c.store.put("nodes", c.machine("general-0").name, { metadata: { labels: { tier: null } } });
+    await c.upFails(/was not drained/, { pools: { general: 1 } });
+    c.store.delete("nodes", c.machine("general-0").name);
+    relax(c);
+    await c.up();
+  });
+
   simulated("an upgrade whose drain is blocked", async (c) => {
     pin(c, "control-plane-1");
     await c.upFails(/Relax the budget or delete the pods[^]*stops at control-plane-1/, { kubernetesVersion: "1.34.0" });

@@ -11,7 +11,7 @@ const marked: object = { "kubeadm-aws/ssh": "admin key" };
 const owned = { labels: ["tier"], taints: [] };
 
 /** The drift of a cluster of one machine. `ready` is its Node's condition, or null for no Node. */
-function drift(
+async function drift(
   role: keyof typeof names,
   { ready = "True" as string | null, tier = "web", entry = {}, annotations = marked } = {},
 ) {
@@ -26,7 +26,9 @@ function drift(
     [ledgerPath]: { data: { [name]: JSON.stringify({ role, state: "ready", marks, ...facts, ...owned, ...entry }) } },
   };
   const read = (async (path) => objects[path] ?? { items: [] }) as Reader;
-  return observe(read).then((state) => findDrift(read, state));
+  const { mendable, dead } = await findDrift(read, await observe(read));
+  // advice-status.test.ts has the stack's own objects.
+  return { mendable: mendable.filter((line) => !line.startsWith("The stack's")), dead };
 }
 
 const mendable = async (...args: Parameters<typeof drift>) => (await drift(...args)).mendable.join("\n");

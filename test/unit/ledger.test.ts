@@ -129,12 +129,7 @@ it("drift reruns the steps once, and a whole cluster shows no change before or a
       { damage, record: Object.fromEntries(parts.map(([name, part]) => [name, JSON.stringify(part)])) },
     );
     const recorded = cluster.one("Parameter", "cluster-record-repairs");
-    cluster.assertOrder(
-      cluster.step("control-plane-host-keys"),
-      cluster.step("control-plane"),
-      cluster.step("retire"),
-      recorded,
-    );
+    cluster.assertOrder(recorded, cluster.step("control-plane-epoch"), cluster.step("control-plane"));
     return [cluster.step("control-plane-epoch").inputs.triggers, JSON.parse(recorded.inputs.insecureValue).count];
   };
   const [before, during, after] = [await run(0, ""), await run(0, "The ledger is gone."), await run(1, "")];

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { describe, it } from "node:test";
 import { placePods } from "../../scripts/engine/network/probe";
-import { addRevision, brokenImage, flannelPrefix, installDaemon } from "../simulation/cluster/network";
+import { addRevision, brokenImage, fixedInterface, flannelPrefix, installDaemon } from "../simulation/cluster/network";
 import { keyOf } from "../simulation/cluster/store";
 import { type Simulated, simulated } from "./support/simulated";
 
@@ -44,6 +44,12 @@ describe("the network's proof", () => {
   simulated("takes a pod as current when an upgrade has changed only its template's hash", async (c) => {
     addRevision(c.store, "flannel", "rehashed");
     await c.up({ label: "other" });
+  });
+
+  simulated("lets an --iface be taken out in the middle of a move", async (c) => {
+    await c.up({ flannel: fixedInterface });
+    await c.upFails(/take any --iface out/, { secondInterface: true, advertiseOn: "secondary" });
+    await c.up({ flannel: "first" });
   });
 
   simulated("lets a broken flannel be mended in the middle of a move", async (c) => {

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { describe, it } from "node:test";
 import { systemClock } from "../../scripts/remote/clock";
-import { Unreachable, WrongHostKey } from "../../scripts/remote/errors";
+import { all, Refusal, Unreachable, WrongHostKey } from "../../scripts/remote/errors";
 import type { Host, Io } from "../../scripts/remote/io";
 import { nodeScripts } from "../../scripts/remote/node-scripts";
 import { Relay } from "../../scripts/remote/relay";
@@ -99,8 +99,24 @@ describe("Shell", { timeout: 30_000 }, () => {
     await assert.rejects(shell.run("inspect", {}), unreachable(/^general-0: SSH was cut/));
   });
 
+  it("is Unreachable when a machine behind another resets the connection", { timeout: 5000 }, async (test) => {
+    const bastion = await sshServer(test);
+    const node = await sshServer(test, (_, connection) => connection["_sock"].resetAndDestroy());
+    const shell = await openShell((await connect(bastion.host)).io, node.host, login.private, 0);
+    await assert.rejects(shell.run("leave", {}), unreachable(/^general-0: SSH was cut/));
+  });
+
   it("is Unreachable when a script ends with no status", async (test) => {
     const { host } = await sshServer(test, (channel) => channel.end());
     await assert.rejects((await connect(host)).run("join", {}), unreachable(/cut during join/));
   });
+});
+
+it("several failures keep the kind that they share, and a refusal outweighs the rest", async () => {
+  const kindOf = (...kinds: (typeof Error)[]) =>
+    all(kinds.map((Kind) => Promise.reject(new Kind()))).catch((error) => error.constructor);
+  assert.equal(await kindOf(Unreachable, Unreachable), Unreachable);
+  assert.equal(await kindOf(WrongHostKey, WrongHostKey), WrongHostKey);
+  assert.equal(await kindOf(Unreachable, WrongHostKey), Error);
+  assert.equal(await kindOf(Unreachable, Refusal), Refusal);
 });

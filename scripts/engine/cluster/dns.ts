@@ -2,13 +2,18 @@
 import { matches, selector } from "../../../components/fit/input/selectors";
 import { controlPlaneRole } from "../../../components/model/machines";
 import { type Kubernetes, type Metadata, systemPath } from "../../remote/kubernetes";
+import type { Reader } from "../../remote/replies";
 import { retry } from "../../remote/retry";
 import { isDead, type KubeNode, listNodes, whyUnusable } from "./nodes";
 import { evict, type Pod } from "./pods";
 
-const budgets = "/apis/policy/v1/namespaces/kube-system/poddisruptionbudgets";
-const budgetName = "kubeadm-aws-coredns";
 const matchLabels = { "k8s-app": "kube-dns" };
+
+export const dnsBudget = {
+  collection: "/apis/policy/v1/namespaces/kube-system/poddisruptionbudgets",
+  name: "kubeadm-aws-coredns",
+  fields: { spec: { selector: { matchLabels }, maxUnavailable: 1, unhealthyPodEvictionPolicy: "AlwaysAllow" } },
+};
 
 export function isDnsPod({ metadata }: Pod): boolean {
   return metadata.namespace === "kube-system" && metadata.labels?.["k8s-app"] === matchLabels["k8s-app"];
@@ -26,16 +31,16 @@ export function canRunDns(node: KubeNode): boolean {
 }
 
 /** kubeadm gives CoreDNS none. Ours makes way for a user's, because a pod with two budgets can never be evicted. */
-export async function putDnsBudget(api: Kubernetes): Promise<void> {
+export async function needsDnsBudget(read: Reader): Promise<boolean> {
   const labels = new Map(Object.entries(matchLabels));
-  const all = await api.list<{ metadata: Metadata; spec: { selector?: object } }>(budgets);
-  if (
-    all.some(({ metadata, spec }) => metadata.name !== budgetName && matches(selector.parse(spec.selector), labels))
-  ) {
-    return api.delete(`${budgets}/${budgetName}`);
-  }
-  const spec = { selector: { matchLabels }, maxUnavailable: 1, unhealthyPodEvictionPolicy: "AlwaysAllow" };
-  await api.put(budgets, budgetName, { spec });
+  const all = await read<{ items: { metadata: Metadata; spec: { selector?: object } }[] }>(dnsBudget.collection);
+  const others = all?.items.filter(({ metadata }) => metadata.name !== dnsBudget.name) ?? [];
+  return !others.some(({ spec }) => matches(selector.parse(spec.selector), labels));
+}
+
+export async function putDnsBudget(api: Kubernetes): Promise<void> {
+  const { collection, name, fields } = dnsBudget;
+  await ((await needsDnsBudget(api.read)) ? api.put(collection, name, fields) : api.delete(`${collection}/${name}`));
 }
 
 /** Kubernetes replaces a dead Node's pod only after five minutes, and until then it uses up the budget. */

@@ -1,8 +1,12 @@
 // The objects that the steps keep in the cluster beside the ledger. Each step puts back what was pruned or edited.
+import { basename } from "node:path";
 import { slotLabel } from "../../../components/model/kubeadm/node-configuration";
 import { guardUser } from "../../../components/model/step-inputs";
+import { isMap } from "../../../components/model/tidy";
 import type { Kubernetes } from "../../remote/kubernetes";
+import type { Reader } from "../../remote/replies";
 import { ledgerName as name } from "../ledger";
+import { dnsBudget, needsDnsBudget } from "./dns";
 
 const rbac = "rbac.authorization.k8s.io";
 const admission = "/apis/admissionregistration.k8s.io/v1";
@@ -47,7 +51,27 @@ const objects: Record<string, object> = {
   },
 };
 
-export const ownObjectPaths = Object.keys(objects).map((collection) => `${collection}/${name}`);
+/** Whatever else the API server has filled in. */
+function hasFields(stored: unknown, wanted: unknown): boolean {
+  if (Array.isArray(wanted)) {
+    const alike = Array.isArray(stored) && stored.length === wanted.length;
+    return alike && wanted.every((item, index) => hasFields(stored[index], item));
+  }
+  if (!isMap(wanted)) return stored === wanted;
+  return isMap(stored) && Object.entries(wanted).every(([key, value]) => hasFields(stored[key], value));
+}
+
+/** A sentence for each that is missing or was edited, CoreDNS's budget among them. */
+export async function ownObjectDrift(read: Reader): Promise<string[]> {
+  const wanted = Object.entries(objects).map(([collection, fields]) => ({ collection, name, fields }));
+  if (await needsDnsBudget(read)) wanted.push(dnsBudget);
+  const judge = async ({ collection, name, fields }: (typeof wanted)[number]): Promise<string[]> => {
+    const stored = await read(`${collection}/${name}`);
+    if (hasFields(stored, fields)) return [];
+    return [`The stack's ${basename(collection)}/${name} ${stored ? "was edited" : "is missing"}.`];
+  };
+  return (await Promise.all(wanted.map(judge))).flat();
+}
 
 export async function putOwnObjects(api: Kubernetes): Promise<void> {
   await Promise.all(Object.entries(objects).map(([collection, object]) => api.put(collection, name, object)));

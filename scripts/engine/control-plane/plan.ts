@@ -83,7 +83,8 @@ export function planControlPlane(wanted: WantedControlPlane, seen: ControlPlaneS
     startUpgrade(wanted.version, seen, history) ??
     // On all of them first: as soon as one has moved, the others dial it from their own second address.
     forFirst("set-interface", where(entries, joined, needsInterface)) ??
-    changeMembers(wanted, joined, seen, history) ??
+    // A silent one is mended first, since no other can be spared until then.
+    changeMembers(wanted, [...where(entries, silent, needsMending), ...joined], seen, history) ??
     forAll("mark", history.without("mark", history.without("configure", joined))) ??
     // Only settings that work, since a later join or upgrade starts from these.
     when(!seen.published, "publish") ??

@@ -1,7 +1,7 @@
 // What kubelets, flannel and the controller manager do by themselves, once each round.
 import { admitsNode, conditionOf, isReady, webhookRefuses } from "./api";
 import type { Machine } from "./machine";
-import { daemonPod, flannelPrefix, rollFlannel, startPod } from "./network";
+import { daemonPod, fixedInterface, flannelPrefix, revisionLabel, rollFlannel, startPod } from "./network";
 import { keyOf, type Store } from "./store";
 import type { World } from "./world";
 
@@ -75,7 +75,8 @@ function runFlannel(store: Store, machine: Machine, node): void {
   if (!pod?.runs || machine.flannel === pod.metadata.uid) return;
   machine.flannel = pod.metadata.uid;
   machine.subnet = node.spec.podCIDR;
-  const address = node.metadata.annotations?.[`${flannelPrefix}/node-public-ip`] ?? machine.privateIp;
+  const told = node.metadata.annotations?.[`${flannelPrefix}/node-public-ip`];
+  const address = told && pod.metadata.labels[revisionLabel] !== fixedInterface ? told : machine.privateIp;
   const conditions = [node.status.conditions[0], { type: "NetworkUnavailable", status: "False" }];
   const annotations = { [`${flannelPrefix}/public-ip`]: address };
   store.put("nodes", machine.name, { metadata: { annotations }, status: { conditions } });

@@ -9,6 +9,8 @@ export const revisionLabel = "controller-revision-hash";
 
 /** The name of a template whose image does not exist. */
 export const brokenImage = "broken";
+/** And of one whose `--iface` is the first interface. */
+export const fixedInterface = "iface";
 
 const daemons = {
   flannel: { namespace: "kube-flannel", labels: { app: "flannel" } },

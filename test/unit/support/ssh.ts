@@ -46,7 +46,9 @@ export async function sshServer(test: TestContext, answerScript: Answer = exit(0
     });
     connection.on("tcpip", (accept, _, { destIP, destPort }) => {
       const [channel, socket] = [accept(), connect(destPort, destIP)];
-      channel.pipe(socket.on("error", () => channel.close())).pipe(channel);
+      channel.pipe(socket.on("error", () => undefined)).pipe(channel, { end: false });
+      // As OpenSSH does, it leaves the other direction open until the client ends that.
+      socket.on("close", () => channel.eof());
       test.after(() => void socket.destroy());
     });
     connection.on("session", (accept) => {
