@@ -5,7 +5,6 @@ import { defaultDrainSeconds } from "../../components/model/machine-settings";
 import type { WantedNode } from "../../components/model/step-inputs";
 import type { EtcdMember } from "../remote/etcd";
 import { say } from "../remote/log";
-import { tunnelAddress } from "./cluster/flannel";
 import { hasPodNetwork, internalIp, type KubeNode, listNodes, sshAnnotation } from "./cluster/nodes";
 import { putOwnObjects } from "./cluster/own-objects";
 import type { ClusterConnection } from "./connection";
@@ -33,7 +32,8 @@ function adopted(name: string, address: string, converge: number, node?: KubeNod
       hostKey: hostKey.join(" "),
       drainTimeoutSeconds: defaultDrainSeconds,
       state: hasPodNetwork(node) ? "ready" : "joined",
-      registering: !sshUser || tunnelAddress(node) !== address || undefined,
+      // A restore or a new Node may have changed its pod range, and only the lost entry said so.
+      registering: true,
       // Its pods may not show one yet, and removing one that is not there does no harm.
       eventsEtcd: place.role === "control-plane" || undefined,
       secondary: "",

@@ -130,8 +130,8 @@ export class Etcd {
   }
 
   private async handOver(from: EtcdMember, to: EtcdMember): Promise<void> {
-    const { leader } = await this.post<{ leader?: string }>(from.address, "maintenance/status", {});
-    if (leader === from.id) await this.post(from.address, "maintenance/transfer-leadership", { targetID: to.id });
+    const { leader } = await this.post<{ leader?: string }>(from.listens, "maintenance/status", {});
+    if (leader === from.id) await this.post(from.listens, "maintenance/transfer-leadership", { targetID: to.id });
   }
 
   /** Looks before each attempt, since a reply may be lost. etcd refuses changes for some seconds after the last. */

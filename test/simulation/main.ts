@@ -27,7 +27,9 @@ async function walks(first: number, faulted: number, mutant = ""): Promise<{ cou
   const failures: Outcome[] = [];
   let next = first;
   const work = async () => {
-    const worker = fork(require.resolve("./worker"), [mutant]);
+    // Nearly all that a walk makes is soon garbage, so a larger young heap spares most collections.
+    const execArgv = [...process.execArgv, "--max-semi-space-size=64"];
+    const worker = fork(require.resolve("./worker"), [mutant], { execArgv });
     const ended = once(worker, "exit").then(([status]) => status && process.exit(status));
     while (counts.faulted < faulted && failures.length === 0) {
       worker.send(next++);

@@ -62,6 +62,10 @@ export const fixes: Record<string, (situation: Situation) => Partial<Settings> |
     world.powerOff(world.named(sick));
     return replacing(now, [world.named(sick).slot], world);
   },
+  "replace a machine that registers no Node"({ advice, now, world, dead }) {
+    const [, slot] = /registers no Node.*raising slots\.(\S+)\.generation/.exec(advice) ?? [];
+    return slot && dead.length === 0 && replacing(now, [slot], world);
+  },
   "raise converge": ({ advice, now, dead }) =>
     dead.length === 0 && /raise converge|"Converge again"/.test(advice) && { converge: now.converge + 1 },
   // Only a restore can have stopped etcd, or a promise is broken.

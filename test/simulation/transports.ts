@@ -102,7 +102,8 @@ export class Process {
     if (!reply) throw new Error(`${address}:${port}: connection refused`);
     if (lost || (machine.slow && world.random.chance(0.2))) return this.timeOut(address);
     if (machine.slow) await this.wait(world.random.between(0, 4));
-    return { ...reply, sans: [machine.name, ...(machine.apiServer?.configuration.certSans ?? [])], validity };
+    const sans = [machine.name].concat(machine.apiServer?.configuration.certSans ?? []);
+    return { status: reply.status, body: reply.body, sans, validity };
   }
 
   private askApi({ serves: store }: Machine, method: string, path: string, body?: object) {

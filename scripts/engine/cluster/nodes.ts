@@ -1,4 +1,5 @@
 // Node objects: reading them, and keeping the stack's labels, taints and cordons on them.
+import { generationSetting } from "../../../components/model/machine-names";
 import { coerce } from "semver";
 import type { Taint } from "../../../components/model/fields";
 import type { WantedNode } from "../../../components/model/step-inputs";
@@ -82,7 +83,10 @@ export function versionOf(node: KubeNode | undefined): string | undefined {
 /** `kubeadm join` returns as soon as the kubelet has its certificate, which is before the Node exists. */
 export async function awaitRegistration(api: Kubernetes, name: string): Promise<void> {
   await waitFor(api.clock, `${name}: waiting for its Node`, 300, async () => {
-    if (!(await api.get(nodePath(name)))) throw new Error(`${name}: its kubelet registers no Node. Read its journal.`);
+    if (!(await api.get(nodePath(name))))
+      throw new Error(
+        `${name}: its kubelet registers no Node. Read its journal, or replace it by raising ${generationSetting(name)}.`,
+      );
   });
 }
 

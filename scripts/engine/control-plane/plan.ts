@@ -58,7 +58,9 @@ export function planControlPlane(wanted: WantedControlPlane, seen: ControlPlaneS
   const { entries, members, nodes } = seen;
   const verdict = planMembership(members, seen.joiners);
   if ("refusal" in verdict) return verdict;
-  const joiners = wanted.machines.filter(({ name }) => seen.joiners.includes(name) && !isGivenUp(seen, name));
+  const absent = wanted.machines.filter(({ name }) => seen.joiners.includes(name));
+  const givenUp = absent.filter(({ name }) => isGivenUp(seen, name));
+  const joiners = absent.filter((node) => !givenUp.includes(node));
   const joined = wanted.machines.filter(({ name }) => !seen.joiners.includes(name));
   const healthy = joined.filter((node) => members.some(({ name, healthy }) => name === node.name && healthy));
   // By the ledger, since one that has left the main etcd may still be in the Events etcd.
@@ -74,6 +76,8 @@ export function planControlPlane(wanted: WantedControlPlane, seen: ControlPlaneS
     forFirst("follow-move", history.without("follow-move", moving)) ??
     continueUpgrade(seen, history) ??
     refuseIfLeftBehind(wanted, silent, entries, history) ??
+    // The step cannot go on without these, since the address that they have is about to go.
+    refuseSilent(where(entries, givenUp, addressToLeave)) ??
     forAll("prepare", history.without("prepare", joiners)) ??
     forFirst("remove-member", useless) ??
     (mirrored ? undefined : mirrorEvents) ??
@@ -108,7 +112,10 @@ function refuseIfLeftBehind(
     if (entry.movingFrom || entry.upgrading || history.of(node.name).length > 0) return false;
     return entry.applied !== digests.get(node.name) || interfaceDiffers(entry, node) || kubeletDiffers(entry, node);
   };
-  const [stuck] = where(entries, silent, isLeftBehind);
+  return refuseSilent(where(entries, silent, isLeftBehind));
+}
+
+function refuseSilent([stuck]: WantedNode[]): Next {
   if (!stuck) return undefined;
   const fix = `Start it, or replace it by raising ${generationSetting(stuck.name)} in the same edit.`;
   return { refusal: `${stuck.name} does not answer, so it cannot take the new settings. ${fix}` };

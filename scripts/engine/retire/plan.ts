@@ -57,15 +57,15 @@ export function planRetirement(
   const workers = leaving(wanted, entries, "worker");
   const controlPlanes = leaving(wanted, entries, "control-plane");
   const occupied = history.without("evacuate", [...workers, ...controlPlanes]);
-  const mirrored = !etcd || !wanted.eventsEtcd || history.has("mirror-events", "remove-member");
+  const mirror = forAll("mirror-events", wanted.eventsEtcd ? (etcd?.members ?? []) : []);
   const holders = wanted.eventsEtcd ? [] : where(entries, wanted.controlPlanes, (entry) => entry.eventsEtcd);
   return (
     when(occupied.length > 0 && !history.has("prove-network"), "prove-network") ??
     forAll("evacuate", occupied) ??
     // Only now: until every drain has succeeded, a revert must find all the old workers in place.
     forAll("remove-node", workers) ??
-    // After each member has left, since an earlier attempt may have stopped between the two etcds.
-    when(!mirrored, "mirror-events") ??
+    // Once for each set of members, since an earlier attempt may have stopped between the two etcds.
+    (mirror && history.count(mirror) === 0 ? mirror : undefined) ??
     leaveEtcd(verdict.actions[0], history) ??
     forFirst("shut-down", controlPlanes) ??
     // Last of all, since an API server that was leaving still used it.

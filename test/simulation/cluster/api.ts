@@ -35,11 +35,16 @@ function hasField(term: string) {
 
 const termsOf = (query: URLSearchParams, name: string) => query.get(name)?.split(/,(?![^(]*\))/) ?? [];
 
+const selectors = new Map();
+
 /** The tests that a listed object must pass. */
 function selectorsOf(search = "") {
-  if (!search) return [];
-  const query = new URLSearchParams(search);
-  return [...termsOf(query, "labelSelector").map(hasLabel), ...termsOf(query, "fieldSelector").map(hasField)];
+  if (!selectors.has(search)) {
+    const query = new URLSearchParams(search);
+    const [labels, fields] = [termsOf(query, "labelSelector"), termsOf(query, "fieldSelector")];
+    selectors.set(search, [...labels.map(hasLabel), ...fields.map(hasField)]);
+  }
+  return selectors.get(search);
 }
 
 /** A pod that is on a Node stays until its kubelet has stopped it. */
