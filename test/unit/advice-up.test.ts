@@ -137,6 +137,24 @@ describe("the fix that up gives works for", () => {
     await c.up();
   });
 
+  simulated("a control plane that was leaving, has lost its Node, and is wanted again", async (c) => {
+    const { name } = c.machine("control-plane-0");
+    at(c, /cluster\/member\/remove|transfer-leadership/, () => c.stack.kill());
+    await c.upFails(/killed/, c.replacing("control-plane-0"));
+    calm(c);
+    c.store.delete("nodes", name);
+    await c.upFails(/registers no Node.*raising slots.control-plane-0.generation/, { generations: {} });
+    await c.up(c.replacing("control-plane-0"));
+  });
+
+  simulated("a move while a control plane that was removed from etcd is down", async (c) => {
+    c.world.etcd.members.pop();
+    c.world.powerOff(c.machine("control-plane-2"));
+    const move = { secondInterface: true, advertiseOn: "secondary" } as const;
+    await c.upFails(/control-plane-2-\S+ does not answer, so it cannot take the new settings/, move);
+    await c.up(c.replacing("control-plane-2"));
+  });
+
   simulated("an upgrade whose drain is blocked", async (c) => {
     pin(c, "control-plane-1");
     await c.upFails(/Relax the budget or delete the pods[^]*stops at control-plane-1/, { kubernetesVersion: "1.34.0" });

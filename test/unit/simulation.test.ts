@@ -8,6 +8,7 @@ import { mutants, pathOf } from "../simulation/mutants";
 import { Random } from "../simulation/random";
 import { firstSettings, Stack } from "../simulation/stack";
 import { report, walk } from "../simulation/walk";
+import { simulated } from "./support/simulated";
 
 it("the engine keeps its promises through the simulation's first walks", async () => {
   let faulted = 0;
@@ -20,6 +21,20 @@ it("the engine keeps its promises through the simulation's first walks", async (
 });
 
 it("a seed gives the same walk each time", async () => assert.deepEqual(await walk(3), await walk(3)));
+
+simulated(
+  "a leaving member that is removed by hand meanwhile leaves the Events etcd too",
+  async (c) => {
+    const { etcd } = c.world;
+    const { name } = c.machine("control-plane-2");
+    c.stack.strike = (call) => {
+      if (call.includes("leave api")) etcd.members = etcd.members.filter((member) => member.name !== name);
+      return undefined;
+    };
+    await c.up(c.replacing("control-plane-2"));
+  },
+  { eventsEtcd: true },
+);
 
 it("each mutant still applies to the engine", () => {
   for (const [file, from] of Object.values(mutants).flat()) {
