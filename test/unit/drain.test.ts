@@ -100,10 +100,10 @@ describe("CoreDNS", () => {
   it("gets a budget, unless a user's covers it", async () => {
     const calls = async (selector: object) => {
       const made: string[] = [];
-      const list = async () => [{ metadata: { name: "theirs" }, spec: { selector } }];
+      const read = async () => ({ items: [{ metadata: { name: "theirs" }, spec: { selector } }] });
       const api = {
         clock: systemClock,
-        list,
+        read,
         put: async () => made.push("put"),
         delete: async () => made.push("delete"),
       };

@@ -2,13 +2,16 @@ import assert from "node:assert/strict";
 import { describe, it } from "node:test";
 import { recordOf, repairsRecord } from "../../components/model/record";
 import { parseNodeName } from "../../components/model/machine-names";
+import { putDnsBudget } from "../../scripts/engine/cluster/dns";
 import type { KubeNode } from "../../scripts/engine/cluster/nodes";
+import { putOwnObjects } from "../../scripts/engine/cluster/own-objects";
 import { withBypass } from "../../scripts/engine/cluster/webhooks";
 import { ledgerPath } from "../../scripts/engine/ledger";
 import type { Entry } from "../../scripts/engine/ledger-entry";
 import { repairEntries } from "../../scripts/engine/ledger-repair";
 import { findDrift } from "../../scripts/engine/drift";
 import { observe } from "../../scripts/engine/observe";
+import type { Kubernetes } from "../../scripts/remote/kubernetes";
 import type { Reader } from "../../scripts/remote/replies";
 import { deploy } from "./support/deployment";
 import { specOf, zones } from "./support/settings";
@@ -75,8 +78,13 @@ describe("the ledger's repair", () => {
 describe("drift in the stack's own objects", () => {
   const applied = (entry: Entry) => JSON.stringify({ ...entry, behind: undefined, registering: undefined });
   const data = Object.fromEntries(Object.entries(whole).map(([name, entry]) => [name, applied(entry)]));
-  const damage = (objects: Record<string, unknown>) => {
+  const damage = async (objects: Record<string, unknown>) => {
+    const own = {};
+    const api = { read: async () => undefined, put: async (at, name, fields) => (own[`${at}/${name}`] = fields) };
+    await putOwnObjects(api as unknown as Kubernetes);
+    await putDnsBudget(api as unknown as Kubernetes);
     const all = {
+      ...own,
       "/api/v1/nodes": { items: [node(member), node(worker), node("theirs")] },
       [ledgerPath]: { data },
       ...objects,
