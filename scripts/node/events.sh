@@ -6,6 +6,12 @@
 . "${0%/*}/static-pods.sh"
 
 rm -f "$manifests/etcd-events.yaml"
-await 90 "the Events etcd to stop" port_closed "$(field .peerPort)"
+if ! (await 45 "the Events etcd to stop" port_closed "$(field .peerPort)"); then
+  # A kubelet that has never reached the API ends no pod, and restarts those that it has known.
+  systemctl stop kubelet
+  pkill -KILL --ns 1 --nslist net -f 'etcd .*--data-dir=/var/lib/etcd-events' || true
+  systemctl start kubelet
+  await 45 "the Events etcd to end" port_closed "$(field .peerPort)"
+fi
 rm -rf /var/lib/etcd-events
 put_events_manifest

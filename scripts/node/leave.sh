@@ -8,11 +8,11 @@
 rm -rf "$before_upgrade" "$trial"
 case $(field .stop) in
 api)
-  # The two that hold leases go first, while they can still hand them over.
-  rm -f "$manifests"/kube-{controller-manager,scheduler}.yaml
-  # It fails /readyz, and goes on serving until the load balancers have noticed.
-  rm -f "$manifests/kube-apiserver.yaml"
-  await $(($(api_server_grace) + 30)) "the API server to stop" port_closed 6443
+  # Not left to the kubelet: one that has never reached the API, as after half a join, ends no pod.
+  trap 'systemctl start kubelet' EXIT
+  stop_kubelet
+  rm -f "$manifests"/kube-{apiserver,controller-manager,scheduler}.yaml
+  stop_kubernetes
   ;;
 all)
   # So that neither a reboot nor a restart brings its Node back.

@@ -38,7 +38,7 @@ shutdown_delay() {
 # How long it may take to end: after its delay, the requests in flight get a minute.
 api_server_grace() { echo $(($(shutdown_delay) + 65)); }
 
-# Comes before stop_control_plane. The API server spends most of its delay first, because the pods of a Node whose
+# Comes before the two below. The API server spends most of its delay first, because the pods of a Node whose
 # kubelet is silent for 50 s are taken out of their Services.
 stop_kubelet() {
   local head_start=$(($(shutdown_delay) - 20))
@@ -51,11 +51,16 @@ stop_kubelet() {
   systemctl stop kubelet
 }
 
-# With the kubelet stopped. The API server leaves the load balancers before it ends, and etcd hands over its leadership.
-stop_control_plane() {
+# With the kubelet stopped. The API server leaves the load balancers before it ends.
+stop_kubernetes() {
   stop_programs 'kube-(contr|sched).*'
   # A second signal would end it at once.
   [[ ! ${stopping-} ]] || (await "$(api_server_grace)" "kube-apiserver to stop" ended "$stopping") || true
   stop_programs kube-apiserver 0 "$(api_server_grace)"
+}
+
+# And then etcd, which hands over its leadership.
+stop_control_plane() {
+  stop_kubernetes
   stop_programs etcd 0 10
 }

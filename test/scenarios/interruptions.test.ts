@@ -43,6 +43,21 @@ step("a machine with another host key is refused", async () => {
   revert();
 });
 
+step("a join is reverted after its member votes, while its kubelet has no certificate", async (t) => {
+  const { nodeName } = await nodeIn("control-plane-0");
+  await change(t, {}, async () => {
+    const revert = edit({ "controlPlane.count": 3 });
+    await interrupt(when("joining", "control-plane-1"), 0, async (seen, child) => {
+      const [, node] = seen;
+      await onNode(node, "iptables -I INPUT -p tcp --dport 6443 -j DROP");
+      await eventually(90, async () => assert.ok((await members(nodeName)).includes(node)));
+      await cutSsh(seen, child);
+    });
+    revert();
+    await up();
+  });
+});
+
 step("joins are cut off in each way, and one strands a learner; the next up finishes", async (t) => {
   const { nodeName } = await nodeIn("control-plane-0");
   edit({ "controlPlane.count": 3 });
