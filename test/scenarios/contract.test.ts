@@ -4,7 +4,7 @@ import { systemIo } from "../../scripts/remote/system";
 import { assertContract } from "../simulation/contract";
 import { askEtcd } from "./support/etcd";
 import { create } from "./support/invariants";
-import { kubectl, lab } from "./support/run";
+import { kubectl, lab, onNode } from "./support/run";
 import { edit, outputs } from "./support/stack";
 import { step } from "./support/story";
 
@@ -25,6 +25,8 @@ step("Kubernetes and etcd behave as the simulation assumes", async () => {
     controlPlanes,
     api: (...call) => systemIo.call({ address, port: Number(port), credentials: { ca, cert, key } }, ...call),
     etcd: (...call) => askEtcd(controlPlanes[0], ...call),
+    runEtcd: (name, running) =>
+      onNode(name, running ? "systemctl start kubelet" : "systemctl stop kubelet; pkill -KILL -x etcd"),
     powerOff: (name) => lab("power-off", name),
     wait: (seconds) => sleep(seconds * 1000),
   });

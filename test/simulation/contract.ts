@@ -13,6 +13,8 @@ export interface Subject {
   api(method: "GET" | "POST" | "PATCH" | "DELETE", path: string, body?: object): Promise<Reply>;
   /** Calls the member on the first control plane. */
   etcd(path: string, body: object): Promise<Reply>;
+  /** Ends or starts a machine's etcd. */
+  runEtcd(name: string, running: boolean): Promise<unknown>;
   powerOff(name: string): Promise<unknown>;
   wait(seconds: number): Promise<unknown>;
 }
@@ -72,7 +74,7 @@ async function webhooks({ api, wait }: Subject): Promise<void> {
   assert.equal(await write(), 201);
 }
 
-async function membership({ etcd, wait, powerOff, controlPlanes }: Subject): Promise<void> {
+async function membership({ etcd, wait, runEtcd, powerOff, controlPlanes }: Subject): Promise<void> {
   const change = async (verb: string, body: object) => (await etcd(`cluster/member/${verb}`, body)).body.message;
   const learner = (host: number) => ({ peerURLs: [`https://127.0.0.${host}:1`], isLearner: true });
   const list = (linearizable: boolean) => etcd("cluster/member/list", { linearizable });
@@ -87,11 +89,19 @@ async function membership({ etcd, wait, powerOff, controlPlanes }: Subject): Pro
   assert.equal(await change("remove", { ID }), undefined);
   assert.match(await change("remove", { ID }), /member not found/);
 
-  await powerOff(controlPlanes[2]);
-  await wait(20);
+  await runEtcd(controlPlanes[2], false);
+  await wait(10);
   const healthy = (await list(true)).body.members.find(({ name }: Reply["body"]) => name === controlPlanes[1]);
   assert.match(await change("add", learner(8)), /unhealthy cluster/);
   assert.match(await change("remove", { ID: healthy.ID }), /unhealthy cluster/);
+
+  // It does not notice a member whose connections stay open, so the steps must judge the quorum by themselves.
+  await runEtcd(controlPlanes[2], true);
+  await wait(40);
+  await powerOff(controlPlanes[2]);
+  await wait(15);
+  const admitted = (await etcd("cluster/member/add", learner(8))).body.member;
+  assert.equal(await change("remove", { ID: admitted.ID }), undefined);
 
   await powerOff(controlPlanes[1]);
   await wait(5);

@@ -95,6 +95,7 @@ export class Process {
     if (!this.alive && lost !== "reply") return never();
     const machine: Machine = reach(address);
     if (!machine || lost === "call") return this.timeOut(address);
+    if (path.endsWith("member/remove")) world.expectQuorumWithout(body["ID"]);
     const reply =
       port === apiPort ? this.askApi(machine, method, path, body) : askEtcd(machine, address, port, path, body);
     if (changes && reply && path.startsWith("/v3"))

@@ -52,6 +52,7 @@ it("the simulated cluster keeps the contract that a real one keeps", async (t) =
     controlPlanes: etcd.members.map(({ name }) => name),
     api: async (...call) => answer(etcd.store, ...call),
     etcd: async (...call) => etcd.answer(etcd.members[0], ...call),
+    runEtcd: async (name, running) => (world.named(name).etcd.main.running = running),
     powerOff: async (name) => world.powerOff(world.named(name)),
     wait,
   });

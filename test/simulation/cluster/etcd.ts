@@ -72,8 +72,13 @@ export class EtcdCluster {
     return ok();
   }
 
+  /** Its checks go by open connections, and nothing closes those of a machine that has lost its power or its network. */
+  private seemsConnected(voter: Member): boolean {
+    return this.runs(voter) || voter.machine?.connected === false;
+  }
+
   private add(address: string, learner = false) {
-    if (!this.voters.every((voter) => this.runs(voter))) return refusal("unhealthy cluster");
+    if (!this.voters.every((voter) => this.seemsConnected(voter))) return refusal("unhealthy cluster");
     if (this.members.some((member) => member.address === address)) return refusal("Peer URLs already exists");
     if (learner && this.members.some((member) => member.learner)) return refusal("too many learner members in cluster");
     return ok({ member: describe(this.admit(address, learner)) });
@@ -81,7 +86,8 @@ export class EtcdCluster {
 
   private remove(member: Member) {
     const others = this.voters.filter((voter) => voter !== member);
-    if (others.filter((voter) => this.runs(voter)).length <= others.length / 2) return refusal("unhealthy cluster");
+    if (others.filter((voter) => this.seemsConnected(voter)).length <= others.length / 2)
+      return refusal("unhealthy cluster");
     this.members = this.members.filter((other) => other !== member);
     return ok();
   }

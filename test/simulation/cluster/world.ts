@@ -120,6 +120,16 @@ export class World {
     this.expect(!needed, `Stopping etcd on ${machine.name} cost the quorum.`);
   }
 
+  /** Before a member is removed, which etcd itself may allow although another is dead. */
+  expectQuorumWithout(id: string): void {
+    const { etcd } = this;
+    if (!etcd?.hasQuorum() || !etcd.voters.some((voter) => voter.id === id)) return;
+    const others = etcd.voters.filter((voter) => voter.id !== id);
+    const seemsAlive = (voter: Member) =>
+      etcd.runs(voter) || voter.machine.troubleSince > this.clock.now - unnoticedSeconds;
+    this.expect(others.filter(seemsAlive).length > others.length / 2, "Removing a member cost the quorum.");
+  }
+
   /** A restore gives up the writes since its snapshot. */
   startFrom(etcd: EtcdCluster): void {
     this.etcd = etcd;
