@@ -20,11 +20,11 @@ config:
     extraArgs:
       apiServer:
         profiling: false
+        tls-cipher-suites: TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256,TLS_ECDHE_RSA_WITH_AES_256_GCM_SHA384
         enable-admission-plugins: NodeRestriction,DenyServiceExternalIPs
       controllerManager: { profiling: false, terminated-pod-gc-threshold: 1000 }
       scheduler: { profiling: false }
     kubelet:
-      reserved: { cpuMillis: 100, memoryMib: 512 }
       extraArgs: { pod-max-pids: 16384, seccomp-default: true }
   kubeadm-aws:workers:
     general:
@@ -33,7 +33,6 @@ config:
       diskGb: 80
       ecrPulls: true
       kubelet:
-        reserved: { cpuMillis: 100, memoryMib: 1024 }
         extraArgs: { pod-max-pids: 16384, seccomp-default: true }
   kubeadm-aws:addons:
     cloudController: true

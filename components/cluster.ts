@@ -5,8 +5,9 @@ import { AwsControllers } from "./addons/aws-controllers";
 import { Charts } from "./addons/charts";
 import { Flannel } from "./addons/flannel";
 import { ManagedClusters, readManagedClusters } from "./addons/managed-clusters";
+import { MetricsServer } from "./addons/metrics-server";
 import { RemoteManagement } from "./addons/remote-management";
-import { BackupAlarm } from "./aws/backup-alarm";
+import { watchApi, watchBackups } from "./aws/alarms";
 import { createDnsRecord } from "./aws/dns";
 import { keepRegion } from "./aws/home-region";
 import { writeRecord } from "./aws/record";
@@ -18,6 +19,7 @@ import { countRepairs } from "./kubeadm/drift";
 import { once, step } from "./kubeadm/step";
 import { verifyNetwork } from "./kubeadm/verify";
 import { Workers } from "./kubeadm/workers";
+import { dnsReplicas } from "./model/kubeadm/coredns";
 import { apiUrl } from "./model/kubeadm/kubeconfig";
 import { pkiRecord, recordOf, repairsRecord } from "./model/record";
 import { bundleDigest } from "./model/recovery-bundle";
@@ -92,16 +94,18 @@ export class Cluster extends Component {
     const workers = new Workers(name, { ...base, controlPlane, podNetwork }, child);
     writeRecord(name, clusterId, "choices", record.choices, after(workers.converged));
     const parts = { ...base, controlPlane, workers };
-    const { cloudController, ebsCsi } = spec.addons;
+    const systemInput = controlPlane.input.apply((input) => ({ ...input, dnsReplicas: dnsReplicas(spec) }));
+    const system = step(name, "system", systemInput, workers.epochs, after(workers.converged));
+    const { cloudController, ebsCsi, metricsServer } = spec.addons;
     // Other releases may ask for their volumes and load balancers.
-    const ready =
-      cloudController || ebsCsi
-        ? new AwsControllers(name, { ...addon, clusterId }, after(workers.converged))
-        : workers.converged;
+    const ready = cloudController || ebsCsi ? new AwsControllers(name, { ...addon, clusterId }, after(system)) : system;
+    const metrics = metricsServer && new MetricsServer(name, addon, after(system));
     const charts = Object.keys(spec.charts).length > 0 && new Charts(name, addon, after(ready));
     const argocd = spec.argocd.enabled && new ArgoCd(name, addon, after(ready));
-    const dependsOn = [workers.converged, ready, charts, argocd].filter((part) => part !== false);
+    const dependsOn = [system, ready, metrics, charts, argocd].filter((part) => part !== false);
     const verified = verifyNetwork(name, spec, workers, { ...child, dependsOn });
+    writeRecord(name, clusterId, "tunnel", record.tunnel, after(verified));
+    watchApi(name, base.alerts, { balancer: base.internalApi, servers: spec.controlPlane.count }, after(verified));
     // It lets the next edit remove the old interfaces, so flannel must have left them.
     if (record.addresses) writeRecord(name, clusterId, "addresses", record.addresses, after(verified));
     if (backups && controlPlane.backups) {
@@ -110,7 +114,7 @@ export class Cluster extends Component {
         .apply(([access, backups]) => ({ ...access, backups }));
       const first = step(`${name}-first`, "backup", input, [], { ...after(verified), ...once });
       // Only then, or it would go off at once.
-      new BackupAlarm(name, { clusterId, spec, bucket: backups.bucket }, after(first));
+      watchBackups(name, base.alerts, { ...spec.backups, bucket: backups.bucket }, after(first));
     }
     if (argocd && clusters.size > 0) {
       const hub = pulumi.output({

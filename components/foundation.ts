@@ -1,5 +1,6 @@
 // What the machines of both roles stand on.
 import * as pulumi from "@pulumi/pulumi";
+import { type Alerts, createAlerts } from "./aws/alarms";
 import { Backups } from "./aws/backups";
 import { Bastion } from "./aws/bastion";
 import { Firewall } from "./aws/firewall";
@@ -22,6 +23,7 @@ export interface Foundation {
   pki: Pki;
   network: Network;
   firewall: Firewall;
+  alerts: Alerts;
   internalApi: ApiLoadBalancer;
   /** Not with `network.access: vpn`. */
   publicApi?: ApiLoadBalancer;
@@ -70,7 +72,8 @@ export function createFoundation(
     const securityGroupId = firewall.groupIds[`${scheme}-api`];
     return new ApiLoadBalancer(`${name}-${scheme}`, { clusterId, scheme, network, securityGroupId }, child);
   };
-  const base = { plan, pki, network, firewall, internalApi: balancer("internal") };
+  const alerts = createAlerts(name, clusterId, spec, child);
+  const base = { plan, pki, network, firewall, alerts, internalApi: balancer("internal") };
   return {
     ...base,
     publicApi: vpn ? undefined : balancer("public"),
@@ -95,7 +98,7 @@ function networkArgs({ clusterId, spec, zones, region, vpc }: Plan): NetworkArgs
 
 function createBastion(
   name: string,
-  { plan, pki, network, firewall }: Foundation,
+  { plan, pki, network, firewall, alerts }: Foundation,
   parent: pulumi.Resource,
 ): Bastion | undefined {
   const [spec, securityGroupId] = [bastionOf(plan.spec, plan.zones), firewall.groupIds.bastion];
@@ -103,7 +106,7 @@ function createBastion(
   return new Bastion(
     `${name}-${spec.name}`,
     {
-      ...{ clusterId: plan.clusterId, currentAddresses: plan.currentAddresses, spec, securityGroupId },
+      ...{ clusterId: plan.clusterId, currentAddresses: plan.currentAddresses, spec, securityGroupId, alerts },
       ami: known(plan.images, "bastion"),
       subnetId: known(network.publicSubnetIds, spec.zone),
       sshUser: loginUser(plan.spec.image),

@@ -2,8 +2,9 @@
 import * as aws from "@pulumi/aws";
 import * as pulumi from "@pulumi/pulumi";
 import * as tls from "@pulumi/tls";
-import type { BastionSpec, MachineSpec } from "../model/machines";
+import { type BastionSpec, type MachineSpec, ownDisks } from "../model/machines";
 import { tags, userTag } from "../model/tags";
+import { type Alerts, watchInstance } from "./alarms";
 import { shortageAdvice, warnIfSlow } from "./slow-launch";
 
 const diskSettings = ["volumeSize", "volumeType", "iops", "throughput", "encrypted", "kmsKeyId", "deleteOnTermination"];
@@ -17,6 +18,11 @@ const ignoreChanges = [
   "metadataOptions.instanceMetadataTags",
 ];
 
+const gp3 = { volumeType: "gp3", encrypted: true, deleteOnTermination: true };
+
+/** scripts/node/disks.sh looks for these, where the instance does not rename them. */
+const deviceNames = { containerd: "/dev/xvdf", etcd: "/dev/xvdg" };
+
 const metadataOptions = {
   httpEndpoint: "enabled",
   httpTokens: "required",
@@ -28,6 +34,7 @@ const metadataOptions = {
 
 export interface LaunchArgs {
   clusterId: string;
+  alerts: Alerts;
   ami: pulumi.Input<string>;
   subnetId: pulumi.Input<string>;
   /** Becomes a tag, so that `npm run cluster -- ssh` needs no output of a finished `up`. */
@@ -54,6 +61,12 @@ export function launch(
 ): Launched {
   const hostKey = new tls.PrivateKey(`${name}-host-key`, { algorithm: "ED25519" }, { parent });
   const userData = pulumi.secret(args.userData(hostKey));
+  const disks = ("disks" in args.spec ? ownDisks(args.spec) : []).map(({ holds, gb, ...speed }) => ({
+    ...gp3,
+    ...speed,
+    deviceName: deviceNames[holds],
+    volumeSize: gb,
+  }));
   const instance = new aws.ec2.Instance(
     name,
     {
@@ -61,12 +74,17 @@ export function launch(
       ami: args.ami,
       subnetId: args.subnetId,
       metadataOptions,
-      rootBlockDevice: { volumeType: "gp3", volumeSize: diskGb, encrypted: true, deleteOnTermination: true },
+      rootBlockDevice: { ...gp3, volumeSize: diskGb },
+      ebsBlockDevices: disks.length > 0 ? disks : undefined,
+      // Out of credits, a burstable machine is slowed until etcd and the kubelet miss their heartbeats.
+      creditSpecification: /^t\d/.test(args.spec.instanceType) ? { cpuCredits: "unlimited" } : undefined,
       userData,
       tags: { ...tags(args.clusterId, slot), ...(args.sshUser && { [userTag]: args.sshUser }), ...own.tags },
     },
-    { parent, ignoreChanges },
+    // After a refresh the list holds the volumes of pods too, and a change of it would replace the instance.
+    { parent, ignoreChanges: [...ignoreChanges, ...(disks.length > 0 ? ["ebsBlockDevices"] : [])] },
   );
+  watchInstance(name, args.alerts, { id: instance.id, slot }, { parent });
   const inputs = [own, args.ami, args.subnetId, userData];
   warnIfSlow(instance, inputs, shortageAdvice(args.spec), parent);
   return {

@@ -22,6 +22,8 @@ export class ApiLoadBalancer extends Component {
   readonly zoneId: pulumi.Output<string>;
   readonly elasticIps: pulumi.Output<string>[] = [];
   readonly targetGroupArn: pulumi.Output<string>;
+  /** Of its targets, in CloudWatch. */
+  readonly metricDimensions: Record<string, pulumi.Output<string>>;
 
   constructor(name: string, args: ApiLoadBalancerArgs, opts?: pulumi.ComponentResourceOptions) {
     super("ApiLoadBalancer", name, opts);
@@ -88,6 +90,7 @@ export class ApiLoadBalancer extends Component {
     this.dnsName = balancer.dnsName.apply((dnsName) => dnsName.toLowerCase());
     this.zoneId = balancer.zoneId;
     this.targetGroupArn = targets.arn;
+    this.metricDimensions = { LoadBalancer: balancer.arnSuffix, TargetGroup: targets.arnSuffix };
     this.registerOutputs();
   }
 }

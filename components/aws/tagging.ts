@@ -7,7 +7,7 @@ import { addonTags } from "./addon-rights";
 
 export function tagging(spec: Spec, clusterId: () => string): pulumi.ResourceTransformation {
   return ({ type, props, opts }) => {
-    const { tags: own = {}, rootBlockDevice: disk } = props as Record<string, unknown>;
+    const { tags: own = {}, rootBlockDevice: disk, ebsBlockDevices: more } = props as Record<string, unknown>;
     // The SDK lists every input of a type, whether or not it is set.
     if (!type.startsWith("aws:") || !("tags" in props) || !isMap(own)) return undefined;
     const kind = (own as { [purpose]?: Purpose })[purpose];
@@ -16,6 +16,8 @@ export function tagging(spec: Spec, clusterId: () => string): pulumi.ResourceTra
     const tagged = { ...props, tags: { ...added, ...own } };
     if (!isMap(disk) || Object.keys(spec.tags).length === 0) return { props: tagged, opts };
     // Not by `volumeTags`, which would also overwrite the tags of the volumes that pods attach.
-    return { props: { ...tagged, rootBlockDevice: { ...disk, tags: { ...spec.tags, ...own } } }, opts };
+    const withTags = (device: object): object => ({ ...device, tags: { ...spec.tags, ...own } });
+    const ebsBlockDevices = Array.isArray(more) ? more.map(withTags) : undefined;
+    return { props: { ...tagged, rootBlockDevice: withTags(disk), ebsBlockDevices }, opts };
   };
 }

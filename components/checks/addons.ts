@@ -1,8 +1,7 @@
-import type { Values } from "../model/chart-values";
+import { valueAt, type Values } from "../model/chart-values";
 import { error, type Finding, warning } from "../model/findings";
 import { listSlots } from "../model/machines";
 import type { Spec } from "../model/settings";
-import { isMap } from "../model/tidy";
 
 export function flannelPodCidr(spec: Spec): Finding[] {
   if (!("podCidr" in spec.flannel.values)) return [];
@@ -18,14 +17,6 @@ export function flannelCondition(spec: Spec): Finding[] {
     return [];
   const why = "A new Node counts as usable only once flanneld has set its condition NetworkUnavailable.";
   return [error("flannel-condition", "flannel.values.flannel.args", `${why} Remove --set-node-network-unavailable.`)];
-}
-
-/** The Helm value at `keys`, or the secret or output that hides it. An empty one changes nothing. */
-function valueAt(value: unknown, [key, ...rest]: string[]): unknown {
-  if (value === null || value === "" || (Array.isArray(value) && value.length === 0)) return undefined;
-  if (!isMap(value) || value.__pulumiOutput) return value;
-  if (key !== undefined) return valueAt(value[key], rest);
-  return Object.keys(value).length > 0 ? value : undefined;
 }
 
 /** Whether the values surely leave Redis three or more pods that keep apart. */

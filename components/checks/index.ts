@@ -2,11 +2,12 @@ import type { Finding } from "../model/findings";
 import { type Parsed, parseSettings, wasRead } from "../model/parse";
 import type { Spec } from "../model/settings";
 import { argocdRoom, flannelCondition, flannelPodCidr, managedClusters, rootAppCredentials } from "./addons";
-import { unusedAlerts } from "./alerts";
 import { reservedArguments } from "./arguments";
 import { healthCheckTls, shutdownDelay } from "./balancers";
 import { chartSources } from "./charts/sources";
+import { checkDisks } from "./disks";
 import { zoneNeedsName } from "./dns";
+import { etcdDisk } from "./etcd";
 import { secondaryInterface } from "./interfaces";
 import { imageUser, repeatedTaints, reservedLabels, slotNames, stackSize } from "./machines";
 import { existingSettings, networkUntested, openPorts, openSsh, sessionManagerAgent, vpnPeers } from "./network";
@@ -48,7 +49,8 @@ const checks: [(spec: Spec, today: Date) => Finding[], string[]][] = [
   [rootAppCredentials, ["argocd.rootApp"]],
   [managedClusters, ["argocd.enabled"]],
   [chartSources, ["charts", "argocd.enabled"]],
-  [unusedAlerts, ["backups.enabled"]],
+  [checkDisks, []],
+  [etcdDisk, ["controlPlane"]],
   [zoneNeedsName, ["api.dnsName"]],
 ];
 

@@ -1,11 +1,12 @@
 // The ways in: topology, access and open ports.
 import { prefixLength } from "../model/cidr";
 import { error, type Finding, warning } from "../model/findings";
-import { anywhere, openPortOf } from "../model/firewall";
-import { listKinds } from "../model/machines";
+import { anywhere, apiPort, metricsPorts, openPortOf } from "../model/firewall";
+import { listKinds, listPools } from "../model/machines";
 import { hasBastion, usesSessionManager } from "../model/network-settings";
 import type { ClusterRecord } from "../model/record";
 import type { Spec } from "../model/settings";
+import { tunnelOf } from "../model/tunnel";
 
 export function openSsh(spec: Spec): Finding[] {
   // No one network is wider than a /8, and two halves are as open as the whole.
@@ -54,24 +55,43 @@ export function existingSettings({ network }: Spec): Finding[] {
   return problems.filter(([applies]) => applies).map(([, where, message]) => error("existing-vpc", where, message));
 }
 
-/** The cluster's own, by protocol and port. VXLAN takes anyone's packets into the pod network. */
-const internal: Record<string, [number, string][]> = {
-  tcp: [
-    [22, "SSH"],
-    [10250, "the kubelet"],
-  ],
-  udp: [[8472, "the pod network"]],
-};
+/** The cluster's own, by protocol and port. The tunnel takes anyone's packets into the pod network. */
+function internalPorts(spec: Spec, controlPlane: boolean): Record<string, [number, string][]> {
+  const named = (ports: Record<string, number>): [number, string][] =>
+    Object.entries(ports).map(([program, port]) => [port, `the metrics of ${program}`]);
+  const ofControlPlane: [number, string][] = [
+    ...[2379, 2380, 2382, 2383].map((port): [number, string] => [port, "etcd"]),
+    [apiPort, "the API, which api.allowedCidrs is for"],
+    ...named(metricsPorts.controlPlane),
+  ];
+  return {
+    tcp: [[22, "SSH"], [10250, "the kubelet"], ...(controlPlane ? ofControlPlane : [])],
+    udp: [[tunnelOf(spec).backendPort, "the pod network"]],
+  };
+}
 
-export function openPorts({ workers }: Spec): Finding[] {
-  return Object.entries(workers).flatMap(([pool, settings]) =>
+export function openPorts(spec: Spec): Finding[] {
+  return listPools(spec).flatMap(([owner, settings]) =>
     settings.openPorts.map(openPortOf).flatMap(({ protocol, ports: [first, last] }, index) => {
-      const path = `workers.${pool}.openPorts[${index}]`;
+      const path = `${owner}.openPorts[${index}]`;
       if (last < first) return error("invalid-setting", `${path}.toPort`, `Use a port from ${first} up.`);
-      const [port, what] = internal[protocol]?.find(([own]) => own >= first && own <= last) ?? [];
+      const internal = internalPorts(spec, owner === "controlPlane")[protocol];
+      const [port, what] = internal?.find(([own]) => own >= first && own <= last) ?? [];
       return what ? error("internal-port", path, `This opens ${what}. Leave out ${port}.`) : [];
     }),
   );
+}
+
+/** Nodes with different tunnels do not reach each other, and flannel reads these only when a node is new. */
+export function tunnelChange(spec: Spec, { tunnel: before }: ClusterRecord): Finding[] {
+  const now = tunnelOf(spec);
+  return (["backend", "backendPort", "vni", "mtu"] as const).flatMap((key) => {
+    // Each backend has a port of its own.
+    if (!before || before[key] === now[key] || (key === "backendPort" && before.backend !== now.backend)) return [];
+    const why = "The running nodes would keep their tunnel, and later ones would differ from them.";
+    const back = before[key] === 0 ? "Take it out" : `Set it back to ${before[key]}`;
+    return error("tunnel-changed", `flannel.values.flannel.${key}`, `${why} ${back}, or make a new cluster.`);
+  });
 }
 
 export function sessionManagerAgent(spec: Spec): Finding[] {

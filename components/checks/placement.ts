@@ -5,12 +5,14 @@ import type { Spec } from "../model/settings";
 import { chooseZones } from "../model/zones";
 import { topicRegion } from "./alerts";
 import { checkChanges } from "./changes";
+import { etcdMemory } from "./etcd";
 import { checkVpcChange } from "./existing-vpc";
 import { removedInterface } from "./interfaces";
-import { vpnRoute } from "./network";
+import { tunnelChange, vpnRoute } from "./network";
 import { checkImages, checkInstanceTypes, checkOfferings, checkReserved, checkZones, type RegionFacts } from "./region";
 import { checkRemovals } from "./removals";
 import { checkRestore } from "./restore";
+import { checkSurge } from "./surge";
 
 export interface Placement {
   zones: string[];
@@ -35,6 +37,8 @@ export function place(
   const findings = [
     ...checkChanges(spec, record),
     ...checkRemovals(spec, record),
+    ...checkSurge(spec, record),
+    ...tunnelChange(spec, record),
     ...topicRegion(spec, region.name),
     ...checkVpcChange(spec, record),
     ...vpnRoute(spec, record),
@@ -45,6 +49,7 @@ export function place(
     ...checkZones(spec, zones, inUse, region),
     ...checkOfferings([...machines, ...(bastion ? [{ ...bastion, path: "bastion" }] : [])], region),
     ...checkReserved(machines, region),
+    ...etcdMemory(spec, region),
   ];
   return { zones, machines, findings };
 }

@@ -24,8 +24,14 @@ export function overlaps({ network }: Spec): Finding[] {
   );
 }
 
+export const nodesInPodRange = ({ network }: Spec): number => 2 ** (24 - prefixLength(network.podCidr));
+
+/** AWS keeps five addresses of a subnet, and the load balancers want eight free. */
+export const machinesPerSubnet = ({ network }: Spec): number =>
+  2 ** (32 - prefixLength(subnetCidr(network.vpcCidr, 0))) - 5 - 8;
+
 export function podRoom(spec: Spec): Finding[] {
-  const room = 2 ** (24 - prefixLength(spec.network.podCidr));
+  const room = nodesInPodRange(spec);
   const nodes = listSlots(spec).length;
   const holds = `${spec.network.podCidr} has room for ${room} nodes`;
   const fix = "Use a wider range or fewer machines.";
@@ -39,8 +45,7 @@ export function podRoom(spec: Spec): Finding[] {
 export function subnetRoom(spec: Spec): Finding[] {
   const { vpcCidr, zones, existing } = spec.network;
   if (existing) return [];
-  // AWS keeps five addresses of a subnet, and the load balancers want eight free.
-  const room = 2 ** (32 - prefixLength(subnetCidr(vpcCidr, 0))) - 5 - 8;
+  const room = machinesPerSubnet(spec);
   // Any pool's first zone may be the same one.
   const fullest = listSlots(spec).filter((slot) => slot.index % zoneCount(slot.zones ?? zones) === 0).length;
   if (fullest * 2 <= room) return [];

@@ -106,7 +106,7 @@ export function checkReserved(machines: MachineSpec[], region: RegionFacts): Fin
   return machines.flatMap(({ index, path, instanceType, kubelet }) => {
     const size = region.instanceTypes.get(instanceType);
     if (index > 0 || !size || !kubelet) return [];
-    const { cpuMillis, memoryMib } = kubelet.reserved;
+    const { cpuMillis = 0, memoryMib = 0 } = kubelet.reserved;
     if (cpuMillis * 2 <= size.cpus * 1000 && memoryMib * 2 <= size.memoryMib) return [];
     const has = `${instanceType}, which has ${size.cpus} CPUs and ${size.memoryMib} MiB`;
     return error("reserved-too-much", `${path}.kubelet.reserved`, `That is over half of a ${has}. Reserve less.`);

@@ -9,6 +9,7 @@ import type { Plan } from "./fixes";
 import { type KubeObject, readObjects, type Release } from "./input/objects";
 import { asksForOtherResources } from "./input/requests";
 import { listWorkloads, type Workload } from "./input/workloads";
+import { unenforcedPolicies } from "./policies";
 import { blockedDaemonRollouts } from "./rollouts";
 import { checkScheduling } from "./scheduling";
 import { unboundClaims } from "./storage";
@@ -64,6 +65,7 @@ export function judge(plan: Plan, releases: Release[]): Finding[] {
   const all = [
     ...findings,
     ...removedApis(headers),
+    ...unenforcedPolicies(plan.spec, headers),
     ...placement(plan, workloads),
     ...partlyJudged(objects, workloads),
     ...unboundClaims(objects, workloads),

@@ -1,5 +1,6 @@
 // The Nodes that the planned machines will become, and which pods they admit.
 import type { Taint } from "../model/fields";
+import { evictionMargin, maxPodsOf, reservedFor } from "../model/kubeadm/reserved";
 import type { MachineSpec } from "../model/machines";
 import type { PodSpec } from "./input/pod";
 import { type Amounts, mebibyte } from "./input/requests";
@@ -21,31 +22,21 @@ export const hostLabel = "kubernetes.io/hostname";
 export const zoneLabel = "topology.kubernetes.io/zone";
 export const architectureLabels = ["kubernetes.io/arch", "beta.kubernetes.io/arch"];
 
-// The kubelet's defaults.
-const maxPods = 110;
-const evictionMib = 100;
+// By the kubelet's default threshold of eviction.
 const usableDisk = 0.9;
 
 export const kernelPercent = 8;
 
-/** In MiB. An `--eviction-hard` that does not name memory leaves no margin. */
-function evictionMargin(given: string[] | undefined, memoryMib: number): number {
-  if (!given) return evictionMib;
-  const [, amount = 0, unit = "Mi"] = /memory\.available<([\d.]+)(Mi|Gi|M|G|%)/.exec(given.join()) ?? [];
-  const mib: Record<string, number> = { Mi: 1, Gi: 1024, M: 1e6 / mebibyte, G: 1e9 / mebibyte, "%": memoryMib / 100 };
-  return Number(amount) * (mib[unit] ?? 0);
-}
-
 function planNode(machine: MachineSpec, sizeOf: SizeOf): PlannedNode {
   const size = sizeOf(machine.instanceType);
-  const { extraArgs = {}, reserved = { cpuMillis: 0, memoryMib: 0 } } = machine.kubelet ?? {};
-  const kept = reserved.memoryMib + evictionMargin(extraArgs["eviction-hard"], size?.memoryMib ?? 0);
+  const reserved = reservedFor(machine, size ?? { cpus: 0, memoryMib: 0 });
+  const kept = reserved.memoryMib + evictionMargin(machine.kubelet?.extraArgs["eviction-hard"], size?.memoryMib ?? 0);
   // With no size nothing is short, and the other rules can still be judged.
   const allocatable = (memoryShare: number, diskShare: number): Amounts => ({
     cpu: size ? size.cpus * 1000 - reserved.cpuMillis : Infinity,
     memory: size ? Math.floor(size.memoryMib * memoryShare - kept) * mebibyte : Infinity,
     "ephemeral-storage": Math.floor(machine.diskGb * 1024 * usableDisk * diskShare) * mebibyte,
-    pods: Number(extraArgs["max-pods"]?.at(-1)) || maxPods,
+    pods: maxPodsOf(machine),
   });
   const labels = new Map([
     [hostLabel, machine.slot],

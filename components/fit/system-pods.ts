@@ -1,7 +1,9 @@
 // What kubeadm and this program run on the nodes before any release.
 import type { AddonSettings } from "../model/addon-settings";
 import { ebsController, ebsReplicas, storageClass } from "../model/aws-addons-values";
+import { dnsLabels, dnsReplicas } from "../model/kubeadm/coredns";
 import { controlPlaneRole } from "../model/machines";
+import { enforcerHealthPort, enforcerName } from "../model/network-policy";
 import { cloudControllerPath, ebsCsiPath } from "../model/releases";
 import type { Spec } from "../model/settings";
 import type { KubeObject, Release } from "./input/objects";
@@ -40,6 +42,11 @@ function flannel({ flannel: { chart, values } }: Spec): object {
   return workload("DaemonSet", "kube-flannel-ds", { app: "flannel", tier: "node" }, spec, {
     namespace: "kube-flannel",
   });
+}
+
+function enforcer(): object {
+  const spec = { ...everywhere, hostNetwork: true, containers: [{ ports: [{ containerPort: enforcerHealthPort }] }] };
+  return workload("DaemonSet", enforcerName, { "k8s-app": enforcerName }, spec);
 }
 
 const isUsual = ({ chart, values }: AddonSettings): boolean => !chart && Object.keys(values).length === 0;
@@ -111,7 +118,8 @@ export function systemPods(spec: Spec, releases: Release[]): Release {
     ...(spec.controlPlane.eventsEtcd ? [staticPod("etcd-events", asking("50m", "100Mi"))] : []),
     workload("DaemonSet", "kube-proxy", { "k8s-app": "kube-proxy" }, { ...everywhere, containers: [{}] }),
     flannel(spec),
-    workload("Deployment", "coredns", { "k8s-app": "kube-dns" }, coredns, { replicas: 2 }),
+    ...(spec.networkPolicy ? [enforcer()] : []),
+    workload("Deployment", "coredns", dnsLabels, coredns, { replicas: dnsReplicas(spec) }),
     ...(spec.addons.cloudController && unrendered(cloudControllerPath) ? cloudController(spec) : []),
     ...(spec.addons.ebsCsi && unrendered(ebsCsiPath) ? ebsCsi(spec) : []),
   ];

@@ -4,12 +4,13 @@ import { Component } from "../component";
 import { apiHosts, type Foundation, sshAccess, userFacingLoadBalancer } from "../foundation";
 import { auditOf } from "../model/kubeadm/audit";
 import { softwareOf } from "../model/kubeadm/cloud-init";
-import { clusterConfiguration, patches } from "../model/kubeadm/cluster-configuration";
+import { clusterConfiguration, patches, quotaBytes } from "../model/kubeadm/cluster-configuration";
 import { adminKubeconfig, apiUrl, providerKubeconfig } from "../model/kubeadm/kubeconfig";
 import { lifetimeMinutes } from "../model/kubeadm/renewal";
+import { policySettings } from "../model/network-policy";
 import { nodeFilesDigest } from "../model/node-scripts";
 import { listReleases } from "../model/releases";
-import type { Access, BackupSettings, Restore, WantedNode } from "../model/step-inputs";
+import type { Access, BackupSettings, ControlPlaneInput, Restore, WantedNode } from "../model/step-inputs";
 import type { Plan } from "../resolve/plan";
 import type { Repairs } from "./drift";
 import { createMachines } from "./machines";
@@ -30,6 +31,7 @@ export class ControlPlane extends Component {
   /** The UID of the `kube-system` namespace. */
   readonly clusterUid: pulumi.Output<string>;
   readonly epoch: pulumi.Output<string>;
+  readonly input: pulumi.Output<ControlPlaneInput>;
   /** Done when every control plane has joined and the API answers through `providerKubeconfig`. */
   readonly converged: pulumi.Resource;
   /** Done when the API may be used. A cluster made from nothing need not wait for its other control planes. */
@@ -91,6 +93,9 @@ export class ControlPlane extends Component {
         keysDigest,
         nodeFiles: nodeFilesDigest(),
         clusterConfiguration: clusterConfiguration(spec, access.hosts.internal, certSans),
+        laxConfiguration: clusterConfiguration(spec, access.hosts.internal, certSans, false),
+        etcdQuotaBytes: quotaBytes(spec),
+        policies: policySettings(spec),
         files: { ...keys, ...patches(spec), ...auditOf(spec).files },
       }));
 
@@ -110,6 +115,7 @@ export class ControlPlane extends Component {
       { parent: this, dependsOn: [repairs.recorded] },
     );
     const input = pulumi.all([desired, this.clusterUid]).apply(([state, clusterUid]) => ({ ...state, clusterUid }));
+    this.input = input;
     if (spec.restore) {
       const order = input.apply((state) => ({ ...state, restore }));
       this.restored = step(`${name}-${spec.restore.id}`, "restore", order, [this.epoch], { ...child, ...once });

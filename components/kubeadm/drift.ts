@@ -14,13 +14,14 @@ export interface Repairs {
 
 /** One more than the record has while something is wrong, so that a healthy cluster shows no change before or after. */
 export function countRepairs(
-  { existed, record }: Plan,
-  api: pulumi.Output<LookInput>,
+  { existed, record, spec: { networkPolicy } }: Plan,
+  api: pulumi.Output<Omit<LookInput, "networkPolicy">>,
   parent: pulumi.Resource,
 ): pulumi.Output<number> {
   const done = record?.repairs?.count ?? 0;
   if (!existed) return pulumi.output(done);
-  return look(api, { parent }).apply((drift) => {
+  const input = api.apply((access) => ({ ...access, networkPolicy }));
+  return look(input, { parent }).apply((drift) => {
     if (!drift)
       void pulumi.log.info("The cluster's API does not answer from here, so drift was not looked for.", parent);
     const { mendable = [], dead = [] } = drift ?? {};

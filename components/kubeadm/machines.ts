@@ -6,8 +6,8 @@ import { known } from "../component";
 import { apiHosts, type Foundation, sshAccess, userFacingLoadBalancer } from "../foundation";
 import { routerOf } from "../model/cidr";
 import { softwareOf, sshKeys, userData } from "../model/kubeadm/cloud-init";
-import { kubeletSettings } from "../model/kubeadm/kubelet";
-import type { MachineSpec, Role } from "../model/machines";
+import { kubeletSettings, shutdownSeconds } from "../model/kubeadm/kubelet";
+import { type MachineSpec, ownDisks, type Role } from "../model/machines";
 import type { HostKeysInput, Limits, SecondInterface, SshHost, WantedNode } from "../model/step-inputs";
 import { subnetCidr, tierRange } from "../model/zones";
 import { loginUser } from "../resolve/images";
@@ -16,7 +16,11 @@ import { createRoles } from "./roles";
 import { addressGuard, guard, hostKeys } from "./step";
 
 /** containerd 2 would leave a pod 1,024 open files, and on cgroup v2 each container takes one of root's 128 instances. */
-const limits: Limits = { openFiles: 1_048_576, inotifyInstances: 8192 };
+const raised = { openFiles: 1_048_576, inotifyInstances: 8192 };
+
+function limitsOf({ spec: { networkPolicy } }: Plan): Limits {
+  return { ...raised, journalMib: 500, shutdownSeconds, networkPolicy };
+}
 
 export interface Fleet {
   nodes: pulumi.Output<WantedNode[]>;
@@ -92,6 +96,7 @@ function createMachine(
     `${name}-${spec.name}`,
     {
       clusterId: plan.clusterId,
+      alerts: foundation.alerts,
       spec,
       ami: known(plan.images, spec.path),
       subnetId: known(network.subnetIds, spec.zone),
@@ -150,8 +155,9 @@ function wantedNode(machine: Machine, plan: Plan): pulumi.Output<WantedNode> {
     discardLocalData: machine.spec.discardLocalData || undefined,
     kubernetesVersion: machine.spec.kubernetesVersion ?? plan.spec.kubernetesVersion,
     converge: plan.spec.converge,
-    kubelet: kubeletSettings(machine.spec),
-    limits,
+    kubelet: kubeletSettings(machine.spec, known(plan.sizes, instanceType)),
+    limits: limitsOf(plan),
+    disks: ownDisks(machine.spec),
   });
 }
 

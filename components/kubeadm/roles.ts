@@ -1,7 +1,7 @@
 // What each machine may do in AWS.
 import * as pulumi from "@pulumi/pulumi";
 import { addonStatements } from "../aws/addon-rights";
-import { metricNamespace } from "../aws/backup-alarm";
+import { metricNamespace } from "../aws/alarms";
 import { NodeRole } from "../aws/node-role";
 import type { Foundation } from "../foundation";
 import type { Role } from "../model/machines";

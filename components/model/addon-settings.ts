@@ -25,6 +25,10 @@ export const addons = z.strictObject({
     .default(false)
     .describe("Installs the EBS CSI driver, with `gp3` as the default StorageClass. Its volumes are encrypted."),
   ebsCsiRelease: release("2.64.0").prefault({}),
+  metricsServer: flag
+    .default(false)
+    .describe("Installs metrics-server, which `kubectl top` and HorizontalPodAutoscalers need."),
+  metricsServerRelease: release("3.13.1").prefault({}),
 });
 
 // A password in the URL would be stored and shown as plain text.

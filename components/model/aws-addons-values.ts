@@ -2,7 +2,7 @@
 import { createHash } from "node:crypto";
 import { minor } from "semver";
 import type { Values } from "./chart-values";
-import { controlPlaneRole } from "./machines";
+import { controlPlaneRole, ownDisks } from "./machines";
 import type { Spec } from "./settings";
 
 export const ebsController = "ebs-csi-controller";
@@ -59,6 +59,9 @@ export const ebsReplicas = ({ controlPlane }: Spec): number => Math.min(controlP
 
 /** The checks have no `clusterId`, and need none: it only goes into tags. */
 export function ebsCsiValues(spec: Spec, clusterId?: string): Values {
+  // Each disk and a second interface take a volume's place, and the driver counts only the root disk.
+  const disks = [spec.controlPlane, ...Object.values(spec.workers)].map((pool) => ownDisks(pool).length);
+  const attached = 1 + Math.max(...disks) + Number(spec.network.secondaryInterface);
   return {
     controller: {
       replicaCount: ebsReplicas(spec),
@@ -71,8 +74,7 @@ export function ebsCsiValues(spec: Spec, clusterId?: string): Values {
     },
     node: {
       metadataSources: "kubernetes",
-      // The root disk and a second interface each take a volume's place, and a Node does not show the interface.
-      ...(spec.network.secondaryInterface && { reservedVolumeAttachments: 2 }),
+      ...(attached > 1 && { reservedVolumeAttachments: attached }),
       enableWindows: false,
     },
     storageClasses: [storageClass],

@@ -24,7 +24,9 @@ export const lateMinutes = (everyMinutes: number): number => 2 * everyMinutes + 
 export const alerts = z.strictObject({
   email: text(/^[^\s@,;<>]+@[^\s@,;<>]+\.[^\s@,;<>]+$/, "Use one address, such as ops@example.com.")
     .optional()
-    .describe("Is told when a backup is late, once it has confirmed AWS's first mail. A change touches no machine."),
+    .describe(
+      "Is told of an unhealthy API server, a failed instance and a late backup, once it has confirmed AWS's first mail. A change touches no machine.",
+    ),
   topicArn: text(
     /^arn:aws[a-z-]*:sns:[a-z0-9-]+:\d{12}:[\w-]{1,256}$/,
     "Use a standard SNS topic's ARN, such as arn:aws:sns:us-east-1:123456789012:ops.",
@@ -32,6 +34,8 @@ export const alerts = z.strictObject({
     .optional()
     .describe("An SNS topic of your own, in the stack's region, that is told the same."),
 });
+
+export const hasAlerts = ({ email, topicArn }: z.output<typeof alerts>): boolean => Boolean(email ?? topicArn);
 
 export const restore = z
   .strictObject({

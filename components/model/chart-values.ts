@@ -31,6 +31,14 @@ export function argocdValues({ argocd }: Spec): Values {
   };
 }
 
+/** The Helm value at `keys`, or the secret or output that hides it. An empty one changes nothing. */
+export function valueAt(value: unknown, [key, ...rest]: string[]): unknown {
+  if (value === null || value === "" || (Array.isArray(value) && value.length === 0)) return undefined;
+  if (!isMap(value) || value.__pulumiOutput) return value;
+  if (key !== undefined) return valueAt(value[key], rest);
+  return Object.keys(value).length > 0 ? value : undefined;
+}
+
 /** As Helm does it: maps merge, and anything else replaces. */
 export function mergeValues(base: Values, over: Values): Values {
   const merged = Object.entries(over).map(([key, value]): [string, unknown] => {

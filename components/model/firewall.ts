@@ -1,6 +1,8 @@
 // Who may reach what. Everything else is closed.
+import { ownNodes } from "./machine-settings";
 import { hasBastion } from "./network-settings";
 import type { Spec } from "./settings";
+import { tunnelOf } from "./tunnel";
 
 export const apiPort = 6443;
 
@@ -24,17 +26,34 @@ type Service = Pick<Rule, "purpose" | "protocol" | "ports">;
 
 export const anywhere = "0.0.0.0/0";
 
+const nodes: Group[] = ["control-plane", "worker"];
+
 const ssh: Service = { purpose: "ssh", protocol: "tcp", ports: [22, 22] };
 const api: Service = { purpose: "api", protocol: "tcp", ports: [apiPort, apiPort] };
 const etcd: Service = { purpose: "etcd", protocol: "tcp", ports: [2379, 2380] };
 const eventsEtcd: Service = { purpose: "events-etcd", protocol: "tcp", ports: [2382, 2383] };
 const kubelet: Service = { purpose: "kubelet", protocol: "tcp", ports: [10250, 10250] };
-const vxlan: Service = { purpose: "vxlan", protocol: "udp", ports: [8472, 8472] };
 const tcpNodePorts: Service = { purpose: "tcp-node-ports", protocol: "tcp", ports: [30000, 32767] };
 const udpNodePorts: Service = { ...tcpNodePorts, purpose: "udp-node-ports", protocol: "udp" };
 
+/** By program. */
+export const metricsPorts = {
+  controlPlane: { etcd: 2381, "events-etcd": 2384, "controller-manager": 10257, scheduler: 10259 },
+  node: { "kube-proxy": 10249, "node-exporter": 9100 },
+};
+
+function metrics(ports: Record<string, number>): Service[] {
+  return Object.entries(ports).map(([name, port]) => ({
+    purpose: `${name}-metrics`,
+    protocol: "tcp",
+    ports: [port, port],
+  }));
+}
+
 export function firewallRules(spec: Spec): Rule[] {
-  const nodes: Group[] = ["control-plane", "worker"];
+  const { backendPort } = tunnelOf(spec);
+  // Its purpose is part of a resource's name, and so stays with any backend.
+  const vxlan: Service = { purpose: "vxlan", protocol: "udp", ports: [backendPort, backendPort] };
   const vpn = spec.network.access === "vpn";
   const publicApi: Group[] = vpn ? [] : ["public-api"];
   const balancers: Group[] = ["internal-api", ...publicApi];
@@ -42,7 +61,7 @@ export function firewallRules(spec: Spec): Rule[] {
   const { peerCidrs } = spec.network;
   return [
     ...(hasBastion(spec.network)
-      ? throughBastion(nodes, spec.adminCidrs)
+      ? throughBastion(spec.adminCidrs)
       : allow("in", nodes, [ssh], vpn ? peerCidrs : spec.adminCidrs)),
     // A control plane that has left the program is reached through one that stays.
     ...allow("in", ["control-plane"], [ssh, etcd, eventsEtcd], ["control-plane"]),
@@ -50,16 +69,20 @@ export function firewallRules(spec: Spec): Rule[] {
     ...allow("in", ["control-plane"], [api], [...nodes, ...balancers]),
     // Workers too, because metrics-server and its like scrape kubelets from pods.
     ...allow("in", nodes, [kubelet, vxlan], nodes),
+    // A pod's packets for another node leave with its own node's address.
+    ...allow("in", nodes, metrics(metricsPorts.node), nodes),
+    ...allow("in", ["control-plane"], metrics(metricsPorts.controlPlane), nodes),
     ...allow("in", nodes, [tcpNodePorts, udpNodePorts], peerCidrs),
     ...allow("in", publicApi, [api], apiUsers),
     ...allow("in", ["internal-api"], [api], [...nodes, ...apiUsers, ...peerCidrs]),
     ...allow("out", balancers, [api], ["control-plane"]),
     ...allow("out", nodes, [{ purpose: "any", protocol: "all" }], [anywhere]),
+    ...poolRules("control-plane", spec.controlPlane.openPorts),
     ...Object.entries(spec.workers).flatMap(([pool, { openPorts }]) => poolRules(pool, openPorts)),
   ];
 }
 
-function throughBastion(nodes: Group[], adminCidrs: string[]): Rule[] {
+function throughBastion(adminCidrs: string[]): Rule[] {
   const updates = [80, 443].map((port): Service => ({
     purpose: `updates-${port}`,
     protocol: "tcp",
@@ -77,7 +100,7 @@ export type OpenPort = Spec["workers"][string]["openPorts"][number];
 
 export function openPortOf(open: OpenPort): { protocol: "tcp" | "udp"; ports: [number, number]; from: string[] } {
   const { port, toPort = port, protocol = "tcp", from = [anywhere] } = typeof open === "number" ? { port: open } : open;
-  return { protocol, ports: [port, toPort], from };
+  return { protocol, ports: [port, toPort], from: from.flatMap((peer) => (peer === ownNodes ? nodes : peer)) };
 }
 
 function poolRules(pool: string, openPorts: OpenPort[]): Rule[] {
@@ -103,7 +126,7 @@ export const takeOverPurpose = `${runnerPurpose} (take-over)`;
 /** What Pulumi needs when it runs from `address`, less what `standing` has: AWS refuses the same rule twice. */
 export function runnerRules(address: string, standing: Rule[], takeOver = false): Rule[] {
   const from = [`${address}/32`];
-  const doors: Group[] = standing.some(({ group }) => group === "bastion") ? ["bastion"] : ["control-plane", "worker"];
+  const doors: Group[] = standing.some(({ group }) => group === "bastion") ? ["bastion"] : nodes;
   return [...allow("in", doors, [ssh], from), ...allow("in", ["public-api"], [api], from)]
     .filter(({ name }) => !standing.some((rule) => rule.name === name))
     .map((rule) => ({ ...rule, name: `runner-${rule.name}`, purpose: takeOver ? takeOverPurpose : runnerPurpose }));

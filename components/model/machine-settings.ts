@@ -1,18 +1,6 @@
 import { z } from "zod";
-import {
-  cidrs,
-  counter,
-  flag,
-  instanceType,
-  kubernetesVersion,
-  labels,
-  name,
-  taint,
-  text,
-  whole,
-  zone,
-} from "./fields";
-import { audit, controlPlaneArgs, ecrPulls, kubelet } from "./program-settings";
+import { cidr, counter, flag, instanceType, kubernetesVersion, labels, name, taint, text, whole, zone } from "./fields";
+import { audit, controlPlaneArgs, ecrPulls, etcd, kubelet } from "./program-settings";
 
 export const defaultPool = "general";
 export const defaultDrainSeconds = 600;
@@ -28,6 +16,60 @@ const discardLocalData = flag
   .describe(
     "Lets a machine leave with a bound local volume, or a pod that has no controller. Both are then lost. Changes in place.",
   );
+
+const port = whole(1, 65535);
+
+/** In `from`, the cluster's own machines. */
+export const ownNodes = "nodes";
+
+const openPort = z.union(
+  [
+    port,
+    z.strictObject({
+      port,
+      toPort: port.optional(),
+      protocol: z.enum(["tcp", "udp"]).optional(),
+      from: z
+        .array(z.union([z.literal(ownNodes), cidr]))
+        .min(1)
+        .optional(),
+    }),
+  ],
+  {
+    error:
+      "Use a port, or { port, toPort, protocol: tcp or udp, from: [RANGE or nodes] }, in which only port is required.",
+  },
+);
+
+const openPorts = z
+  .array(openPort, { error: "Use a list of ports, such as [80, 443]." })
+  .default([])
+  .describe(
+    "TCP ports open to every address, or `{ port, toPort, protocol, from }`, where `from` lists ranges or `nodes`. Change in place.",
+  );
+
+export const mounts = { containerd: "/var/lib/containerd", etcd: "/var/lib/etcd" } as const;
+
+/** What a gp3 disk has at no extra cost. */
+export const gp3Baseline = { iops: 3000, throughput: 125 };
+
+const disk = z.strictObject({
+  mount: z
+    .enum(mounts, { error: `Use ${mounts.containerd} or, on control planes, ${mounts.etcd}.` })
+    .describe("The folder that it holds. etcd's is for control planes."),
+  sizeGb: whole(8, 16384).describe("Its size."),
+  iops: whole(gp3Baseline.iops, 16_000).default(gp3Baseline.iops).describe("At most 500 for each GB."),
+  throughput: whole(gp3Baseline.throughput, 1000)
+    .default(gp3Baseline.throughput)
+    .describe("In MiB/s. At most a quarter of `iops`."),
+});
+
+const disks = z
+  .array(disk, { error: "Use a list of { mount, sizeGb }." })
+  .default([])
+  .describe("Encrypted gp3 disks beside the root disk. A change replaces the machines.");
+
+const surgeFix = 'Use a number of machines from 1 to 1000, or a share of the pool such as "25%".';
 
 export const image = z.strictObject({
   os: z
@@ -52,31 +94,19 @@ export const controlPlane = z.strictObject({
     .default(1)
     .describe("Three survive the loss of one machine, and five the loss of two."),
   ...hardware,
+  disks,
   schedulable: flag.default(false).describe("Removes the NoSchedule taint, so that ordinary pods run here."),
   eventsEtcd: flag
     .default(false)
     .describe("Keeps Events in a second etcd. Switching it restarts the API servers in turn and drops stored Events."),
+  etcd: etcd.prefault({}),
+  openPorts,
   extraArgs: controlPlaneArgs.prefault({}),
   audit: audit.prefault({}),
   kubelet: kubelet.prefault({}),
   ecrPulls,
   discardLocalData,
 });
-
-const port = whole(1, 65535);
-
-const openPort = z.union(
-  [
-    port,
-    z.strictObject({
-      port,
-      toPort: port.optional(),
-      protocol: z.enum(["tcp", "udp"]).optional(),
-      from: cidrs.min(1).optional(),
-    }),
-  ],
-  { error: "Use a port, or { port, toPort, protocol: tcp or udp, from: [RANGE] }, in which only port is required." },
-);
 
 const policyArn = text(
   /^arn:aws[a-z-]*:iam::(aws|\d{12}):policy\/[\w+=,.@/-]+$/,
@@ -86,6 +116,16 @@ const policyArn = text(
 const pool = z.strictObject({
   count: whole(0, 1000).default(2).describe("The number of machines. Lowering it drains the highest slots."),
   ...hardware,
+  disks,
+  maxSurge: z
+    .union([z.int({ error: surgeFix }).min(1, surgeFix).max(1000, surgeFix), text(/^(100|[1-9]\d?)%$/, surgeFix)], {
+      error: surgeFix,
+    })
+    .optional()
+    .describe(
+      "The preview refuses an edit that would replace the whole pool with more machines than this beside the old ones. " +
+        "A share, such as `25%`, is rounded up. It changes nothing in the cluster.",
+    ),
   kubernetesVersion: kubernetesVersion
     .optional()
     .describe("Holds the pool back, by up to three minor versions. A change replaces the machines."),
@@ -105,10 +145,7 @@ const pool = z.strictObject({
     .max(10, "Use at most 10, which is what AWS allows a role.")
     .default([])
     .describe("Managed policies for a role of the pool's own. Only the host's network can use it. Change in place."),
-  openPorts: z
-    .array(openPort, { error: "Use a list of ports, such as [80, 443]." })
-    .default([])
-    .describe("TCP ports open to every address, or `{ port, toPort, protocol, from }`. Change in place."),
+  openPorts,
   ecrPulls,
   kubelet: kubelet.prefault({}),
   labels: labels.default({}).describe("Node labels. Change in place."),

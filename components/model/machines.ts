@@ -1,10 +1,13 @@
 import { createHash } from "node:crypto";
 import type { Taint } from "./fields";
-import { defaultDrainSeconds } from "./machine-settings";
+import { defaultDrainSeconds, mounts } from "./machine-settings";
 import { hasBastion } from "./network-settings";
 import type { Spec } from "./settings";
 
 export type Role = "control-plane" | "worker";
+
+/** What has no disk of its own is on the root disk. */
+export type Disks = Spec["controlPlane"]["disks"];
 
 /** A stable position in the cluster. Machines come and go in it. */
 export interface Slot {
@@ -16,6 +19,7 @@ export interface Slot {
   index: number;
   instanceType: string;
   diskGb: number;
+  disks?: Disks;
   generation: number;
   /** Only if its pool names one. */
   kubernetesVersion?: string;
@@ -39,6 +43,12 @@ export interface MachineSpec extends Slot {
 
 export const controlPlaneRole = "node-role.kubernetes.io/control-plane";
 export const noBalancersLabel = "node.kubernetes.io/exclude-from-external-load-balancers";
+
+/** The settings that control planes and pools of workers have in common, by their path. */
+export function listPools({ controlPlane, workers }: Spec): [string, Spec["controlPlane"] | Spec["workers"][string]][] {
+  const pools = Object.entries(workers).map(([name, pool]): [string, typeof pool] => [`workers.${name}`, pool]);
+  return [["controlPlane", controlPlane], ...pools];
+}
 
 export function listSlots(spec: Spec): Slot[] {
   const controlPlane = {
@@ -67,19 +77,43 @@ export function listMachines(spec: Spec, zones: string[]): MachineSpec[] {
     const turns = slot.zones ?? zones;
     const zone = own?.zone ?? turns[slot.index % turns.length];
     if (zone === undefined) throw new RangeError("Machines need at least one zone.");
-    // Part of the stored format: any change to this list replaces every user's machines.
-    const identity = [
-      slot.instanceType,
-      imageName(slot.image ?? spec.image),
-      zone,
-      slot.diskGb,
-      slot.generation,
-      own?.generation ?? 0,
-      slot.role === "worker" ? (slot.kubernetesVersion ?? spec.kubernetesVersion) : "",
-      ...(spec.network.topology === "private" ? ["private"] : []),
-      ...(slot.spot ? ["spot"] : []),
-    ];
-    return { ...slot, zone, name: hashed(slot.slot, identity) };
+    return { ...slot, zone, name: hashed(slot.slot, identityOf(slot, spec, zone, own?.generation)) };
+  });
+}
+
+/** Part of the stored format: any change to this list replaces every user's machines. */
+function identityOf(slot: Slot, spec: Spec, zone: string, slotGeneration = 0): unknown[] {
+  return [
+    slot.instanceType,
+    imageName(slot.image ?? spec.image),
+    zone,
+    slot.diskGb,
+    slot.generation,
+    slotGeneration,
+    slot.role === "worker" ? (slot.kubernetesVersion ?? spec.kubernetesVersion) : "",
+    ...(spec.network.topology === "private" ? ["private"] : []),
+    ...(slot.spot ? ["spot"] : []),
+    ...ownDisks(slot).map(({ holds, gb, iops, throughput }) => `${holds} ${gb} ${iops} ${throughput}`),
+  ];
+}
+
+/** By pool, a digest that changes when all of its machines are replaced. */
+export function poolDigests(spec: Spec): Record<string, string> {
+  const firsts = listSlots(spec).filter(({ index }) => index === 0);
+  return Object.fromEntries(firsts.map((slot) => [slot.pool, digest(identityOf(slot, spec, ""))]));
+}
+
+export interface OwnDisk {
+  holds: "containerd" | "etcd";
+  gb: number;
+  iops: number;
+  throughput: number;
+}
+
+export function ownDisks({ disks }: Pick<Slot, "disks">): OwnDisk[] {
+  return (["containerd", "etcd"] as const).flatMap((holds) => {
+    const disk = disks?.find(({ mount }) => mount === mounts[holds]);
+    return disk ? { holds, gb: disk.sizeGb, iops: disk.iops, throughput: disk.throughput } : [];
   });
 }
 
@@ -131,5 +165,9 @@ export function imageName({ id, os }: Spec["image"]): string {
 }
 
 function hashed(prefix: string, identity: unknown[]): string {
-  return `${prefix}-${createHash("sha256").update(JSON.stringify(identity)).digest("hex").slice(0, 8)}`;
+  return `${prefix}-${digest(identity)}`;
+}
+
+function digest(identity: unknown[]): string {
+  return createHash("sha256").update(JSON.stringify(identity)).digest("hex").slice(0, 8);
 }

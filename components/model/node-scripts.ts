@@ -2,7 +2,7 @@
 import { createHash } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Role } from "./machines";
+import type { OwnDisk, Role } from "./machines";
 import type { BackupSettings, Limits, SecondInterface } from "./step-inputs";
 
 /** What install.sh puts on a machine. */
@@ -22,7 +22,8 @@ export interface MachineSetup {
   secondary?: SecondInterface;
   lifetimeSeconds: number;
   limits: Limits;
-  kubeletFiles?: Record<string, string>;
+  kubeletFiles: Record<string, string>;
+  disks?: OwnDisk[];
 }
 
 /** For `kubeadm init` or `kubeadm join`. */
@@ -43,6 +44,23 @@ export interface ControlPlaneSettings {
   lifetimeSeconds: number;
   renewalTurns: string;
   backups?: BackupSettings;
+}
+
+export interface EtcdSettings extends Pick<ControlPlaneSettings, "advertiseIp" | "readyPath"> {
+  flags: Record<string, string>;
+  eventsMetricsUrl: string;
+  /** Whether the API server leaves service first, and is waited for. It cannot start while etcd is full. */
+  gently: boolean;
+}
+
+/** What patches.sh prints, as JSON. Times are in seconds since 1970. */
+export interface PatchState {
+  kernel: string;
+  containerd: string;
+  /** 0 if the file system does not say. */
+  imageBuilt: number;
+  /** 0 unless an update waits for a reboot. */
+  rebootDue: number;
 }
 
 export interface UpgradeOrder {
@@ -100,6 +118,7 @@ export interface ScriptInputs {
   backup: { reason: string; backups?: BackupSettings };
   callers: { address: string };
   configure: ControlPlaneSettings;
+  "etcd-settings": EtcdSettings;
   events: { peerPort: number; eventsPod?: object };
   "host-key": { key: string };
   init: ({ action: "run" } & NodeSetup) | { action: "undo" | "commit" };
@@ -113,10 +132,12 @@ export interface ScriptInputs {
   members: Nothing;
   mend: { software: Installation };
   move: MachineSetup & { from: string; to: string };
+  patches: Nothing;
   "pod-range": Nothing;
   /** It takes install.sh's arguments, because the machine may have no jq yet. */
   prepare: Nothing;
   probe: ProbeOrder;
+  reclaim: { action: "compact" | "defragment"; port: number };
   register: Nothing;
   renew: { when: "due" | "expired" };
   restore: RestoreAction & { id: string };

@@ -45,11 +45,26 @@ export const kubelet = z.strictObject({
   extraArgs: extraArgs.describe("Applied one node at a time, and taken back if the first does not work with them."),
   reserved: z
     .strictObject({
-      cpuMillis: whole(0, 64_000).default(0).describe("Thousandths of a CPU that pods cannot request."),
-      memoryMib: whole(0, 262_144).default(0).describe("Memory that pods can neither request nor use."),
+      cpuMillis: whole(0, 64_000).optional().describe("Thousandths of a CPU that pods cannot request."),
+      memoryMib: whole(0, 262_144).optional().describe("Memory that pods can neither request nor use."),
     })
     .prefault({})
-    .describe("What is kept for the system, the kubelet and containerd. Changes in place."),
+    .describe(
+      "What is kept for the system, the kubelet and containerd. By default it goes by the machine's size. Changes in " +
+        "place, as far as the pods that run leave room.",
+    ),
+});
+
+const quotaFix = "Use a number from 0.05 to 8.";
+
+export const etcd = z.strictObject({
+  // etcd's makers advise no more than 8.
+  quotaGb: z
+    .number({ error: quotaFix })
+    .min(0.05, { error: quotaFix })
+    .max(8, { error: quotaFix })
+    .default(2)
+    .describe("The size in GiB at which etcd stops taking writes. Changes in place, and restarts the members in turn."),
 });
 
 export const ecrPulls = flag

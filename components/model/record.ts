@@ -1,6 +1,8 @@
 // What a cluster remembers about itself, so that a preview can judge a change. No secrets go in.
 import { z } from "zod";
+import { poolDigests } from "./machines";
 import type { Spec } from "./settings";
+import { tunnelOf } from "./tunnel";
 import { sides } from "./zones";
 
 const formatVersion = 1;
@@ -32,6 +34,10 @@ const recordSchema = z.object({
   pki: z.object({ version, caExpires: z.iso.datetime() }).optional(),
   /** Written once every node has moved to its second interface, and deleted once all have left it. */
   addresses: z.object({ version, advertiseOn: z.enum(sides) }).optional(),
+  /** Written once pods have reached each other through it. */
+  tunnel: z
+    .object({ version, backend: z.string(), backendPort: z.number(), vni: z.number(), mtu: z.number() })
+    .optional(),
   /** The ids that have been restored. */
   restores: z.object({ version, ids: z.array(z.string()) }).optional(),
   /** What an edit could drop without saying so. */
@@ -40,6 +46,8 @@ const recordSchema = z.object({
       version,
       /** By pool, `control-plane` among them. */
       counts: z.record(z.string(), z.number()),
+      /** `poolDigests`. */
+      hardware: z.record(z.string(), z.string()).optional(),
       defaultWorkers: z.boolean(),
       backups: z.boolean(),
     })
@@ -72,7 +80,7 @@ export function recordOf(
   zones: string[],
   earlier: ClusterRecord = {},
   recoveredKeys = "",
-): ClusterRecord & Required<Pick<ClusterRecord, "network" | "kubernetes" | "choices">> {
+): ClusterRecord & Required<Pick<ClusterRecord, "network" | "kubernetes" | "choices" | "tunnel">> {
   const { vpcCidr, podCidr, serviceCidr, advertiseOn, existing } = spec.network;
   const ids = [...new Set([...(earlier.restores?.ids ?? []), ...(spec.restore ? [spec.restore.id] : [])])];
   return {
@@ -87,9 +95,11 @@ export function recordOf(
     choices: {
       version: formatVersion,
       counts: countsOf(spec),
+      hardware: poolDigests(spec),
       defaultWorkers: spec.unwritten?.includes("workers") ?? false,
       backups: spec.backups.enabled,
     },
+    tunnel: { version: formatVersion, ...tunnelOf(spec) },
     ...(ids.length > 0 && { restores: { version: formatVersion, ids } }),
     ...(advertiseOn === "secondary" && { addresses: { version: formatVersion, advertiseOn } }),
   };

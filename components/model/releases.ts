@@ -3,6 +3,7 @@ import type { AddonSettings } from "./addon-settings";
 import { cloudControllerValues, ebsCsiValues } from "./aws-addons-values";
 import { defaultTimeoutSeconds } from "./chart-settings";
 import { argocdValues, flannelValues, type Values } from "./chart-values";
+import { controlPlaneRole } from "./machines";
 import type { Spec } from "./settings";
 
 export interface ReleaseSpec {
@@ -24,6 +25,7 @@ export const argocdNamespace = "argocd";
 
 export const cloudControllerPath = "addons.cloudControllerRelease";
 export const ebsCsiPath = "addons.ebsCsiRelease";
+export const metricsServerPath = "addons.metricsServerRelease";
 
 type Addon = Pick<ReleaseSpec, "path" | "name" | "namespace" | "chart" | "defaults"> & { repo: string };
 
@@ -81,11 +83,24 @@ export function ebsCsiRelease(spec: Spec, clusterId?: string): ReleaseSpec {
   });
 }
 
+export function metricsServerRelease(spec: Spec): ReleaseSpec {
+  return addon(spec, spec.addons.metricsServerRelease, {
+    path: metricsServerPath,
+    name: "metrics-server",
+    namespace: "kube-system",
+    chart: "metrics-server",
+    repo: "https://kubernetes-sigs.github.io/metrics-server/",
+    // While it has no pod, no namespace can be deleted, so it must not depend on the workers.
+    defaults: { tolerations: [{ key: controlPlaneRole, operator: "Exists", effect: "NoSchedule" }] },
+  });
+}
+
 export function addonReleases(spec: Spec): ReleaseSpec[] {
   return [
     flannelRelease(spec),
     ...(spec.addons.cloudController ? [cloudControllerRelease(spec)] : []),
     ...(spec.addons.ebsCsi ? [ebsCsiRelease(spec)] : []),
+    ...(spec.addons.metricsServer ? [metricsServerRelease(spec)] : []),
     ...(spec.argocd.enabled ? [argocdRelease(spec)] : []),
   ];
 }

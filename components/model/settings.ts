@@ -101,6 +101,11 @@ export const settingsSchema = z.strictObject({
   image: image.prefault({}),
   slots: slots.default({}),
   flannel: flannel.prefault({}),
+  networkPolicy: flag
+    .default(true)
+    .describe(
+      "Enforces NetworkPolicies, with kube-router beside flannel. Turn it off if you run another enforcer. Changes in place.",
+    ),
   argocd: argocd.prefault({}),
   charts: charts.default({}),
   addons: addons.prefault({}),

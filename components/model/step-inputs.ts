@@ -1,6 +1,7 @@
 // What the program tells the steps in scripts/engine, as JSON on standard input.
 import type { Taint } from "./fields";
-import type { Role } from "./machines";
+import type { OwnDisk, Role } from "./machines";
+import type { PolicySettings } from "./network-policy";
 
 export const adminUser = "kubeadm-aws:admin";
 export const guardUser = "kubeadm-aws:guard";
@@ -37,13 +38,21 @@ export interface KubeletSettings {
   cpuMillis: number;
   memoryMib: number;
   ecrPulls: boolean;
+  /** More fields of its KubeletConfiguration. */
+  configuration: object;
 }
 
+/** The settings of a machine's system, none of which restarts a pod. */
 export interface Limits {
   /** For each process of a pod. */
   openFiles: number;
   /** For each user of the machine. */
   inotifyInstances: number;
+  journalMib: number;
+  /** How long the kubelet may hold up a shutdown. */
+  shutdownSeconds: number;
+  /** Without it, the rules that kube-router has left are removed. */
+  networkPolicy: boolean;
 }
 
 /** A machine that the program wants in the cluster. */
@@ -74,8 +83,9 @@ export interface WantedNode {
   kubernetesVersion: string;
   /** The `converge` setting. */
   converge: number;
-  kubelet?: KubeletSettings;
+  kubelet: KubeletSettings;
   limits: Limits;
+  disks?: OwnDisk[];
 }
 
 export interface BackupSettings {
@@ -109,6 +119,10 @@ export interface Access {
 
 export interface ControlPlaneSetup extends Access {
   clusterConfiguration: string;
+  /** The same without verifying kubelets, for as long as some still sign their own certificates. */
+  laxConfiguration: string;
+  etcdQuotaBytes: number;
+  policies?: PolicySettings;
   certSans: string[];
   /** Keys and kubeadm patches, by path. */
   files: Record<string, string>;
@@ -130,6 +144,10 @@ export interface BootstrapInput extends ControlPlaneSetup {
 export interface ControlPlaneInput extends ControlPlaneSetup {
   /** The UID of the `kube-system` namespace. */
   clusterUid: string;
+}
+
+export interface SystemInput extends ControlPlaneInput {
+  dnsReplicas: number;
 }
 
 export interface RestoreInput extends ControlPlaneInput {
@@ -165,6 +183,7 @@ export interface HostKeysInput extends Pick<Access, "sshPrivateKey" | "bastion" 
 export interface LookInput {
   host: string;
   admin: Credentials;
+  networkPolicy: boolean;
 }
 
 /** What `look` finds. */
@@ -221,6 +240,7 @@ export interface StepInputs {
   backup: BackupInput;
   workers: NodesInput;
   retire: NodesInput;
+  system: SystemInput;
   verify: NodesInput;
   reach: ReachInput;
   guard: GuardInput;

@@ -55,7 +55,7 @@ function fromText(schema: Schema, text: string): unknown {
   const word = text.trim().toLowerCase();
   // With a leading zero, it is octal to Pulumi's YAML and decimal to most people.
   if (schema instanceof z.ZodNumber || schema instanceof z.ZodLiteral)
-    return /^(0|[1-9]\d*)$/.test(word) ? +word : text;
+    return /^(0|[1-9]\d*)(\.\d+)?$/.test(word) ? +word : text;
   const options = schema instanceof z.ZodBoolean ? [true, false] : schema instanceof z.ZodEnum ? schema.options : [];
   return options.find((option) => String(option).toLowerCase() === word) ?? text;
 }

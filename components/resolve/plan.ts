@@ -11,6 +11,7 @@ import { checkCpuQuota } from "../checks/quotas";
 import { renamedCluster } from "../checks/removals";
 import { checkBundle, checkSnapshot } from "../checks/restore";
 import { error, type Finding } from "../model/findings";
+import type { Size } from "../model/kubeadm/reserved";
 import { defaultPool } from "../model/machine-settings";
 import { listKinds, type MachineSpec } from "../model/machines";
 import { type ClusterRecord, pendingRestore } from "../model/record";
@@ -41,6 +42,8 @@ export interface Plan {
   machines: MachineSpec[];
   /** The AMI for each kind of machine, by its path. */
   images: Map<string, string>;
+  /** By instance type. */
+  sizes: Map<string, Size>;
   currentAddresses: Map<string, string>;
   /** Only with `network.existing`. */
   vpc?: VpcFacts;
@@ -140,6 +143,7 @@ export async function makePlan(
     zones,
     machines,
     images: await newestImages(kinds, region, opts),
+    sizes: region.instanceTypes,
     currentAddresses: addresses,
     vpc,
     record,

@@ -2,6 +2,7 @@
 import type { Command } from "commander";
 import { systemIo } from "../remote/system";
 import { backupsOf, createBackup, listBackups } from "./backup";
+import { reclaimEtcd } from "./reclaim";
 import { ssh } from "./ssh";
 import type { StackCluster } from "./state";
 import { describeStatus, statusOf } from "./status/report";
@@ -27,6 +28,13 @@ export function addOperations(program: Command, cluster: () => StackCluster): vo
     .argument("<slot>", "such as control-plane-0; or a Node's name, or an instance id")
     .argument("[command...]", "after `--`, if it has options")
     .action(async (slot: string, command: string[]) => finish("", await ssh(cluster(), slot, command)));
+
+  program
+    .command("etcd")
+    .description("etcd's upkeep")
+    .command("reclaim")
+    .description("drop its history, shrink each member's file in turn, and end the alarm of a full etcd")
+    .action(async () => finish(await reclaimEtcd(systemIo, cluster())));
 
   const backup = program.command("backup").description("snapshots of etcd");
   backup

@@ -1,6 +1,6 @@
 // A cluster as the stack's resources describe it. Unlike the outputs, they are there after an `up` that failed.
 import { bastionSlot } from "../../components/model/machines";
-import type { Credentials } from "../../components/model/step-inputs";
+import type { ControlPlaneInput, Credentials } from "../../components/model/step-inputs";
 import { clusterTag, userTag } from "../../components/model/tags";
 import type { OutputValues } from "../../components/outputs";
 import { deploymentOf, type Resource } from "./deployment";
@@ -28,6 +28,8 @@ export interface StackCluster {
   admin: Credentials;
   etcdClient: Credentials;
   backups?: { bucket: string; region: string; everyMinutes: number };
+  etcdQuotaBytes: number;
+  networkPolicy: boolean;
   /** As of the last `up` that succeeded. */
   outputs: Partial<OutputValues>;
 }
@@ -78,10 +80,8 @@ export function clusterIn(state: unknown, wanted?: string): StackCluster {
     .map((instance) => machineOf(instance, hostKeysOf(instance), outputs, access));
   const machines = instances.filter(({ slot }) => slot !== bastionSlot);
   const bucket = part("Bucket", "backups");
-  const { backups } = JSON.parse(text(part("Command", "control-plane"), "stdin") || "{}") as Pick<
-    StackCluster,
-    "backups"
-  >;
+  const applied = JSON.parse(text(part("Command", "control-plane"), "stdin") || "{}") as Partial<ControlPlaneInput>;
+  const { backups, etcdQuotaBytes = 2 ** 31, policies } = applied;
   return {
     machines: machines.sort((a, b) => a.slot.localeCompare(b.slot, "en", { numeric: true })),
     bastions: instances.filter(({ slot }) => slot === bastionSlot),
@@ -89,6 +89,8 @@ export function clusterIn(state: unknown, wanted?: string): StackCluster {
     admin,
     etcdClient: client("etcd-client"),
     backups: bucket && { bucket: bucket.id, region: text(bucket, "region"), everyMinutes: backups?.everyMinutes ?? 60 },
+    etcdQuotaBytes,
+    networkPolicy: policies !== undefined,
     outputs,
   };
 }

@@ -140,9 +140,9 @@ export class ClusterConnection {
   }
 
   /** What the scripts need in order to set up a machine's kubelet and interfaces, and name those in its certificates. */
-  identity({ name, privateIp, secondary, kubelet, limits }: WantedNode): MachineSetup {
+  identity({ name, privateIp, secondary, kubelet, limits, disks }: WantedNode): MachineSetup {
     const lifetimeSeconds = this.access.lifetimeMinutes * 60;
-    return { name, privateIp, secondary, lifetimeSeconds, limits, kubeletFiles: kubeletFiles(kubelet) };
+    return { name, privateIp, secondary, lifetimeSeconds, limits, disks, kubeletFiles: kubeletFiles(kubelet) };
   }
 }
 

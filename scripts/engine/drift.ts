@@ -4,6 +4,7 @@ import { parseNodeName } from "../../components/model/machine-names";
 import type { Drift, LookInput } from "../../components/model/step-inputs";
 import type { Io } from "../remote/io";
 import { type Reader, readerOf } from "../remote/replies";
+import { enforcerDrift } from "./cluster/network-policy";
 import { isDead, type KubeNode, marksDigest, noNode, outageOf } from "./cluster/nodes";
 import { ownObjectDrift } from "./cluster/own-objects";
 import { bypassedWebhooks } from "./cluster/webhooks";
@@ -17,10 +18,11 @@ import { type ClusterState, observe, staticPod } from "./observe";
 const routeSeconds = 4;
 
 /** `state` must come first, since the ledger lists a machine before its Node appears. */
-export async function findDrift(read: Reader, state: ClusterState): Promise<Drift> {
-  const [ledger, objects, webhooks] = await Promise.all([
+export async function findDrift(read: Reader, state: ClusterState, networkPolicy = false): Promise<Drift> {
+  const [ledger, objects, enforcer, webhooks] = await Promise.all([
     read<StoredLedger>(ledgerPath),
     ownObjectDrift(read),
+    networkPolicy ? enforcerDrift(read) : [],
     bypassedWebhooks(read),
   ]);
   const machines = Object.entries(ledger?.data ?? {}).flatMap(([name, json]) => {
@@ -31,6 +33,7 @@ export async function findDrift(read: Reader, state: ClusterState): Promise<Drif
   const mendable = [
     ...ledgerDamage(ledger, [...state.nodes.values()].filter(isOwnNode)),
     ...objects,
+    ...enforcer,
     ...webhooks.map((name) => `An \`up\` that did not finish has left the webhook ${name} bypassed for repairs.`),
     ...machines.flatMap(({ name, entry }) => machineDrift(name, entry, state)),
   ];
@@ -76,11 +79,11 @@ function ledgerDamage(ledger: StoredLedger | undefined, nodes: KubeNode[]): stri
 }
 
 /** Prints the drift as JSON, or nothing if the API does not answer. */
-export async function look(io: Io, { host, admin }: LookInput): Promise<string> {
+export async function look(io: Io, { host, admin, networkPolicy }: LookInput): Promise<string> {
   const read = readerOf(io, { address: host, port: apiPort, credentials: admin });
   try {
     return (await Promise.race([read("/version"), io.clock.pause(routeSeconds)]))
-      ? JSON.stringify(await findDrift(read, await observe(read)))
+      ? JSON.stringify(await findDrift(read, await observe(read), networkPolicy))
       : "";
   } catch {
     return "";

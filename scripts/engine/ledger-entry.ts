@@ -45,8 +45,10 @@ const entrySchema = z.looseObject({
   restored: z.boolean().optional(),
   /** The `converge` setting that it has followed, unless that is 0. */
   converged: z.number().optional(),
-  /** A digest of the kubelet's own settings, if it has any. Empty while they are changing. */
+  /** A digest of the kubelet's own settings. Empty while they are changing. */
   kubelet: z.string().optional(),
+  /** The quota in bytes that its etcd is known to run with, and so its other flags too. */
+  etcdQuota: z.number().optional(),
   /** A digest of the limits that the machine is known to have. */
   limits: z.string().optional(),
 });
@@ -57,8 +59,8 @@ export function digestOf(settings: object): string {
   return createHash("sha256").update(JSON.stringify(settings)).digest("hex").slice(0, 16);
 }
 
-export function kubeletDigest({ kubelet }: WantedNode): string | undefined {
-  return kubelet && digestOf(kubelet);
+export function kubeletDigest({ kubelet }: WantedNode): string {
+  return digestOf(kubelet);
 }
 
 export function newEntry(node: WantedNode, state: Entry["state"]): Entry {

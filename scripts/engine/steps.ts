@@ -10,6 +10,7 @@ import { firstBackup } from "./restore/backup";
 import { restore } from "./restore/restore";
 import { addressGuard, guard } from "./retire/guard";
 import { retire } from "./retire/retire";
+import { convergeSystem } from "./system/system";
 import { convergeWorkers } from "./workers/workers";
 
 export const steps: { [Kind in keyof StepInputs]: (io: Io, input: StepInputs[Kind]) => Promise<unknown> } = {
@@ -21,6 +22,7 @@ export const steps: { [Kind in keyof StepInputs]: (io: Io, input: StepInputs[Kin
   "control-plane": convergeControlPlane,
   workers: convergeWorkers,
   retire,
+  system: convergeSystem,
   verify,
   reach,
   guard,

@@ -55,7 +55,8 @@ export const transitions = {
     converged: node.converge || undefined,
     applied: undefined,
     limits: undefined,
-    ...(node.kubelet && { kubelet: "" }),
+    kubelet: "",
+    etcdQuota: undefined,
   }),
 
   interfaceChangeStarted: () => () => ({ secondary: "" }),
@@ -63,8 +64,11 @@ export const transitions = {
   moveStarted: (from: string, to: string) => () => ({ address: to, movingFrom: from, applied: undefined }),
   moved: () => () => ({ movingFrom: undefined }),
 
-  upgradeStarted: () => () => ({ upgrading: true, applied: undefined }),
+  upgradeStarted: () => () => ({ upgrading: true, applied: undefined, etcdQuota: undefined }),
   upgraded: () => () => ({ upgrading: undefined, cordoned: undefined }),
+
+  etcdChangeStarted: () => () => ({ etcdQuota: undefined }),
+  etcdChanged: (etcdQuota: number) => () => ({ etcdQuota }),
 
   eventsEtcdStarted: () => () => ({ eventsEtcd: true }),
   eventsEtcdRemoved: () => () => ({ eventsEtcd: undefined }),

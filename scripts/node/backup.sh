@@ -22,10 +22,7 @@ if [[ $reason == scheduled ]]; then
 fi
 
 trap 'rm -f "$file"* "$folder/reply"' EXIT
-use_etcd_tools "$(image_of etcd)"
-certificates=/etc/kubernetes/pki/etcd
-etcdctl=("$tools/etcdctl" --endpoints https://127.0.0.1:2379 --cacert "$certificates/ca.crt"
-  --cert "$certificates/healthcheck-client.crt" --key "$certificates/healthcheck-client.key")
+use_etcdctl
 start=$EPOCHSECONDS
 # A read that needs the quorum, so that the snapshot has every write acknowledged before now.
 "${etcdctl[@]}" get health >&2 || fail "This etcd member has no quorum."

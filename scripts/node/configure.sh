@@ -45,6 +45,14 @@ install_backups() {
   systemctl enable --quiet --now kubeadm-aws-backup.timer
 }
 
+install_upkeep() {
+  local file units=/etc/systemd/system/kubeadm-aws
+  for file in {lib,aws,snapshots,certificates,approve,upkeep}.sh; do put "$state/upkeep/$file" <"${0%/*}/$file"; done
+  for file in approve.service upkeep.{service,timer}; do put "$units-$file" 644 <"${0%/*}/$file"; done
+  systemctl enable --quiet kubeadm-aws-approve.service kubeadm-aws-upkeep.timer
+  systemctl restart kubeadm-aws-approve.service kubeadm-aws-upkeep.timer
+}
+
 write_manifest() {
   kubeadm init phase control-plane "$1" --config "$config" >&2
   sync "$manifests"/*.yaml
@@ -104,4 +112,5 @@ restart_programs true
 await_api_server
 share_kubeconfig
 install_backups
+install_upkeep
 sync -f /etc/kubernetes

@@ -48,15 +48,6 @@ kernel() {
     put /etc/systemd/network/10-flannel.link
 }
 
-# Security updates stay on, but may neither upgrade nor restart what runs the pods.
-updates() {
-  echo 'Unattended-Upgrade::Package-Blacklist { "containerd"; "runc"; "kube"; };' |
-    put /etc/apt/apt.conf.d/60kubernetes
-  put /etc/needrestart/conf.d/kubernetes.conf <<'END'
-$nrconf{override_rc}{qr(^(containerd|kubelet))} = 0;
-END
-}
-
 repository() { echo "$packages/core:/stable:/v$1/deb/"; }
 
 # Usage: fetch_keys MINOR. Prints its key after those of any later minors, newest first. One key signs them all, but an
@@ -142,7 +133,6 @@ END
 # Half of an installation matches no arguments. The file stays, or cloud-init would install its own version again.
 [[ ! -e $marker ]] || { : >"$marker" && sync "$marker"; }
 kernel
-updates
 software
 [[ ! $kubelet ]] || runtime
 if [[ $role == control-plane ]]; then

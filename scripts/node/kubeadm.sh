@@ -36,16 +36,15 @@ issue_peer_certificate() {
 # Wipes the machine, and gives it what `kubeadm init` or `kubeadm join` needs.
 set_up_node() {
   reset_node
+  bash "${0%/*}/disks.sh" <<<"$input"
   # It may have held another version.
   install_software software
   bash "${0%/*}/limits.sh" <<<"$input"
   bash "${0%/*}/interface.sh" <<<"$input"
   field -j .config | put "$config"
   put_files files
-  if has_own_settings; then
-    prepare_own_settings
-    put_own_settings
-  fi
+  prepare_own_settings
+  put_files kubeletFiles
   kubeadm config validate --config "$config" >&2
   if [[ -e $addresses && -e $pki/etcd/ca.key ]]; then issue_peer_certificate; fi
   put_events_manifest

@@ -1,5 +1,5 @@
 #!/bin/bash
-# Restarts the kubelet with its own settings, and goes back if it does not work with them. Input: {name, kubeletFiles?}.
+# Restarts the kubelet with its own settings, and goes back if it does not work with them. Input: {name, kubeletFiles}.
 # shellcheck source=scripts/node/lib.sh
 . "${0%/*}/lib.sh"
 # shellcheck source=scripts/node/trial.sh
@@ -25,13 +25,16 @@ works() {
   await 60 "the kubelet to report" beats "$(heartbeat)"
   await 60 "the kubelet to report again" beats "$(heartbeat)"
   [[ ! $was_ready ]] || await 60 "the Node to be Ready" ready
+  # Without one it refuses every connection, such as that of `kubectl logs`.
+  if grep -qx 'serverTLSBootstrap: true' "${files[1]}"; then
+    await 90 "a control plane to approve its serving certificate" test -s /var/lib/kubelet/pki/kubelet-server-current.pem
+  fi
 }
 
-has_own_settings || exit 0
 prepare_own_settings
 begin_trial "${files[@]}"
 trap undo_trial EXIT
-put_own_settings
+put_files kubeletFiles
 if on_trial "${files[0]}" || on_trial "${files[1]}"; then
   was_ready=$(! ready || echo yes)
   since=$EPOCHSECONDS

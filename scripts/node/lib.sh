@@ -49,14 +49,23 @@ put_files() {
   done < <(field ".$1 // {} | keys[]")
 }
 
+# Usage: set_aside FOLDER TARGET. Even from another disk, the target is whole or absent.
+set_aside() {
+  rm -rf "$2.part"
+  cp --archive --link "$1" "$2.part" 2>/dev/null || { rm -rf "$2.part" && cp --archive "$1" "$2.part"; }
+  sync -f "$2.part"
+  mv "$2.part" "$2"
+  rm -rf "$1"
+}
+
 # Whether the certificate on standard input is still valid after this many seconds.
 lasts() { openssl x509 -noout -checkend "$1" >/dev/null 2>&1; }
 
-# Usage: ask_etcd PATH [CURL_ARGUMENT...], of this machine's own member.
+# Usage: [etcd_port=PORT] ask_etcd PATH [CURL_ARGUMENT...], of this machine's own member.
 ask_etcd() {
   local pki=/etc/kubernetes/pki/etcd
   curl -fsS --noproxy '*' --max-time 10 --cacert "$pki/ca.crt" --cert "$pki/healthcheck-client.crt" \
-    --key "$pki/healthcheck-client.key" "${@:2}" "https://127.0.0.1:2379/$1"
+    --key "$pki/healthcheck-client.key" "${@:2}" "https://127.0.0.1:${etcd_port:-2379}/$1"
 }
 
 port_closed() { [[ -z $(ss -Hltn "sport = :$1") ]]; }

@@ -23,7 +23,7 @@ input=$(cat "$renewal/input.json")
 api_server_can_restart() {
   local events servers nodes get=(kubectl --kubeconfig /etc/kubernetes/admin.conf --request-timeout 10s get)
   [[ ! $expired ]] || return 0
-  if events=$(grep -os 'http://127.0.0.1:[0-9]*' "$manifests/etcd-events.yaml"); then
+  if events=$(grep -os 'http://[0-9.]*:[0-9]*' "$manifests/etcd-events.yaml"); then
     curl -fsS --max-time 10 -o /dev/null "$events/health" || return 1
   fi
   servers=$("${get[@]}" endpointslice kubernetes --output json | jq '.endpoints | length') &&

@@ -21,7 +21,7 @@ stop)
   stop_control_plane
   mkdir -p "$folder"
   # After an interrupted restore, what is there now came from the snapshot.
-  if [[ -d /var/lib/etcd/member && ! -e $folder/member ]]; then mv /var/lib/etcd/member "$folder"; fi
+  if [[ -d /var/lib/etcd/member && ! -e $folder/member ]]; then set_aside /var/lib/etcd/member "$folder/member"; fi
   sync -f "$folder"
   reset_node
   ;;

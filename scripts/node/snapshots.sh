@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What backup.sh and fetch.sh share: etcd's tools, and S3 by the instance's role.
+# What backup.sh, fetch.sh and upkeep.sh share: etcd's tools, and S3 by the instance's role.
 # shellcheck source=scripts/node/aws.sh
 . "${0%/*}/aws.sh"
 
@@ -33,6 +33,15 @@ use_etcd_tools() {
   # etcd last, since it marks the folder as whole.
   mv -t "$tools" "$draft/$bin"/etcd{ctl,utl,}
   rm -rf "$draft"
+}
+
+# Sets $etcdctl to the command for this machine's own member.
+# shellcheck disable=SC2034 # for the callers
+use_etcdctl() {
+  local certificates=/etc/kubernetes/pki/etcd
+  use_etcd_tools "$(sed -n 's/^ *image: //p' "$manifests/etcd.yaml")"
+  etcdctl=("$tools/etcdctl" --endpoints "https://127.0.0.1:${etcd_port:-2379}" --cacert "$certificates/ca.crt"
+    --cert "$certificates/healthcheck-client.crt" --key "$certificates/healthcheck-client.key")
 }
 
 # etcd ends a snapshot with the SHA-256 of the rest, and etcdutl reads every page of it.

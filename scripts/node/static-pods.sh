@@ -64,3 +64,13 @@ stop_control_plane() {
   stop_kubernetes
   stop_programs etcd 0 10
 }
+
+etcd_answers() { curl -fs -o /dev/null --max-time 5 'http://127.0.0.1:2381/health?exclude=NOSPACE'; }
+
+# Usage: restart_etcd COMMAND... The command changes the manifests.
+restart_etcd() {
+  stop_kubelet
+  "$@"
+  stop_control_plane
+  systemctl start kubelet
+}

@@ -12,24 +12,19 @@ older() { [[ ${1##*:} != "${2##*:}" ]] && printf '%s\n' "${1##*:}" "${2##*:}" | 
 # Usage: minor_of IMAGE_OR_VERSION, such as 3.6.
 minor_of() { cut -d . -f 1,2 <<<"${1##*:}"; }
 
-etcd_answers() { curl -fs -o /dev/null --max-time 5 http://127.0.0.1:2381/health; }
-
-# Usage: restart_etcd COMMAND... The command changes the manifests.
-restart_etcd() {
-  stop_kubelet
-  "$@"
-  stop_control_plane
-  systemctl start kubelet
-}
-
 write_etcd() {
-  local events=$manifests/etcd-events.yaml text
+  local events=$manifests/etcd-events.yaml text quota
   if [[ -e $events ]]; then
     text=$(jq --arg image "$(etcd_image)" '.spec.containers[0].image = $image' "$events")
     put "$events" <<<"$text"
   fi
   sed "s/^\"\?kubernetesVersion\"\?: .*/kubernetesVersion: v$(field .version)/" "$config" | put "$before_upgrade/config"
   kubeadm init phase etcd local --config "$before_upgrade/config" >&2
+  # That of a full etcd may have been raised since this machine was last configured.
+  if quota=$(grep -e --quota-backend-bytes= "$before_upgrade/etcd.yaml"); then
+    text=$(sed -e /--quota-backend-bytes=/d -e "s|^    - etcd$|&\n$quota|" "$manifests/etcd.yaml")
+    put "$manifests/etcd.yaml" <<<"$text"
+  fi
   sync -f "$manifests"
 }
 

@@ -70,6 +70,19 @@ export class Etcd {
     return { leader: said.leader === id, bytes: Number(said.dbSize), errors: said.errors ?? [] };
   }
 
+  /** The ids of the members that have reached their quota. While there is one, none takes a write. */
+  async fullMembers(): Promise<string[]> {
+    const { alarms = [] } = await this.alarm<{ alarms?: { memberID: string; alarm: string }[] }>({ action: "GET" });
+    return alarms.filter(({ alarm }) => alarm === "NOSPACE").map(({ memberID }) => memberID);
+  }
+
+  /** A member that is still full raises it again at the next write. */
+  async clearFull(id: string): Promise<void> {
+    await retry(this.io.clock, silenceSeconds, () =>
+      this.alarm({ action: "DEACTIVATE", alarm: "NOSPACE", memberID: id }),
+    );
+  }
+
   /** Needs a quorum. */
   members(): Promise<Omit<EtcdMember, "healthy">[]> {
     return retry(this.io.clock, silenceSeconds, () => this.list(true));
@@ -123,6 +136,10 @@ export class Etcd {
       () => ({ ID: member.id }),
       member.address,
     );
+  }
+
+  private async alarm<Result>(request: object): Promise<Result> {
+    return this.post((await this.ask(true)).address, "maintenance/alarm", request);
   }
 
   private peerUrl(address: string): string {

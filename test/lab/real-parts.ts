@@ -20,6 +20,9 @@ const FILES = {
   "argo-cd-chart": ["argo-cd-*.tgz"],
   "cloud-controller": ["aws-cloud-controller-manager", "aws-cloud-controller-manager-*.tgz"],
   "ebs-driver": ["aws-ebs-csi-driver", ...csiSidecars, "aws-ebs-csi-driver-*.tgz"],
+  "kube-router": ["kube-router"],
+  "metrics-server": ["metrics-server", "metrics-server-*.tgz"],
+  prometheus: ["prometheus", "node_exporter"],
 };
 
 export type Part = keyof typeof FILES;

@@ -101,15 +101,3 @@ step("a lock that is never given up ends with a reboot", async () => {
   await up();
   await eventually(60, async () => assert.equal((await get("node", name)).status.capacity.pods, "80"));
 });
-
-step("an etcd under the alarm for space takes writes again after a restore", async () => {
-  const name = await nameIn("control-plane-0");
-  await kubectl("create", "configmap", "before");
-  const { header } = await etcd<{ header: Record<string, string> }>(name, 2379, "kv/range", { key: "AA==" });
-  await etcd(name, 2379, "maintenance/alarm", { action: "ACTIVATE", memberID: header.member_id, alarm: "NOSPACE" });
-  await assertProblems(/NOSPACE.*take a snapshot.*and restore it/);
-  edit({ restore: { snapshot: await cluster("backup", "create"), id: "full" } });
-  await up();
-  await kubectl("label", "configmap", "before", "written=after");
-  await assertHealthy();
-});

@@ -29,6 +29,8 @@ const long = [
   "network",
   "advice",
   "contract",
+  "health",
+  "upkeep",
 ];
 
 /** Lab settings, by scenario. AWS takes up to minutes to forward to a new target. */

@@ -96,7 +96,7 @@ step("requests are audited, resources are reserved, and the CIS items stand as d
   const { kubeletconfig } = JSON.parse(
     await kubectl("get", "--raw", `/api/v1/nodes/${workers[0].nodeName}/proxy/configz`),
   );
-  assert.deepEqual(kubeletconfig.systemReserved, { cpu: "100m", memory: "1024Mi" });
+  assert.deepEqual(kubeletconfig.systemReserved, { cpu: "70m", memory: "1465Mi" });
   await assertCis(controlPlanes[0].nodeName, workers[0].nodeName);
 });
 

@@ -1,5 +1,6 @@
 // A person who does what `up` advises and nothing else, and then checks that the cluster is as the stack file says.
 import assert from "node:assert/strict";
+import { kubeletCaFlag } from "../../components/model/kubeadm/cluster-configuration";
 import { kubeletFiles } from "../../components/model/kubeadm/kubelet";
 import { deadAdvice } from "../../components/model/machine-names";
 import { isReady } from "./cluster/api";
@@ -9,7 +10,7 @@ import { published } from "./cluster/scripts";
 import { ledgerKey } from "./cluster/store";
 import type { World } from "./cluster/world";
 import { edits, replacing } from "./edits";
-import type { Settings, Stack } from "./stack";
+import { defaultQuota, type Settings, type Stack } from "./stack";
 
 const maximumUps = 10;
 
@@ -174,6 +175,12 @@ export function assertWhole(world: World, { wanted }: Stack, settings: Settings)
   for (const { name, advertiseIp } of controlPlanes) {
     const { serves, apiServer, etcd } = world.named(name);
     assert.ok(serves, `${name} does not serve the API.`);
+    assert.equal(world.named(name).etcdQuota, settings.etcdQuota ?? defaultQuota, `${name} has the wrong quota.`);
+    assert.equal(
+      kubeletCaFlag in apiServer.configuration,
+      settings.verifyKubelets ?? false,
+      `${name} is wrong about kubelets.`,
+    );
     for (const seen of [apiServer.configuration, published(store)]) {
       assert.deepEqual(seen, { ...seen, kubernetesVersion, certSans, eventsEtcd }, `${name} has the wrong settings.`);
     }

@@ -1,4 +1,5 @@
 // What Pulumi does with the program in components/: the order in which it creates, runs the steps, guards and deletes.
+import { kubeletCaFlag } from "../../components/model/kubeadm/cluster-configuration";
 import type { Drift, WantedNode } from "../../components/model/step-inputs";
 import { statusOf } from "../../scripts/cli/status/report";
 import { steps } from "../../scripts/engine/steps";
@@ -23,6 +24,10 @@ export interface Settings {
   /** The value of a label, and the key of a taint on the workers. */
   label: string;
   maxPods?: number;
+  etcdQuota?: number;
+  networkPolicy?: boolean;
+  /** Off, as in a cluster of release 0.1.0, until an edit stands for the new release. */
+  verifyKubelets?: boolean;
   /** The name of flannel's template. */
   flannel: string;
   otherIssuer?: boolean;
@@ -56,11 +61,13 @@ const ranges = { primary: "10.1.0.0/16", secondary: "10.2.0.0/16" };
 /** No step may take this long. */
 const hangSeconds = 4 * 3600;
 
+export const defaultQuota = 2 ** 31;
+
 const versionOf = (role: string, { kubernetesVersion, workerVersion = kubernetesVersion }: Settings) =>
   role === "worker" ? workerVersion : kubernetesVersion;
 
 function wantedNode({ name, slot, role, instanceId, privateIp, secondIp }: Machine, settings: Settings): WantedNode {
-  const { secondInterface, advertiseOn, label, maxPods, converge } = settings;
+  const { secondInterface, advertiseOn, label, maxPods, converge, networkPolicy = false } = settings;
   const kubernetesVersion = versionOf(role, settings);
   return {
     ...{ name, slot, role, instanceId, privateIp, kubernetesVersion, converge },
@@ -74,8 +81,11 @@ function wantedNode({ name, slot, role, instanceId, privateIp, secondIp }: Machi
     labels: { tier: label },
     taints: role === "worker" ? [{ key: label, effect: "PreferNoSchedule" }] : [],
     drainTimeoutSeconds: 300,
-    kubelet: maxPods && { args: [`--max-pods=${maxPods}`], cpuMillis: 0, memoryMib: 0, ecrPulls: false },
-    limits: { openFiles: 1, inotifyInstances: 1 },
+    kubelet: {
+      ...{ args: maxPods ? [`--max-pods=${maxPods}`] : [], cpuMillis: 70, memoryMib: 1024, ecrPulls: false },
+      configuration: { serverTLSBootstrap: settings.verifyKubelets },
+    },
+    limits: { openFiles: 1, inotifyInstances: 1, journalMib: 1, shutdownSeconds: 1, networkPolicy },
   };
 }
 
@@ -104,7 +114,11 @@ export class Stack {
   async up(settings: Settings): Promise<{ error?: string; changed?: boolean }> {
     const { world } = this;
     world.note(`pulumi up ${JSON.stringify(settings)}`);
-    const printed = (await this.step("look", { host: hosts.public, admin: credentials })) as string;
+    const printed = (await this.step("look", {
+      host: hosts.public,
+      admin: credentials,
+      networkPolicy: settings.networkPolicy,
+    })) as string;
     this.drift = printed ? JSON.parse(printed) : undefined;
     for (const line of this.drift?.mendable ?? []) world.note(`drift: ${line}`);
     const before = JSON.stringify([...this.finished]) + this.machines.size + this.addressGuards.size;
@@ -122,8 +136,15 @@ export class Stack {
     };
   }
 
-  /** What `npm run cluster -- status` finds wrong, each as "what fix". The outputs are those of `settings`. */
-  async status({ certSans, kubernetesVersion }: Settings): Promise<string> {
+  /** What `npm run cluster -- status` finds wrong, each as "what fix". */
+  async status(settings: Settings): Promise<string> {
+    const { problems } = await statusOf(...this.operator(settings));
+    return problems.map(({ what, fix }) => `${what} ${fix}`).join("\n");
+  }
+
+  /** What the commands of `npm run cluster` are given. The outputs are those of `settings`. */
+  operator(settings: Settings): Parameters<typeof statusOf> {
+    const { certSans, kubernetesVersion, networkPolicy, etcdQuota: etcdQuotaBytes = defaultQuota } = settings;
     const machines = [...this.machines.values()].map(({ machine: { name, slot, role, privateIp } }) => ({
       ...{ name, slot, privateIp, addresses: [privateIp], hostKeys: [""] },
       controlPlane: role === "control-plane",
@@ -134,9 +155,16 @@ export class Stack {
         .map(({ name, advertiseIp }) => ({ nodeName: name, advertiseIp })),
     );
     const outputs = { controlPlanes, workers, certSans, kubernetesVersion, clusterUid };
-    const cluster = { machines, bastions: [], admin: credentials, etcdClient: credentials, outputs };
-    const { problems } = await statusOf(new Process(this.world, () => undefined).io(), cluster as never);
-    return problems.map(({ what, fix }) => `${what} ${fix}`).join("\n");
+    const cluster = {
+      machines,
+      bastions: [],
+      admin: credentials,
+      etcdClient: credentials,
+      outputs,
+      networkPolicy,
+      etcdQuotaBytes,
+    };
+    return [new Process(this.world, () => undefined).io(), cluster as never];
   }
 
   private createMachines(settings: Settings): string[] {
@@ -170,16 +198,20 @@ export class Stack {
 
   private async runSteps(settings: Settings, oldMembers: string[]): Promise<void> {
     const { kubernetesVersion, certSans, eventsEtcd, restore, advertiseOn, flannel, otherIssuer } = settings;
-    const { networkTest = true } = settings;
+    const { networkTest = true, etcdQuota = defaultQuota, networkPolicy, verifyKubelets } = settings;
     const [controlPlanes, workers] = ["control-plane", "worker"].map((role) =>
       this.wanted.filter((node) => node.role === role),
     );
     const networking = { podSubnet: settings.podSubnet ?? "pods", serviceSubnet: "services" };
+    const lax = { kubernetesVersion, certSans, eventsEtcd, otherIssuer, networking, etcdQuota };
     const input = {
       ...{ sshPrivateKey: "", admin: credentials, etcdClient: credentials, hosts, controlPlanes, eventsEtcd, certSans },
       ...{ lifetimeMinutes: 525_600, files: {}, keysDigest: "keys", nodeFiles: "scripts", clusterUid },
       software: { kubernetesVersion, packages: "", images: "" },
-      clusterConfiguration: JSON.stringify({ kubernetesVersion, certSans, eventsEtcd, otherIssuer, networking }),
+      clusterConfiguration: JSON.stringify({ ...lax, [kubeletCaFlag]: verifyKubelets || undefined }),
+      laxConfiguration: JSON.stringify(lax),
+      etcdQuotaBytes: etcdQuota,
+      policies: networkPolicy ? { serviceCidr: "services", nodePorts: "ports" } : undefined,
     };
     const done = this.record.repairs;
     const repairs = this.drift?.mendable.length ? (done ?? Math.floor(this.world.clock.now)) + 1 : (done ?? 0);
@@ -210,6 +242,7 @@ export class Stack {
     }
     const pools = Object.fromEntries(Object.keys(settings.pools).map((pool) => [pool, settings.retiring]));
     for (const kind of ["workers", "retire"] as const) await run(kind, kind, epochs, { workers, pools, networkTest });
+    await run("system", "system", epochs, { dnsReplicas: 2 });
     const proven = this.finished.get("verify") === epochs;
     await run("verify", "verify", epochs, { workers, pools, networkTest });
     this.record.advertiseOn = advertiseOn;

@@ -14,6 +14,7 @@ export const hosts = { public: "public.example", internal: "internal.example" };
 
 const validity = { from: "2000-01-01", to: "9999-01-01" };
 const timeoutSeconds = 10;
+const kubeletPort = 10250;
 /** A new one each time, since a shared one would keep every killed step in memory. */
 const never = () => new Promise<never>(() => undefined);
 
@@ -90,11 +91,13 @@ export class Process {
   private async call(reach, { address, port }: Server, method: string, path: string, body?: object) {
     const { world } = this;
     await this.wait(0.02);
-    const changes = method !== "GET" && !/member\/list|kv\/range|\/status|rbac|admissionpolic/.test(path);
+    const changes = method !== "GET" && !/member\/list|kv\/range|\/status|\/alarm|rbac|admissionpolic/.test(path);
     const lost = changes && this.strike(`${method} ${path}`);
     if (!this.alive && lost !== "reply") return never();
     const machine: Machine = reach(address);
     if (!machine || lost === "call") return this.timeOut(address);
+    if (port === kubeletPort && !(machine.kubelet?.running && machine.verifiable)) throw new Error("self-signed");
+    if (port === kubeletPort) return { status: 200, body: "ok", sans: [], validity };
     if (path.endsWith("member/remove")) world.expectQuorumWithout(body["ID"]);
     const reply =
       port === apiPort ? this.askApi(machine, method, path, body) : askEtcd(machine, address, port, path, body);
@@ -107,7 +110,9 @@ export class Process {
     return { status: reply.status, body: reply.body, sans, validity };
   }
 
-  private askApi({ serves: store }: Machine, method: string, path: string, body?: object) {
+  private askApi({ serves: store, etcd }: Machine, method: string, path: string, body?: object) {
+    const refused = store && etcd.main.cluster.full.length > 0 && ["POST", "PATCH"].includes(method);
+    if (refused) return { status: 500, body: { message: "database space exceeded" } };
     return store && answer(store, method, path, body, this.computed);
   }
 
@@ -134,7 +139,7 @@ export class Process {
     const run = async (script: string, input): Promise<string> => {
       await this.wait(0.2);
       const what = `${name}: ${script} ${input.action ?? input.command ?? input.stop ?? ""}`;
-      const changes = !/^(inspect|renew|members|callers|pod-range|probe)$/.test(script);
+      const changes = !/^(inspect|renew|members|callers|pod-range|probe|patches)$/.test(script);
       const lost = changes && this.strike(what);
       if (!this.alive && lost !== "reply") return never();
       if (!works() || lost === "call") return broken();

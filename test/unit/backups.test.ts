@@ -61,7 +61,7 @@ describe("backups and restores", () => {
   it("raise an alarm that fits CloudWatch's limits, and send it where `alerts` says", async () => {
     const topicArn = "arn:aws:sns:us-east-1:123456789012:ops";
     const daily = await deploy({ backups: { everyMinutes: 1440 }, alerts: { email: "a@example.com", topicArn } });
-    const alarms = [first, daily].map((cluster) => cluster.all("MetricAlarm")[0].inputs);
+    const alarms = [first, daily].map((cluster) => cluster.one("MetricAlarm", "cluster-backup-late").inputs);
     assert.deepEqual(
       alarms.map(({ period, evaluationPeriods, alarmActions }) => [period, evaluationPeriods, alarmActions]),
       [

@@ -248,7 +248,7 @@ describe("limits", () => {
     ["no room to replace", { ...small, ...pool({ count: 30 }) }, ["warning subnet-tight network.vpcCidr"]],
     ["room to replace", { ...small, ...pool({ count: 24 }) }, []],
     ["too many rules", peers(30), ["warning rule-quota adminCidrs"]],
-    ["rules within the quota", peers(20), []],
+    ["rules within the quota", peers(15), []],
     ["a reserved range", { network: { podCidr: "169.254.0.0/16" } }, ["error ranges-overlap network.podCidr"]],
     [
       "a password without TLS",

@@ -56,14 +56,16 @@ describe("the firewall", () => {
       }
     }));
 
-  it("opens the kubelet and VXLAN only to nodes, and NodePorts only to peers", () =>
+  it("opens the kubelet, metrics and VXLAN only to nodes, and NodePorts only to peers", () =>
     always((rules, { peers }) => {
       for (const group of nodes) {
         assertOpen(rules, group, 10250, nodes);
         assertOpen(rules, group, 8472, nodes, "udp");
         assertOpen(rules, group, 30000, peers);
         assertOpen(rules, group, 32767, peers, "udp");
-        for (const port of [80, 2381, 2384, 10257, 29999, 32768]) assertOpen(rules, group, port, []);
+        for (const port of [80, 2385, 10258, 29999, 32768]) assertOpen(rules, group, port, []);
+        for (const port of [9100, 10249]) assertOpen(rules, group, port, nodes);
+        for (const port of [2381, 2384, 10257, 10259]) assertOpen(rules, group, port, group === "worker" ? [] : nodes);
       }
     }));
 

@@ -113,14 +113,14 @@ describe("the placement of pods", () => {
       [set("a", 1, { hostNetwork: true, ...port({ containerPort: 8081, hostPort: null }) })],
       [set("a", 1, port({ containerPort: 8081, hostPort: null }))],
     ],
-    ["CPU on a worker", "resources", [set("a", 1, cpu("1901m"))], [set("a", 1, cpu(1.9))]],
+    ["CPU on a worker", "resources", [set("a", 1, cpu("1831m"))], [set("a", 1, cpu(1.83))]],
     [
       "CPU on a control plane",
       "resources",
-      [set("a", 1, { ...tolerant, ...cpu("1251m") })],
+      [set("a", 1, { ...tolerant, ...cpu("1181m") })],
       [set("a", 1, { ...tolerant, ...cpu("1050m") })],
     ],
-    ["memory", "resources", [set("a", 1, memory("3947Mi"))], [set("a", 1, memory("3Gi"))]],
+    ["memory", "resources", [set("a", 1, memory("2923Mi"))], [set("a", 1, memory("2Gi"))]],
     [
       "a limit with no request",
       "resources",
@@ -235,7 +235,7 @@ describe("what cannot be known", () => {
   });
 
   it("does not decide within the kernel's share of memory", () => {
-    assert.deepEqual(codes(fitOf([set("a", 1, memory("3900Mi"))])), ["unknown fit-margin"]);
+    assert.deepEqual(codes(fitOf([set("a", 1, memory("2876Mi"))])), ["unknown fit-margin"]);
   });
 
   for (const pod of [

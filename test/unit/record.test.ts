@@ -11,10 +11,13 @@ const stored = {
 
 describe("the record", () => {
   it("is read from the stored format", () => {
-    const { choices, ...first } = recordOf(specOf(), zones);
+    const { choices, tunnel, ...first } = recordOf(specOf(), zones);
     assert.deepEqual(parseRecord(stored), first);
     const text = '{"version":1,"counts":{"control-plane":1,"general":2},"defaultWorkers":true,"backups":true}';
-    assert.deepEqual(parseRecord({ choices: text }), { choices });
+    assert.deepEqual({ ...parseRecord({ choices: text }).choices, hardware: choices.hardware }, choices);
+    assert.deepEqual(parseRecord({ tunnel: '{"version":1,"backend":"vxlan","backendPort":8472,"vni":1,"mtu":0}' }), {
+      tunnel,
+    });
   });
 
   it("is empty for a new cluster, and partial after a first `up` that failed", () => {

@@ -90,7 +90,7 @@ describe("the CIS checks", () => {
   });
 
   it("find both a missing exception and a needless one", () => {
-    assert.throws(() => assertDocumented(results()), /1\.4\.1 fails on a, and[^]*4\.2\.9 is listed needlessly/);
+    assert.throws(() => assertDocumented(results()), /1\.4\.1 fails on a, and[^]*4\.2\.7 is listed needlessly/);
   });
 
   it("are as many as the page says", () => {

@@ -32,10 +32,13 @@ describe("defaults", () => {
       ...hardware,
       ecrPulls: false,
       discardLocalData: false,
-      kubelet: { extraArgs: {}, reserved: { cpuMillis: 0, memoryMib: 0 } },
+      kubelet: { extraArgs: {}, reserved: {} },
+      disks: [],
+      openPorts: [],
     };
     assert.deepEqual(spec.controlPlane, {
       ...{ count: 1, ...node, schedulable: false, eventsEtcd: false, audit: { enabled: false, rules: [] } },
+      etcd: { quotaGb: 2 },
       extraArgs: { apiServer: {}, controllerManager: {}, scheduler: {} },
     });
     assert.deepEqual(spec.workers, {
@@ -44,7 +47,6 @@ describe("defaults", () => {
         ...node,
         spot: false,
         iamPolicies: [],
-        openPorts: [],
         labels: {},
         taints: [],
         drainTimeoutSeconds: 600,

@@ -83,10 +83,7 @@ describe("backups and alerts", () => {
     assert.deepEqual([findings(off, off), findings(off)], [[], []]);
   });
 
-  it("need each other, a real address, and a topic in the stack's region", () => {
-    assert.deepEqual(summary(findings({ ...off, alerts: { email: "a@example.com" } })), [
-      "warning unused-setting alerts",
-    ]);
+  it("need a real address, and a topic in the stack's region", () => {
     assert.deepEqual(summary(findings({ alerts: { email: "a@b.c, d@e.f" } })), ["error invalid-setting alerts.email"]);
     const topic = (region: string) =>
       summary(findings({ alerts: { topicArn: `arn:aws:sns:${region}:123456789012:ops` } }));

@@ -114,7 +114,7 @@ describe("status", () => {
 
   const faults: [Partial<Observation>, RegExp][] = [
     [{ etcd: [{ ...member, healthy: false }] }, /no quorum.*restore/],
-    [{ etcd: [{ ...member, bytes: 2e9 }] }, /1907 MiB.*restore it/],
+    [{ etcd: [{ ...member, bytes: 2e9 }] }, /1907 MiB.*etcd reclaim/],
     [{ eventsEtcd: [{ ...member, healthy: false }] }, /Events etcd.*converge/],
     [{ apiServers: [{ name, sans: [] }] }, /lacks api.*converge/],
     [{ apiServers: [{ name, sans: [], trouble: "certificate has expired" }] }, /expired. Run `pulumi up`/],

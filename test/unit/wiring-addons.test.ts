@@ -19,9 +19,9 @@ describe("add-ons", () => {
     cluster.assertOrder(cluster.one("Release", "cluster-flannel"), cluster.step("workers"), argocd);
     const waiting = cluster.resources.filter((resource) => cluster.waitsFor(resource, argocd));
     assert.deepEqual(waiting.map(({ name }) => name).sort(), [
-      "cluster",
       "cluster-backup-late",
       "cluster-first-backup",
+      "cluster-record-tunnel",
       "cluster-root",
       "cluster-root-repository",
       "cluster-verify",

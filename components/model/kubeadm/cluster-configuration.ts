@@ -5,13 +5,15 @@ import { healthPath, shutdownGraceSeconds } from "../health";
 import type { ExtraArgs } from "../program-settings";
 import type { Spec } from "../settings";
 import { auditOf } from "./audit";
+import { dnsSpread } from "./coredns";
+import { hasOwnCertificate } from "./kubelet";
 import { lifetimeMinutes } from "./renewal";
 import { toYaml } from "./yaml";
 
 export const kubeadmApi = "kubeadm.k8s.io/v1beta4";
 export const encryptionFile = "/etc/kubernetes/encryption/config.yaml";
 export const patchesFolder = "/etc/kubernetes/patches";
-export const etcdPorts = { peer: 2380, client: 2379 };
+export const etcdPorts = { peer: 2380, client: 2379, metrics: 2381 };
 export const eventsPorts = { peer: 2382, client: 2383, metrics: 2384 };
 
 /** kubeadm's form for command-line flags. The user's take the place of ours. */
@@ -24,7 +26,27 @@ export function extraArgs(flags: Record<string, string>, users: ExtraArgs = {}):
   return Object.entries(merged).flatMap(([name, values]) => [values].flat().map((value) => ({ name, value })));
 }
 
-export function clusterConfiguration(spec: Spec, endpointHost: string, certSans: string[]): string {
+/** The security groups keep all but the cluster's nodes away from the ports of metrics. */
+const everyAddress = "0.0.0.0";
+
+export const kubeletCaFlag = "kubelet-certificate-authority";
+export const proxyMetricsAddress = `${everyAddress}:10249`;
+
+/** A port of metrics serves those and health checks, and none of the data. */
+export const metricsUrl = ({ metrics }: typeof etcdPorts): string => `http://${everyAddress}:${metrics}`;
+
+export const quotaBytes = ({ controlPlane }: Spec): number => Math.round(controlPlane.etcd.quotaGb * 2 ** 30);
+
+export function etcdFlags(quota: number): Record<string, string> {
+  return { "quota-backend-bytes": String(quota), "listen-metrics-urls": metricsUrl(etcdPorts) };
+}
+
+export function clusterConfiguration(
+  spec: Spec,
+  endpointHost: string,
+  certSans: string[],
+  verifyKubelets = ![spec.controlPlane, ...Object.values(spec.workers)].some(hasOwnCertificate),
+): string {
   const encryptionFolder = posix.dirname(encryptionFile);
   const events = { "etcd-servers-overrides": `/events#https://127.0.0.1:${eventsPorts.client}` };
   const lifetime = `${lifetimeMinutes(spec)}m`;
@@ -37,9 +59,12 @@ export function clusterConfiguration(spec: Spec, endpointHost: string, certSans:
     controlPlaneEndpoint: `${endpointHost}:${apiPort}`,
     networking: { podSubnet: spec.network.podCidr, serviceSubnet: spec.network.serviceCidr },
     certificateValidityPeriod: lifetime,
-    // For the kubelets, which ask for their own.
-    controllerManager: { extraArgs: extraArgs({ "cluster-signing-duration": lifetime }, controllerManager) },
-    ...(Object.keys(scheduler).length > 0 && { scheduler: { extraArgs: extraArgs({}, scheduler) } }),
+    etcd: { local: { extraArgs: extraArgs(etcdFlags(quotaBytes(spec))) } },
+    controllerManager: {
+      // The kubelets ask it for their certificates.
+      extraArgs: extraArgs({ "cluster-signing-duration": lifetime, "bind-address": everyAddress }, controllerManager),
+    },
+    scheduler: { extraArgs: extraArgs({ "bind-address": everyAddress }, scheduler) },
     apiServer: {
       certSANs: certSans,
       extraArgs: extraArgs(
@@ -49,6 +74,7 @@ export function clusterConfiguration(spec: Spec, endpointHost: string, certSans:
           // Otherwise open watches keep a stopping server alive until the kubelet kills it.
           "shutdown-send-retry-after": "true",
           ...(spec.controlPlane.eventsEtcd ? events : {}),
+          ...(verifyKubelets && { [kubeletCaFlag]: "/etc/kubernetes/pki/ca.crt" }),
           ...audit.flags,
         },
         apiServer,
@@ -74,8 +100,18 @@ export function patches({ api }: Spec): Record<string, string> {
     containers: [container],
     terminationGracePeriodSeconds: shutdownGraceSeconds(api.shutdownDelaySeconds),
   };
-  return { [`${patchesFolder}/kube-apiserver+strategic.yaml`]: toYaml({ spec }) };
+  return {
+    [`${patchesFolder}/kube-apiserver+strategic.yaml`]: toYaml({ spec }),
+    [`${patchesFolder}/corednsdeployment+strategic.yaml`]: toYaml({ spec: dnsSpread }),
+  };
 }
+
+/** For `kubeadm init`, which puts it in kube-proxy's ConfigMap. */
+export const proxyConfiguration = toYaml({
+  apiVersion: "kubeproxy.config.k8s.io/v1alpha1",
+  kind: "KubeProxyConfiguration",
+  metricsBindAddress: proxyMetricsAddress,
+});
 
 export function encryptionConfiguration(key: string): string {
   return toYaml({

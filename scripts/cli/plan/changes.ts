@@ -1,6 +1,6 @@
 // What `pulumi up` would do to each slot.
 import { isDeepStrictEqual } from "node:util";
-import { imageName, type MachineSpec, type Role } from "../../../components/model/machines";
+import { imageName, type MachineSpec, ownDisks, type Role } from "../../../components/model/machines";
 import { type Parsed, wasRead } from "../../../components/model/parse";
 import type { Spec } from "../../../components/model/settings";
 
@@ -80,6 +80,10 @@ function hardware(machine: MachineSpec, { spec }: Layout): Record<string, string
     market: machine.spot ? "spot" : "on-demand",
     zone: machine.zone,
     disk: `${machine.diskGb} GB`,
+    "other disks":
+      ownDisks(machine)
+        .map(({ holds, gb, iops, throughput }) => `${gb} GB (${iops} IOPS, ${throughput} MiB/s) for ${holds}`)
+        .join(" and ") || "none",
     generation: machine.generation,
     "slot generation": spec.slots[machine.slot]?.generation ?? 0,
     Kubernetes: machine.role === "worker" ? (machine.kubernetesVersion ?? spec.kubernetesVersion) : "",
@@ -92,7 +96,8 @@ const version = "the Kubernetes version";
 const restored = "the restored snapshot";
 const serverArguments = "the API server's arguments";
 const lifetime = "the certificates' lifetime";
-const restarting = [events, address, version, restored, serverArguments, lifetime];
+const quota = "etcd's quota";
+const restarting = [quota, events, address, version, restored, serverArguments, lifetime];
 
 function inPlace(
   { role, pool, labels, taints, kubelet, ecrPulls }: MachineSpec,
@@ -105,6 +110,7 @@ function inPlace(
     [address]: spec.network.advertiseOn,
     "changes made by hand": spec.converge,
     "the kubelet's settings": [kubelet, ecrPulls],
+    "the enforcing of NetworkPolicies": spec.networkPolicy,
   };
   const { openPorts, iamPolicies } = spec.workers[pool] ?? {};
   if (role === "worker") return { ...node, "open ports": openPorts, "IAM policies": iamPolicies };
@@ -117,6 +123,8 @@ function inPlace(
     [serverArguments]: [apiServer, spec.controlPlane.audit, spec.api.shutdownDelaySeconds],
     "the controller manager's or scheduler's arguments": otherArguments,
     [lifetime]: spec.certificates.lifetime,
+    "open ports": spec.controlPlane.openPorts,
+    [quota]: spec.controlPlane.etcd.quotaGb,
     [events]: spec.controlPlane.eventsEtcd,
   };
 }

@@ -1,5 +1,7 @@
 // What a cluster costs while it does nothing. Whatever depends on its use comes on top.
-import { bastionOf } from "../../../components/model/machines";
+import { hasAlerts } from "../../../components/model/backup-settings";
+import { gp3Baseline } from "../../../components/model/machine-settings";
+import { bastionOf, ownDisks } from "../../../components/model/machines";
 import { natGateways } from "../../../components/model/network-settings";
 import type { Layout } from "./changes";
 import { instanceTypes, priceList } from "./instance-types";
@@ -10,8 +12,11 @@ const monthly = {
   nat: 0.045 * hoursInMonth,
   address: 0.005 * hoursInMonth,
   diskGb: 0.08,
+  iops: 0.005,
+  throughput: 0.04,
   // A mail or two a month is within what SNS sends for nothing.
   alarmWithMetric: 0.4,
+  alarm: 0.1,
 };
 
 export interface CostItem {
@@ -37,6 +42,10 @@ export function costOf({ spec, zones, machines }: Layout, region: string | undef
   const gateways = natGateways(network, zones.length);
   const balancerAddresses = network.access === "internet" ? zones.length : 0;
   const machineAddresses = network.topology === "public" ? machines.length : Number(bastion !== undefined);
+  const disks = [...instances.map(({ diskGb }) => diskGb), ...machines.flatMap(ownDisks).map(({ gb }) => gb)];
+  const beyond = (speed: keyof typeof gp3Baseline): number =>
+    machines.flatMap(ownDisks).reduce((sum, disk) => sum + disk[speed] - gp3Baseline[speed], 0);
+  const alarms = hasAlerts(spec.alerts) ? instances.length + Math.min(spec.controlPlane.count, 2) : 0;
   const items = [
     ...kinds.map(({ path, pool, instanceType, spot }) => {
       const hourly = instanceTypes.get(instanceType)?.hourlyUsd;
@@ -46,13 +55,16 @@ export function costOf({ spec, zones, machines }: Layout, region: string | undef
     }),
     item(
       "gp3 disks, in GB",
-      instances.reduce((sum, { diskGb }) => sum + diskGb, 0),
+      disks.reduce((sum, gb) => sum + gb, 0),
       monthly.diskGb,
     ),
+    item("Extra IOPS of disks", beyond("iops"), monthly.iops),
+    item("Extra throughput of disks, in MiB/s", beyond("throughput"), monthly.throughput),
     item("Network load balancers", balancerAddresses > 0 ? 2 : 1, monthly.loadBalancer),
     item("NAT gateways", gateways, monthly.nat),
     item("Public IPv4 addresses", machineAddresses + balancerAddresses + gateways, monthly.address),
     item("Backup alarm", Number(spec.backups.enabled), monthly.alarmWithMetric),
+    item("Alarms for the API and the instances", alarms, monthly.alarm),
   ].filter(({ quantity }) => quantity > 0);
   const monthlyUsd = total(items);
   if (region === priceList.region) return { monthlyUsd, items };

@@ -1,13 +1,12 @@
 // The test that ends an `up`, without its waits for a rollout and without its repairs.
-import { machineNamed } from "../../../components/model/machine-names";
 import { checkDaemons } from "../../engine/network/daemons";
 import { BrokenLink } from "../../engine/network/links";
 import { liveNodes, Probe } from "../../engine/network/probe";
-import { reason, Unreachable } from "../../remote/errors";
+import { reason } from "../../remote/errors";
 import type { Io } from "../../remote/io";
 import type { Kubernetes } from "../../remote/kubernetes";
 import { retry } from "../../remote/retry";
-import { reach, reachAdvice } from "../reach";
+import { reachAdvice, runOn } from "../reach";
 import type { StackCluster } from "../state";
 
 /** `fix` is there if the network does not work. */
@@ -20,12 +19,7 @@ const patienceSeconds = 30;
 
 export async function testNetwork(io: Io, cluster: StackCluster, api: Kubernetes): Promise<NetworkTest> {
   const names = cluster.machines.map(({ name }) => name);
-  const probe = new Probe(api, async (name, order) => {
-    const { shell } = await reach(cluster, machineNamed(cluster.machines, name), io).catch((error: unknown) =>
-      Promise.reject(new Unreachable(reason(error))),
-    );
-    return shell.run("probe", order).finally(() => shell.close());
-  });
+  const probe = new Probe(api, (name, order) => runOn(io, cluster, name, "probe", order));
   const attempt = async (): Promise<string> => {
     const nodes = await liveNodes(api, names);
     await checkDaemons(api, nodes);

@@ -9,18 +9,20 @@ import { internalIp, readiness, versionOf } from "../../engine/cluster/nodes";
 import { findDrift } from "../../engine/drift";
 import { observe as observeApi } from "../../engine/observe";
 import { reason } from "../../remote/errors";
-import { Etcd } from "../../remote/etcd";
+import type { Etcd } from "../../remote/etcd";
 import type { Io, Reply } from "../../remote/io";
 import { Kubernetes } from "../../remote/kubernetes";
 import { type Reader, readerOf } from "../../remote/replies";
 import { listBackups } from "../backup";
-import { reach } from "../reach";
+import { etcdFrom, reach } from "../reach";
 import type { StackCluster, StackMachine } from "../state";
 import { type NetworkTest, testNetwork } from "./network";
+import { type MachinePatches, observePatches } from "./patches";
 
 /** A part that is absent could not be seen, and `unseen` says why. */
 export interface Observation {
   nodes?: { name: string; version?: string; ready: boolean; cordoned: boolean; address?: string }[];
+  machines?: MachinePatches[];
   etcd?: Member[];
   eventsEtcd?: Member[];
   apiServers?: { name: string; trouble?: string; sans: string[] }[];
@@ -75,13 +77,9 @@ async function lookInside(outside: Io, cluster: StackCluster, seen: Observation)
   const { io } = shell;
   const addresses = controlPlanes.map(({ privateIp }) => privateIp);
   const api = new Kubernetes(io, addresses, cluster.admin, undefined, 0);
-  // Members listen only on their advertised address, and each names the others.
-  const second = cluster.outputs.controlPlanes?.flatMap(({ secondaryIp }) => secondaryIp ?? []) ?? [];
-  const etcd = (ports: Etcd["ports"]): Promise<Member[]> =>
-    members(new Etcd(io, cluster.etcdClient, ports, ["127.0.0.1", ...addresses, ...second]));
   const [main, events, servers] = await Promise.all([
-    etcd(etcdPorts),
-    etcd(eventsPorts),
+    members(etcdFrom(io, cluster, etcdPorts)),
+    members(etcdFrom(io, cluster, eventsPorts)),
     Promise.all(controlPlanes.map((machine) => apiServer(api, machine))),
   ]);
   seen.etcd = main;
@@ -90,9 +88,13 @@ async function lookInside(outside: Io, cluster: StackCluster, seen: Observation)
   seen.certificates.push(...servers.flatMap(({ name, validity }) => (validity ? certificate(name, validity) : [])));
   const serving = controlPlanes.find((_, index) => !servers[index]?.trouble);
   const read = serving && readerOf(io, { address: serving.privateIp, port: apiPort, credentials: cluster.admin });
-  if (read) await objects(read, seen).catch((error: unknown) => (seen.unseen.api = reason(error)));
+  if (read) await objects(read, seen, cluster).catch((error: unknown) => (seen.unseen.api = reason(error)));
   else seen.unseen.api = "No API server is ready.";
-  if (seen.nodes?.some(({ ready }) => ready)) seen.network = await testNetwork(outside, cluster, api);
+  const ready = seen.nodes?.filter((node) => node.ready).map(({ name }) => name) ?? [];
+  if (ready.length === 0) return;
+  seen.network = await testNetwork(outside, cluster, api);
+  const own = cluster.machines.map(({ name }) => name).filter((name) => ready.includes(name));
+  seen.machines = await observePatches(outside, cluster, own);
 }
 
 async function members(etcd: Etcd): Promise<Member[]> {
@@ -116,7 +118,7 @@ async function apiServer(
 }
 
 /** One attempt each, since someone is waiting. */
-async function objects(read: Reader, seen: Observation): Promise<void> {
+async function objects(read: Reader, seen: Observation, { networkPolicy }: StackCluster): Promise<void> {
   const state = await observeApi(read);
   seen.nodes = [...state.nodes.values()].map((node) => ({
     name: node.metadata.name,
@@ -130,5 +132,5 @@ async function objects(read: Reader, seen: Observation): Promise<void> {
     ageMinutes: minutesSince(new Date(metadata.creationTimestamp ?? 0)),
     reason: reasonOf(status),
   }));
-  seen.drift = await findDrift(read, state);
+  seen.drift = await findDrift(read, state, networkPolicy);
 }

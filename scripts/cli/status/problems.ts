@@ -11,13 +11,15 @@ export interface Problem {
   fix: string;
 }
 
-type Stack = Pick<StackCluster, "machines" | "outputs" | "backups">;
+type Stack = Pick<StackCluster, "machines" | "outputs" | "backups" | "etcdQuotaBytes">;
 
 const up = "Run `pulumi up`.";
 const converge = "If an `up` has failed, run it again. Otherwise raise `converge` and run `pulumi up`.";
 
-/** etcd stops taking writes at its quota of 2 GiB. */
-const largeBytes = 0.8 * 2 ** 31;
+/** Of etcd's quota, at which it stops taking writes. */
+const largeShare = 0.8;
+
+const mib = (bytes: number): number => Math.round(bytes / 2 ** 20);
 
 /** A pod that has just been made is Pending for a good reason. */
 const pendingMinutes = 2;
@@ -85,10 +87,10 @@ function etcd(stack: Stack, { etcd: main, eventsEtcd = [] }: Observation): Probl
         learner ? "If an `up` has failed, run it again. Otherwise remove it with etcdctl." : mendMachine(stack, name),
       ),
       ...when(
-        bytes > largeBytes || errors.length > 0,
-        `The etcd member ${name} holds ${Math.round(bytes / 2 ** 20)} MiB of its 2,048. ${errors.join(" ")}`.trim(),
-        "Delete objects that are not needed. Then take a snapshot with `npm run cluster -- backup create` and restore " +
-          "it, which compacts the data and ends an alarm.",
+        bytes > largeShare * stack.etcdQuotaBytes || errors.length > 0,
+        `The etcd member ${name} holds ${mib(bytes)} MiB of its ${mib(stack.etcdQuotaBytes)}. ${errors.join(" ")}`.trim(),
+        "Delete objects that are not needed and run `npm run cluster -- etcd reclaim`, or raise controlPlane.etcd.quotaGb " +
+          "and run `pulumi up`.",
       ),
     ]),
     ...eventsEtcd.flatMap(({ name, healthy }) =>

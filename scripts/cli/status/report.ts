@@ -4,6 +4,7 @@ import type { Io } from "../../remote/io";
 import { aligned } from "../plan/columns";
 import type { StackCluster } from "../state";
 import { type Member, type Observation, observe } from "./observe";
+import { patchesRow } from "./patches";
 import { failuresTolerated, type Problem, problemsOf } from "./problems";
 
 /** What `status --json` prints. */
@@ -46,6 +47,7 @@ export function describeStatus(status: Status): string {
         (ready ? "Ready" : "not Ready") + (cordoned ? ", cordoned" : ""),
       ]),
     ),
+    ...section("Patches", status.machines?.map(patchesRow)),
     ...section(
       spare < 0 ? "etcd has no quorum" : `etcd can take ${plural(spare, "more failure")}`,
       etcd?.map(memberRow),

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { proxyConfiguration } from "../../../components/model/kubeadm/cluster-configuration";
 import { initConfiguration } from "../../../components/model/kubeadm/node-configuration";
 import type { NodeSetup } from "../../../components/model/node-scripts";
 import type { ControlPlaneSetup, WantedNode } from "../../../components/model/step-inputs";
@@ -21,7 +22,7 @@ export function firstControlPlane(cluster: ClusterConnection, input: ControlPlan
   const settings = {
     ...cluster.identity(node),
     software: cluster.software(node),
-    config: `${initConfiguration(node)}---\n${input.clusterConfiguration}`,
+    config: `${initConfiguration(node)}---\n${proxyConfiguration}---\n${input.clusterConfiguration}`,
     files: input.files,
     eventsPod: input.eventsEtcd ? eventsPod(peer, [], randomUUID()) : undefined,
   };

@@ -1,13 +1,12 @@
 // Keeps a CoreDNS pod answering while Nodes come and go.
 import { matches, selector } from "../../../components/fit/input/selectors";
+import { dnsLabels as matchLabels } from "../../../components/model/kubeadm/coredns";
 import { controlPlaneRole } from "../../../components/model/machines";
 import { type Kubernetes, type Metadata, systemPath } from "../../remote/kubernetes";
 import type { Reader } from "../../remote/replies";
 import { retry } from "../../remote/retry";
 import { isDead, type KubeNode, listNodes, whyUnusable } from "./nodes";
 import { evict, type Pod } from "./pods";
-
-const matchLabels = { "k8s-app": "kube-dns" };
 
 export const dnsBudget = {
   collection: "/apis/policy/v1/namespaces/kube-system/poddisruptionbudgets",

@@ -1,5 +1,6 @@
 // The ClusterConfiguration that kubeadm keeps in the cluster. Joins and upgrades read that, and not our files.
 import { parse } from "yaml";
+import { kubeletCaFlag } from "../../../components/model/kubeadm/cluster-configuration";
 import { Refusal } from "../../remote/errors";
 import { type Kubernetes, systemPath } from "../../remote/kubernetes";
 
@@ -28,6 +29,10 @@ export async function checkFixedSettings(api: Kubernetes, wanted: string): Promi
     .filter(([setting, running]) => asked[setting] !== running)
     .map(([setting, running]) => `${setting}: The cluster has ${running} and cannot change. Set it back to that.`);
   if (conflicts.length > 0) throw new Refusal(conflicts.join("\n"));
+}
+
+export function verifiesKubelets(configuration: string): boolean {
+  return configuration.includes(kubeletCaFlag);
 }
 
 export function versionIn(configuration: string): string {

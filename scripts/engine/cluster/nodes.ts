@@ -19,6 +19,8 @@ export interface KubeNode {
   metadata: Metadata;
   spec: { podCIDR?: string; unschedulable?: boolean; taints?: Taint[] };
   status: {
+    capacity?: Record<string, string>;
+    allocatable?: Record<string, string>;
     nodeInfo?: { kubeletVersion: string };
     addresses?: { type: string; address: string }[];
     conditions?: ({ type: string } & Condition)[];

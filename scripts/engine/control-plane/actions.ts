@@ -15,6 +15,7 @@ import { JoinAttempts, kubeadmJoin, prepareToJoin, recordJoin } from "../machine
 import { mend, setKubelet, setLimits } from "../machines/settings";
 import type { Membership, Survey } from "../membership/membership";
 import { type Act, eachName, eachOf } from "../reconcile";
+import { setEtcdFlags } from "../storage/quota";
 import { transitions } from "../transitions";
 import { upgradeActions } from "../upgrade/upgrade";
 import type { ControlPlaneAction, ControlPlaneState } from "./plan";
@@ -44,6 +45,12 @@ export function controlPlaneActions(
     "set-limits": each((node) => cluster.unlessDead(node.name, setLimits(cluster, ledger, node))),
     move: each((node, seen) => moves.move(node, () => configure(input, cluster, ledger, node, seen))),
     configure: each((node, seen) => configure(input, cluster, ledger, node, seen)),
+    "set-etcd": each(async (node, seen) => {
+      await ledger.record(node.name, transitions.etcdChangeStarted());
+      await setEtcdFlags(cluster, node, input);
+      await awaitBack(input, cluster, node, seen);
+      await ledger.record(node.name, transitions.etcdChanged(input.etcdQuotaBytes));
+    }),
     renew: each((node, seen) => renewDue(cluster, node).then(() => awaitBack(input, cluster, node, seen))),
     "set-kubelet": each((node) => setKubelet(cluster, ledger, node)),
     mark: each((node) => alignNode(cluster.api, ledger, node)),
@@ -54,6 +61,9 @@ export function controlPlaneActions(
     },
     join: each(async (node) => {
       await awaitInternal(cluster);
+      await recordJoin(cluster, ledger, node);
+      // It takes them from the settings that were published before.
+      await ledger.record(node.name, transitions.etcdChanged(input.etcdQuotaBytes));
       await join(cluster, ledger, membership, node, joinFiles).catch((error: unknown) =>
         attempts.failed(node.name, error),
       );
@@ -97,7 +107,6 @@ async function join(
   node: WantedNode,
   files: Record<string, string>,
 ): Promise<void> {
-  await recordJoin(cluster, ledger, node);
   if (!cluster.access.eventsEtcd) return kubeadmJoin(cluster, node, { files });
 
   // The new API server needs its Events member before kubeadm has finished, so that is promoted alongside.

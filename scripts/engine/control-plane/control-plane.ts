@@ -5,10 +5,12 @@ import type { Io } from "../../remote/io";
 import { renewExpired } from "../certificates/renewal";
 import { awaitPublic } from "../cluster/balancers";
 import { putDnsBudget } from "../cluster/dns";
-import { checkFixedSettings, readConfiguration, versionIn } from "../cluster/kubeadm-config";
+import { checkFixedSettings, readConfiguration, verifiesKubelets, versionIn } from "../cluster/kubeadm-config";
+import { removeEnforcer } from "../cluster/network-policy";
 import { clearTokens } from "../cluster/tokens";
 import { ClusterConnection, sshSeconds } from "../connection";
 import { type Ledger, peekAtLedger } from "../ledger";
+import { where } from "../machines/differences";
 import { inspectAnswering, inspectLeaving } from "../machines/inspection";
 import { recordMissedChanges } from "../machines/missed-changes";
 import { Membership } from "../membership/membership";
@@ -16,13 +18,15 @@ import { observeForStep } from "../observe";
 import { reconcile } from "../reconcile";
 import { withLedger } from "../recovery";
 import { refuseUnfinishedRestore, restoreMarkers } from "../restore/restore";
+import { relieveFullEtcd } from "../storage/quota";
 import { transitions } from "../transitions";
 import { proxyVersion } from "../upgrade/upgrade";
 import { controlPlaneActions } from "./actions";
 import { type ControlPlaneAction, type ControlPlaneState, planControlPlane } from "./plan";
 import { settingsDigest } from "./settings";
 
-export async function convergeControlPlane(io: Io, input: ControlPlaneInput): Promise<void> {
+/** `kubeletsReady` says that every kubelet has been seen with a certificate from the cluster's CA. */
+export async function convergeControlPlane(io: Io, input: ControlPlaneInput, kubeletsReady = false): Promise<void> {
   const listed = await peekAtLedger(io, input.hosts.public, input.admin).catch(() => undefined);
   const joined = input.controlPlanes.filter(({ name }) => listed?.includes(name) ?? true);
   // Only a machine that may still be booting is worth minutes of waiting.
@@ -30,6 +34,7 @@ export async function convergeControlPlane(io: Io, input: ControlPlaneInput): Pr
   const cluster = await ClusterConnection.open(io, input, seconds, input.clusterUid);
   const [due, machines] = await Promise.all([renewExpired(cluster, joined), inspectAnswering(cluster)]);
   refuseUnfinishedRestore(machines);
+  await relieveFullEtcd(cluster, input);
   await withLedger(cluster, [], async (ledger) => {
     // A ledger that was made again has forgotten it.
     const unfinished = machines.filter(({ name, upgrading }) => upgrading && ledger.entries.has(name));
@@ -42,7 +47,12 @@ export async function convergeControlPlane(io: Io, input: ControlPlaneInput): Pr
     refuseUnfinishedRestore(members);
     await checkFixedSettings(cluster.api, input.clusterConfiguration);
     refuseReplacedKeys(ledger, input);
-    await converge(input, cluster, ledger, due, { ...input.files, ...restoreMarkers(members) });
+    const strict = kubeletsReady || verifiesKubelets(await readConfiguration(cluster.api));
+    const clusterConfiguration = strict ? input.clusterConfiguration : input.laxConfiguration;
+    await converge({ ...input, clusterConfiguration }, cluster, ledger, due, {
+      ...input.files,
+      ...restoreMarkers(members),
+    });
   });
   await awaitPublic(cluster, input.clusterUid);
 }
@@ -62,13 +72,14 @@ async function converge(
   dueForRenewal: string[],
   joinFiles: Record<string, string>,
 ): Promise<void> {
-  const { controlPlanes: machines, eventsEtcd } = input;
+  const { controlPlanes: machines, eventsEtcd, etcdQuotaBytes: etcdQuota } = input;
   const membership = new Membership(cluster, ledger);
   await putDnsBudget(cluster.api);
+  if (!input.policies) await removeEnforcer(cluster.api);
   await membership.endEarlierJoins();
   await clearTokens(cluster.api, "control-plane");
   const digests = new Map(machines.map((node) => [node.name, settingsDigest(input, node)]));
-  const wanted = { machines, version: input.software.kubernetesVersion, eventsEtcd, digests, dueForRenewal };
+  const wanted = { machines, version: input.software.kubernetesVersion, eventsEtcd, etcdQuota, digests, dueForRenewal };
   const seen = await reconcile<ControlPlaneState, ControlPlaneAction>({
     look: () => look(input, cluster, ledger, membership),
     plan: (state, history) => planControlPlane(wanted, state, history),
@@ -76,6 +87,8 @@ async function converge(
   });
   const silent = seen.members.filter(({ healthy }) => !healthy).map(({ name }) => name);
   await recordMissedChanges(ledger, machines, { ...seen, unreachable: new Set([...seen.unreachable, ...silent]) });
+  const behind = where(ledger.entries, machines, (entry) => entry.etcdQuota !== etcdQuota).map(({ name }) => name);
+  await ledger.record(behind, transitions.changeMissed());
 }
 
 async function look(

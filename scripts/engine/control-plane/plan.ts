@@ -29,6 +29,7 @@ export type ControlPlaneAction =
   | "set-limits"
   | "move"
   | "configure"
+  | "set-etcd"
   | "renew"
   | "set-kubelet"
   | "mark"
@@ -40,6 +41,7 @@ export interface WantedControlPlane {
   machines: WantedNode[];
   version: string;
   eventsEtcd: boolean;
+  etcdQuota: number;
   /** Of each machine's settings. */
   digests: Map<string, string>;
   /** The machines whose certificates should have been renewed by now. */
@@ -128,10 +130,12 @@ function changeMembers(wanted: WantedControlPlane, joined: WantedNode[], seen: C
     const { name } = node;
     const [entry, done] = [seen.entries.get(name), history.of(name)];
     if (!entry) continue;
+    const isHealthy = seen.members.some((member) => member.name === name && member.healthy);
     if (needsMending(entry, node)) return restarting("mend", name, seen.members);
     if (limitsDiffer(entry, node) && !seen.unreachable.has(name)) return forAll("set-limits", [node]);
     if (addressToLeave(entry, node)) return restarting("move", name, seen.members);
     if (entry.applied !== wanted.digests.get(name)) return forAll("configure", [node]);
+    if (entry.etcdQuota !== wanted.etcdQuota && isHealthy) return restarting("set-etcd", name, seen.members);
     if (wanted.dueForRenewal.includes(name) && !done.includes("configure") && !done.includes("renew"))
       return forAll("renew", [node]);
     if (kubeletDiffers(entry, node)) return forAll("set-kubelet", [node]);

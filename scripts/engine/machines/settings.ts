@@ -4,13 +4,14 @@ import { say } from "../../remote/log";
 import { type ClusterConnection, sshSeconds } from "../connection";
 import type { Ledger } from "../ledger";
 import { transitions } from "../transitions";
+import { sparingPods } from "./reservation";
 
 /** The machine goes back to its old settings if these do not work, and this fails. */
 export async function setKubelet(cluster: ClusterConnection, ledger: Ledger, node: WantedNode): Promise<void> {
   say(`${node.name}: applying its kubelet's settings`);
   await cluster.on(node, sshSeconds.running, async (shell) => {
     await ledger.record(node.name, transitions.kubeletChangeStarted());
-    await shell.run("kubelet-settings", cluster.identity(node));
+    await shell.run("kubelet-settings", cluster.identity({ ...node, kubelet: await sparingPods(cluster, node) }));
   });
   await ledger.record(node.name, transitions.kubeletChanged(node));
 }

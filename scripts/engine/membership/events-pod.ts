@@ -1,4 +1,4 @@
-import { eventsPorts } from "../../../components/model/kubeadm/cluster-configuration";
+import { eventsPorts, metricsUrl } from "../../../components/model/kubeadm/cluster-configuration";
 
 export interface Peer {
   name: string;
@@ -22,7 +22,7 @@ export function eventsPod(self: Peer, others: Peer[], token = "events"): object 
     "advertise-client-urls": clientUrl,
     "listen-peer-urls": peerUrl(self),
     "initial-advertise-peer-urls": peerUrl(self),
-    "listen-metrics-urls": `http://127.0.0.1:${eventsPorts.metrics}`,
+    "listen-metrics-urls": metricsUrl(eventsPorts),
     "initial-cluster": [self, ...others].map((peer) => `${peer.name}=${peerUrl(peer)}`).join(","),
     "initial-cluster-state": others.length > 0 ? "existing" : "new",
     "initial-cluster-token": token,

@@ -1,4 +1,5 @@
-// flannel and kube-proxy. Helm cannot wait for a DaemonSet, since a dead Node's pod never becomes ready.
+// flannel, kube-proxy and kube-router. Helm cannot wait for a DaemonSet, since a dead Node's pod never becomes ready.
+import { enforcerName } from "../../../components/model/network-policy";
 import type { Kubernetes, Metadata } from "../../remote/kubernetes";
 import { waitFor } from "../../remote/retry";
 import { tunnelAddress } from "../cluster/flannel";
@@ -9,6 +10,8 @@ import { broken } from "./links";
 export const daemons = [
   { name: "flannel", namespace: "kube-flannel", labelSelector: "app=flannel" },
   { name: "kube-proxy", namespace: "kube-system", labelSelector: "k8s-app=kube-proxy" },
+  // If it is wanted and gone, that is drift.
+  { name: "kube-router", namespace: "kube-system", labelSelector: `k8s-app=${enforcerName}`, optional: true },
 ];
 
 type Daemon = (typeof daemons)[number];
@@ -29,7 +32,7 @@ const appsOf = ({ namespace }: Daemon): string => `/apis/apps/v1/namespaces/${na
 async function observeDaemon(api: Kubernetes, daemon: Daemon): Promise<Running> {
   const { namespace, labelSelector } = daemon;
   const [set] = await api.list<DaemonSet>(`${appsOf(daemon)}/daemonsets`, { labelSelector });
-  const all = await api.list<Pod>(`/api/v1/namespaces/${namespace}/pods`, { labelSelector });
+  const all = !set ? [] : await api.list<Pod>(`/api/v1/namespaces/${namespace}/pods`, { labelSelector });
   const staying = all.filter(({ metadata }) => !metadata.deletionTimestamp);
   return { set, pods: new Map(staying.map((pod) => [pod.spec.nodeName, pod])) };
 }
@@ -43,6 +46,7 @@ function whyNotOn(node: string, { set, pods }: Running): string | undefined {
 }
 
 function checkRunsOn(nodes: KubeNode[], daemon: Daemon, running: Running): void {
+  if (daemon.optional && !running.set) return;
   for (const { metadata } of nodes) {
     const why = whyNotOn(metadata.name, running);
     if (why) throw broken.daemon(daemon.name, metadata.name, why);
@@ -64,7 +68,7 @@ async function outdatedPods(api: Kubernetes, daemon: Daemon, { set, pods }: Runn
     .filter(({ metadata }) => !signs.some(([label, value]) => value && metadata.labels?.[label] === value));
 }
 
-/** Throws unless both run on each of the Nodes, and flannel's tunnels end at the Nodes' own addresses. */
+/** Throws unless they run on each of the Nodes, and flannel's tunnels end at the Nodes' own addresses. */
 export async function checkDaemons(api: Kubernetes, nodes: KubeNode[]): Promise<void> {
   for (const daemon of daemons) checkRunsOn(nodes, daemon, await observeDaemon(api, daemon));
   for (const node of nodes) {

@@ -16,6 +16,12 @@ const revertArguments =
   "Revert the last edit of controlPlane.extraArgs. If it is meant, it has locked pods out of the API: restart them " +
   "with `kubectl rollout restart`, beginning with kube-proxy, CoreDNS and flannel.";
 
+const daemonAdvice: Record<string, string> = {
+  flannel: revertFlannel,
+  "kube-proxy": "Undo any change of its DaemonSet with `kubectl rollout undo`.",
+  "kube-router": "See that the machines can pull its image from Docker Hub, or set networkPolicy: false.",
+};
+
 function ifAlone(name: string): string {
   return `If only ${name} is affected, replace it by raising ${generationSetting(name)}.`;
 }
@@ -23,11 +29,7 @@ function ifAlone(name: string): string {
 export const broken = {
   noNode: () => new BrokenLink("node", "No Node is Ready.", "Start the machines that are down."),
   daemon: (daemon: string, name: string, why: string) =>
-    new BrokenLink(
-      "daemon",
-      `${daemon} does not run on ${name}: ${why}.`,
-      `${daemon === "flannel" ? revertFlannel : "Undo any change of its DaemonSet with `kubectl rollout undo`."} ${ifAlone(name)}`,
-    ),
+    new BrokenLink("daemon", `${daemon} does not run on ${name}: ${why}.`, `${daemonAdvice[daemon]} ${ifAlone(name)}`),
   tunnel: (name: string, used: string, address: string) =>
     new BrokenLink(
       "daemon",
@@ -48,7 +50,7 @@ export const broken = {
     new BrokenLink(
       "peer",
       `A new pod on ${from} does not reach those on ${to.join(", ")}.`,
-      `${revertFlannel} UDP port 8472 must be open between the machines. If one of them is at fault, replace it by ` +
+      `${revertFlannel} flannel's UDP port must be open between the machines. If one of them is at fault, replace it by ` +
         `raising ${[from, ...to].map(generationSetting).join(" or ")}.`,
     ),
   service: (name: string) =>
@@ -61,6 +63,6 @@ export const broken = {
     new BrokenLink(
       "dns",
       `A new pod on ${name} reaches a new Service, but CoreDNS does not resolve its name.`,
-      "Undo any change of the Deployment or the ConfigMap kube-system/coredns, and see that a Node has room for its pods.",
+      "Undo any change of the Deployment or the ConfigMap kube-system/coredns, and see that a Node has room for its pods and that no NetworkPolicy shuts them off.",
     ),
 };

@@ -55,6 +55,8 @@ export function planWorkers(
     // Early, so that a revert gives the old workers back even if a new one cannot join.
     forAll("mark", history.without("mark", history.without("join", [...present]))) ??
     forFirst("restore-node", withNewNodes) ??
+    // A kubelet reads only at its start for how long it may hold up a shutdown.
+    forFirst("set-limits", those(serving, limitsDiffer)) ??
     // Before any join, which would take minutes to fail on a bad argument.
     forFirst("set-kubelet", those(working, kubeletDiffers)) ??
     forAll("join", absent) ??
@@ -63,7 +65,6 @@ export function planWorkers(
     forFirst("set-kubelet", those(quiet, kubeletDiffers)) ??
     // One at a time, so that a failure costs one node.
     forFirst("mend", those(serving, needsMending)) ??
-    forFirst("set-limits", those(serving, limitsDiffer)) ??
     forAll("set-interface", those(alive, needsInterface)) ??
     // Even a dead one, since the address that it has is about to go.
     forFirst("move", those(workers, addressToLeave)) ??

@@ -2,6 +2,7 @@
 import { mkdirSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { isChart, type RealParts } from "../real-parts";
+import { addonImages } from "./addon-images";
 import { part, run, sweep } from "./cache";
 import { buildChartRepository } from "./charts";
 import { controllerImages } from "./controller-images";
@@ -26,6 +27,7 @@ export interface ArtifactOptions {
 async function buildImages({ cache, tools, consul, real }: ArtifactOptions, releases: Kubernetes[]): Promise<Image[]> {
   const layer = await layerBuilder(cache);
   const images = [...(await workloadImages(layer, tools, real)), ...(await controllerImages(layer, real))];
+  images.push(...(await addonImages(layer, real)));
   for (const release of releases) images.push(...(await kubeadmImages(layer, tools, release, real)));
   if (consul) images.push(await consulImage(layer, consul));
   return images;

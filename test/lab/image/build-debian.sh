@@ -6,7 +6,7 @@ set -euo pipefail
 export OUT=$1
 
 installed=systemd,systemd-sysv,dbus,openssh-server,sudo,cloud-init,python3,curl,openssl,ca-certificates
-installed+=,kmod,procps,iproute2,unattended-upgrades
+installed+=,kmod,procps,iproute2,unattended-upgrades,e2fsprogs
 offered="containerd jq iptables conntrack nftables ethtool socat"
 
 # apt works out what the packages need beyond what is installed.

@@ -20,6 +20,7 @@ def file_of(volume_id):
 
 def open_loop(volume):
     path = file_of(volume.id)
+    path.parent.mkdir(exist_ok=True)
     with path.open("ab") as disk:
         disk.truncate(int(volume.size) << 30)
     with path.open("r+b") as disk, open("/dev/loop-control", "rb") as control:
@@ -34,8 +35,8 @@ def attach_volume(original, self, volume_id, instance_id, device_path, *args, **
     volume, instance = self.get_volume(volume_id), self.get_instance(instance_id)
     if volume.attachment:
         raise EC2ClientError("VolumeInUse", f"{volume_id} is already attached to an instance")
-    # The first is its root disk, which the lab makes in another way.
-    if instance.block_device_mapping:
+    # The lab makes a root disk in another way.
+    if device_path not in ("/dev/sda1", instance.root_device_name):
         if volume.zone.name != instance.nics[0].subnet.availability_zone:
             raise EC2ClientError("InvalidVolume.ZoneMismatch", f"{volume_id} is not in the zone of {instance_id}")
         volume.loop = open_loop(volume)

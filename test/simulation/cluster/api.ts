@@ -1,4 +1,5 @@
 // As much of the Kubernetes API as the steps use.
+import { installDaemon } from "./network";
 import { keyOf, ledgerKey, merged, type Store } from "./store";
 
 const route = /^\/apis?\/(?:[^/]+\/)?v1\/(?:namespaces\/([^/]+)\/)?([^/]+)(?:\/([^/]+))?(?:\/(.+))?$/;
@@ -71,6 +72,7 @@ function evict(store: Store, pod, { deleteOptions }) {
 function create(store: Store, kind: string, key: string, { stringData, ...object }) {
   if (store.get(kind, key)) return failure(409, "already exists");
   if (kind === "pods") return { status: 201, body: store.put(kind, key, { ...object, status: { phase: "Pending" } }) };
+  if (kind === "daemonsets") installDaemon(store, object.metadata.name, "only");
   if (kind === "services")
     return { status: 201, body: store.put(kind, key, merged(object, { spec: { clusterIP: key } })) };
   const encoded = Object.entries<string>(stringData ?? {}).map(([name, text]) => [name, btoa(text)]);

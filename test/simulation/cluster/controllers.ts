@@ -1,4 +1,5 @@
 // What kubelets, flannel and the controller manager do by themselves, once each round.
+import { enforcerName } from "../../../components/model/network-policy";
 import { admitsNode, conditionOf, isReady, webhookRefuses } from "./api";
 import type { Machine } from "./machine";
 import { daemonPod, fixedInterface, flannelPrefix, revisionLabel, rollFlannel, startPod } from "./network";
@@ -66,7 +67,14 @@ function runKubelet(world: World, store: Store, machine: Machine): void {
   }
   runFlannel(store, machine, node);
   daemonPod(store, "kube-proxy", name);
+  runEnforcer(store, name);
   if (machine.role === "control-plane") mirrorPods(store, machine);
+}
+
+function runEnforcer(store: Store, node: string): void {
+  if (!store.get("daemonsets", `kube-system/${enforcerName}`))
+    return store.delete("pods", `kube-system/${enforcerName}-${node}`);
+  daemonPod(store, enforcerName, node);
 }
 
 /** It reads the Node's range and annotation only when it starts. */

@@ -11,6 +11,8 @@ export interface Member {
   name?: string;
   listens?: string;
   machine?: Machine;
+  /** The size of its file. */
+  bytes?: number;
 }
 
 const refusal = (message: string) => ({ status: 503, body: { message: `etcdserver: ${message}` } });
@@ -19,6 +21,10 @@ const hostOf = ({ peerURLs }) => new URL(peerURLs[0]).hostname;
 
 export class EtcdCluster {
   members: Member[] = [];
+  /** Bytes of current and of old revisions, and the ids of the members under the alarm for space. */
+  live = 1;
+  history = 0;
+  full: string[] = [];
   private leader?: Member;
   private lastId = 0;
 
@@ -56,10 +62,15 @@ export class EtcdCluster {
   /** A call to one member's JSON gateway. */
   answer(self: Member, path: string, body) {
     if (!this.leader || !this.serves(this.leader)) this.leader = this.voters.find((voter) => this.serves(voter));
-    if (path === "maintenance/status") return ok({ leader: this.leader?.id, dbSize: "1" });
+    if (path === "maintenance/status")
+      return ok({ leader: this.leader?.id, dbSize: self.bytes ?? 1, errors: this.full.map(() => "alarm:NOSPACE") });
     if (self.learner) return refusal("rpc not supported for learner");
     if (!this.hasQuorum() && body.linearizable !== false) return refusal("no leader");
     if (path === "kv/range") return ok({ header: { member_id: self.id } });
+    if (path === "maintenance/alarm") {
+      this.full = this.full.filter((id) => id !== body.memberID);
+      return ok({ alarms: this.full.map((memberID) => ({ memberID, alarm: "NOSPACE" })) });
+    }
     if (path === "cluster/member/list") return ok({ members: this.members.map(describe) });
     if (path === "cluster/member/add") return this.add(hostOf(body), body.isLearner);
     const member = this.members.find(({ id }) => id === (body.ID ?? body.targetID));

@@ -8,6 +8,7 @@ export interface Configuration {
   kubernetesVersion: string;
   certSans: string[];
   eventsEtcd: boolean;
+  etcdQuota: number;
   /** A `service-account-issuer` that locks out the pods which run. */
   otherIssuer?: boolean;
 }
@@ -42,6 +43,7 @@ export class Machine {
   kubeletFiles?: Record<string, string>;
   kubelet?: { version: string; address: string; taints: object[]; running: boolean; registered?: boolean };
   lastBeat = 0;
+  etcdQuota?: number;
   /** The UID of the pod whose flanneld runs, and the pod range that this has written down. */
   flannel?: string;
   subnet?: string;
@@ -68,6 +70,11 @@ export class Machine {
 
   get connected(): boolean {
     return this.on && this.cutOff !== "all";
+  }
+
+  /** Whether its kubelet's serving certificate is from the cluster's CA. */
+  get verifiable(): boolean {
+    return JSON.stringify(this.kubeletFiles ?? {}).includes("serverTLSBootstrap: true");
   }
 
   /** The data that its API server serves, if that works. */

@@ -1,4 +1,5 @@
 // flannel's and kube-proxy's DaemonSets, and which pod reaches which.
+import { enforcerName } from "../../../components/model/network-policy";
 import { isReady } from "./api";
 import type { Machine } from "./machine";
 import { keyOf, type Store } from "./store";
@@ -15,6 +16,7 @@ export const fixedInterface = "iface";
 const daemons = {
   flannel: { namespace: "kube-flannel", labels: { app: "flannel" } },
   "kube-proxy": { namespace: "kube-system", labels: { "k8s-app": "kube-proxy" } },
+  [enforcerName]: { namespace: "kube-system", labels: { "k8s-app": enforcerName } },
 };
 type Daemon = keyof typeof daemons;
 

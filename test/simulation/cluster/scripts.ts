@@ -44,6 +44,20 @@ export class Scripts {
   "pod-range" = async () => this.machine.bridge;
   callers = async ({ address }) => (this.machine.serves && this.world.at(address) ? "1" : "0");
 
+  async "etcd-settings"({ flags }) {
+    const [{ machine }, quota] = [this, Number(flags["quota-backend-bytes"])];
+    if (machine.etcdQuota === quota) return;
+    await this.restart(() => (machine.etcdQuota = quota));
+    await this.until(300, "the API server", () => machine.serves);
+  }
+
+  async reclaim({ action }) {
+    const etcd = this.ownEtcd();
+    await this.work(5);
+    if (action === "compact") etcd.history = 0;
+    else this.machine.etcd.main.member.bytes = etcd.live + etcd.history;
+  }
+
   async inspect() {
     const { markers, etcd, apiServer } = this.machine;
     return JSON.stringify({
@@ -130,6 +144,7 @@ export class Scripts {
         return machine.connected && voter && etcd.answer(voter, `cluster/member/${verb}`, body).status === 200;
       };
       machine.apiServer = { configuration: published(store) };
+      machine.etcdQuota = published(store).etcdQuota;
       await this.until(120, "etcd to admit it", change("add", { peerURLs: [`https://${address}`], isLearner: true }));
       const member = etcd.members.at(-1);
       await this.work(5);
@@ -274,6 +289,7 @@ export class Scripts {
   private async found(etcd: EtcdCluster, input): Promise<void> {
     this.machine.startEtcd(etcd, etcd.admit(addressIn(input.config), false));
     this.machine.apiServer = { configuration: configurationIn(input.config) };
+    this.machine.etcdQuota = configurationIn(input.config).etcdQuota;
     this.startKubelet(input);
     await this.until(480, "the API server", () => this.machine.serves);
   }

@@ -23,7 +23,7 @@ export function fitOfReleases(releases: Release[], settings: object = {}): Findi
   return checkFit(spec, listMachines(spec, zones), (type) => sizes[type], releases);
 }
 
-/** By default on one tainted control plane and two workers, each with 1900m of CPU beside flannel. */
+/** By default on one tainted control plane and two workers, each with 1830m of CPU beside flannel and their reservation. */
 export const fitOf = (objects: unknown[], settings: object = {}) => fitOfReleases([release("app", objects)], settings);
 
 export const codes = (findings: Finding[]) => findings.map(({ severity, code }) => `${severity} ${code}`);

@@ -1,0 +1,2 @@
+# shellcheck shell=bash
+programs /usr/sbin/ipset
