@@ -7,13 +7,14 @@ const pulumi = "^@pulumi/";
 const folders = (...names) => `(^|/)(${names.join("|")})(/|$)`;
 const resources = ["aws", "kubeadm", "addons"];
 /** What an import from scripts/ may not name in components/. */
-const impure = "/components(?!/(model|checks|fit)(/|$))";
+const impure = "/components(?!/(model|checks|fit|review)(/|$))";
 
 /** Imports point one way. See docs/architecture.md. */
 const layers = {
   "components/**": [folders("scripts")],
   "components/resolve/**": [folders("scripts"), `^\\.\\./(${resources.join("|")})/`],
-  "components/checks/**": [pulumi, folders("scripts", "resolve"), `\\.\\./(${resources.join("|")})/`],
+  "components/review/**": [pulumi, folders("scripts", "resolve"), `\\.\\./(${resources.join("|")})/`],
+  "components/checks/**": [pulumi, folders("scripts", "resolve", "review"), `\\.\\./(${resources.join("|")})/`],
   "components/fit/**": [pulumi, folders("scripts", "resolve", "checks"), `\\.\\./(${resources.join("|")})/`],
   "components/model/**": [pulumi, folders("scripts", "resolve", "checks", "fit"), `\\.\\./(${resources.join("|")})/`],
   "scripts/remote/**": [pulumi, folders("cli", "engine"), "/components(?!/model/)"],

@@ -7,26 +7,31 @@ import { Flannel } from "./addons/flannel";
 import { ManagedClusters, readManagedClusters } from "./addons/managed-clusters";
 import { MetricsServer } from "./addons/metrics-server";
 import { RemoteManagement } from "./addons/remote-management";
+import { announce } from "./announce";
 import { watchApi, watchBackups } from "./aws/alarms";
 import { createDnsRecord } from "./aws/dns";
 import { keepRegion } from "./aws/home-region";
 import { writeRecord } from "./aws/record";
 import { tagging } from "./aws/tagging";
 import { Component } from "./component";
+import { configSecrets } from "./config";
 import { createFoundation, userFacingLoadBalancer } from "./foundation";
 import { ControlPlane } from "./kubeadm/control-plane";
 import { countRepairs } from "./kubeadm/drift";
 import { once, step } from "./kubeadm/step";
 import { verifyNetwork } from "./kubeadm/verify";
 import { Workers } from "./kubeadm/workers";
+import { piecesOf, publicSettings } from "./model/applied";
 import { dnsReplicas } from "./model/kubeadm/coredns";
 import { apiUrl } from "./model/kubeadm/kubeconfig";
-import { pkiRecord, recordOf, repairsRecord } from "./model/record";
+import { pkiRecord, recordOf, releasesRecord, repairsRecord } from "./model/record";
 import { bundleDigest } from "./model/recovery-bundle";
 import type { Settings } from "./model/settings";
 import { type ClusterOutputs, egressIps, outputsOf, type Parts, recoveryBundle } from "./outputs";
 import { Protection } from "./protection";
 import { makePlan, type Plan, validate } from "./resolve/plan";
+import { digestReleases } from "./resolve/rendering";
+import { describeEdit } from "./review/preview";
 import { withShallowStacks } from "./shallow-stacks";
 import { identify } from "./stack-identity";
 
@@ -48,6 +53,7 @@ export class Cluster extends Component {
       protection.cover(name, spec.deletionProtection, this, async () => {
         clusterId = plan.clusterId;
         const confirmed = await keepRegion(name, plan, { ...child, dependsOn: [stack.resource] });
+        announce(describeEdit({ ...plan, secrets: configSecrets() }), this);
         return withShallowStacks(() => this.create(name, confirmed, clusters));
       }),
     );
@@ -105,6 +111,10 @@ export class Cluster extends Component {
     const dependsOn = [system, ready, metrics, charts, argocd].filter((part) => part !== false);
     const verified = verifyNetwork(name, spec, workers, { ...child, dependsOn });
     writeRecord(name, clusterId, "tunnel", record.tunnel, after(verified));
+    writeRecord(name, clusterId, "releases", digestReleases(spec).apply(releasesRecord), after(verified));
+    // As secrets, only so that a diff leaves out their base64.
+    for (const [index, piece] of piecesOf(publicSettings(spec, configSecrets())).entries())
+      writeRecord(name, clusterId, `settings-${index}`, pulumi.secret(piece), after(verified));
     watchApi(name, base.alerts, { balancer: base.internalApi, servers: spec.controlPlane.count }, after(verified));
     // It lets the next edit remove the old interfaces, so flannel must have left them.
     if (record.addresses) writeRecord(name, clusterId, "addresses", record.addresses, after(verified));

@@ -1,24 +1,39 @@
 import * as pulumi from "@pulumi/pulumi";
-import { allConfig } from "@pulumi/pulumi/runtime";
+import * as runtime from "@pulumi/pulumi/runtime";
 import { isIp } from "./model/cidr";
 import { ownSettings, strayKeys } from "./model/config";
 import { runnerVariable, takeOverVariable } from "./model/firewall";
+import { parseSettings } from "./model/parse";
 import type { Settings } from "./model/settings";
 import { fromJson, isMap } from "./model/tidy";
 import { report } from "./report";
-import { misplacedSettings } from "./stack-file";
+import { leavesOf, misreadSettings, plainValues } from "./stack-file";
 
 /** Every key of the stack's config in the project's namespace. `Cluster` validates them. */
 export function settingsFromConfig(): Settings {
-  const [config, project] = [allConfig(), pulumi.getProject()];
-  report([...misplacedSettings(process.cwd(), project, pulumi.getStack()), ...strayKeys(config, project)], undefined);
-  // The SDK has no public way to ask. This is how its language host tells it.
-  const secret = JSON.parse(process.env.PULUMI_CONFIG_SECRET_KEYS ?? "[]") as string[];
-  const entries = Object.entries(ownSettings(config, project)).map(([name, setting]) => [
+  const [config, project] = [runtime.allConfig(), pulumi.getProject()];
+  const own = ownSettings(config, project);
+  const findings = [...misreadSettings(process.cwd(), project, pulumi.getStack()), ...strayKeys(config, project)];
+  report(findings, parseSettings(own).spec);
+  const entries = Object.entries(own).map(([name, setting]) => [
     name,
-    secret.includes(`${project}:${name}`) ? (name === "charts" ? hideEach : hideValues)(setting) : setting,
+    isSecret(`${project}:${name}`) ? (name === "charts" ? hideEach : hideValues)(setting) : setting,
   ]);
   return Object.fromEntries(entries) as Settings;
+}
+
+/** The SDK has no public way to ask. Its own list is lost at `setConfig`, and an inline program has no variable. */
+function isSecret(key: string): boolean {
+  const fromHost = JSON.parse(process.env.PULUMI_CONFIG_SECRET_KEYS ?? "[]") as string[];
+  return fromHost.includes(key) || (runtime as unknown as { isConfigSecret(key: string): boolean }).isConfigSecret(key);
+}
+
+/** Pulumi says only that a config value has a secret somewhere, so this is all of it that no file shows in plain. */
+export function configSecrets(): string[] {
+  const values = Object.entries(runtime.allConfig()).filter(([key]) => isSecret(key));
+  if (values.length === 0) return [];
+  const shown = plainValues(process.cwd(), pulumi.getStack());
+  return values.flatMap(([, value]) => leavesOf(value)).filter((text) => !shown.has(text));
 }
 
 /** The address to let in during this run. It is no setting, so that it never reaches a stack file. */

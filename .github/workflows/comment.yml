@@ -3,7 +3,7 @@ name: Comment
 
 on:
   workflow_run:
-    workflows: [Plan]
+    workflows: [Plan, Preview]
     types: [completed]
 
 permissions:
@@ -13,11 +13,11 @@ permissions:
 
 # Two at once could each add a comment.
 concurrency:
-  group: comment-${{ github.event.workflow_run.head_repository.id }}-${{ github.event.workflow_run.head_branch }}
+  group: comment-${{ github.event.workflow_run.name }}-${{ github.event.workflow_run.head_repository.id }}-${{ github.event.workflow_run.head_branch }}
 
 jobs:
   comment:
-    if: github.event.workflow_run.event == 'pull_request' && github.event.workflow_run.conclusion != 'cancelled'
+    if: github.event.workflow_run.event == 'pull_request' && !contains(fromJSON('["cancelled", "skipped"]'), github.event.workflow_run.conclusion)
     runs-on: ubuntu-24.04
     timeout-minutes: 10
     steps:

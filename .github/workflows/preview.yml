@@ -1,4 +1,5 @@
 # Runs the pull request's code with the state's secrets, so the environment must require a review.
+# comment.yml posts its report.
 name: Preview
 
 on: pull_request
@@ -39,4 +40,17 @@ jobs:
           aws-region: ${{ vars.AWS_REGION }}
       - id: preview
         # A refresh would need the Kubernetes API, which this address cannot reach.
-        run: pulumi preview --stack "$STACK" --diff --refresh=false --suppress-outputs --non-interactive
+        run: |
+          export KUBEADM_AWS_REPORT="$RUNNER_TEMP/plan.md"
+          pulumi preview --stack "$STACK" --diff --refresh=false --suppress-outputs --non-interactive
+      - if: ${{ !cancelled() }}
+        run: echo "The preview ended in $OUTCOME. This run's log has its findings and its diff." >> "$RUNNER_TEMP/plan.md"
+        env:
+          OUTCOME: ${{ steps.preview.outcome }}
+      - if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
+        with:
+          name: plan
+          path: ${{ runner.temp }}/plan.md
+          overwrite: true
+          retention-days: 1

@@ -1,5 +1,6 @@
 import * as kubernetes from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
+import { chartDigest } from "../checks/charts/digest";
 import { mergeValues } from "../model/chart-values";
 import type { ReleaseSpec } from "../model/releases";
 import type { Spec } from "../model/settings";
@@ -25,6 +26,7 @@ export function chartArgs(release: ReleaseSpec): kubernetes.helm.v3.ReleaseArgs 
   const { name, namespace, chart, repo, version, defaults } = release;
   const values = pulumi.output(release.values).apply((own) => mergeValues(defaults, own));
   const empty = pulumi.unsecret(values.apply((all) => Object.keys(all).length === 0 || undefined));
+  const digest = chartDigest(release, ".");
   return {
     name,
     namespace,
@@ -35,6 +37,8 @@ export function chartArgs(release: ReleaseSpec): kubernetes.helm.v3.ReleaseArgs 
     // An upgrade that is given no values at all keeps the last ones.
     resetValues: empty as pulumi.Output<boolean>,
     maxHistory: 10,
+    // The provider compares only its inputs, and would pass over an edit of a local chart.
+    ...(digest && { description: `Chart files ${digest}` }),
   };
 }
 

@@ -1,14 +1,17 @@
 // Writes the cluster's record to SSM Parameter Store.
 import * as aws from "@pulumi/aws";
 import * as pulumi from "@pulumi/pulumi";
-import { type ClusterRecord, recordFolder } from "../model/record";
+import type { Piece } from "../model/applied";
+import { recordFolder, type RecordParts } from "../model/record";
 import { tags } from "../model/tags";
 
-export function writeRecord<Part extends keyof ClusterRecord>(
+type Parts = Required<RecordParts> & Record<`settings-${number}`, Piece>;
+
+export function writeRecord<Part extends keyof Parts>(
   name: string,
   clusterId: string,
   part: Part,
-  content: pulumi.Input<Required<ClusterRecord>[Part]>,
+  content: pulumi.Input<Parts[Part]>,
   opts: pulumi.CustomResourceOptions,
 ): aws.ssm.Parameter {
   return new aws.ssm.Parameter(

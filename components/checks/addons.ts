@@ -3,22 +3,6 @@ import { error, type Finding, warning } from "../model/findings";
 import { listSlots } from "../model/machines";
 import type { Spec } from "../model/settings";
 
-export function flannelPodCidr(spec: Spec): Finding[] {
-  if (!("podCidr" in spec.flannel.values)) return [];
-  return [error("flannel-pod-cidr", "flannel.values.podCidr", "It must match kubeadm's. Set network.podCidr instead.")];
-}
-
-export function flannelCondition(spec: Spec): Finding[] {
-  const args = valueAt(spec.flannel.values, ["flannel", "args"]);
-  if (
-    !Array.isArray(args) ||
-    !args.some((word) => typeof word === "string" && /set-node-network-unavailable=[0fF]/.test(word))
-  )
-    return [];
-  const why = "A new Node counts as usable only once flanneld has set its condition NetworkUnavailable.";
-  return [error("flannel-condition", "flannel.values.flannel.args", `${why} Remove --set-node-network-unavailable.`)];
-}
-
 /** Whether the values surely leave Redis three or more pods that keep apart. */
 function redisKeepsApart(values: Values): boolean {
   const redis = (key: string): unknown => valueAt(values, ["redis-ha", key]);

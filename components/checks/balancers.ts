@@ -2,6 +2,7 @@
 import { error, type Finding, warning } from "../model/findings";
 import { balancerNoticeSeconds, defaultShutdownDelaySeconds } from "../model/health";
 import type { Spec } from "../model/settings";
+import { listArguments } from "./arguments/given";
 
 export function shutdownDelay({ api, controlPlane }: Spec): Finding[] {
   // With one API server there is no other to send to.
@@ -10,9 +11,16 @@ export function shutdownDelay({ api, controlPlane }: Spec): Finding[] {
   return [warning("short-shutdown", "api.shutdownDelaySeconds", `${why} Use ${defaultShutdownDelaySeconds} or more.`)];
 }
 
-export function healthCheckTls({ controlPlane }: Spec): Finding[] {
-  const why = "The load balancers' health checks do not speak TLS 1.3, so no API server would count as healthy.";
-  return Object.entries(controlPlane.extraArgs.apiServer)
-    .filter(([name, values]) => /^tls[-_]min[-_]version$/.test(name) && values.at(-1) === "VersionTLS13")
-    .map(([name]) => error("health-check-tls", `controlPlane.extraArgs.apiServer.${name}`, `${why} Use VersionTLS12.`));
+export function healthCheckTls(spec: Spec): Finding[] {
+  return listArguments(spec).flatMap(({ program, name, values, path }) => {
+    const [only13, noRsa] = [
+      name === "tls-min-version" && values.at(-1) === "VersionTLS13",
+      // The API servers' keys are RSA, and the other suites are those of TLS 1.3.
+      name === "tls-cipher-suites" && !values.join().includes("_RSA_WITH_"),
+    ];
+    if (program !== "apiServer" || !(only13 || noRsa)) return [];
+    const why = "The load balancers' health checks do not speak TLS 1.3, so no API server would count as healthy.";
+    const fix = only13 ? "Use VersionTLS12." : "Add TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256.";
+    return error("health-check-tls", path, `${why} ${fix}`);
+  });
 }

@@ -1,18 +1,20 @@
 import type { Finding } from "../model/findings";
 import { type Parsed, parseSettings, wasRead } from "../model/parse";
 import type { Spec } from "../model/settings";
-import { argocdRoom, flannelCondition, flannelPodCidr, managedClusters, rootAppCredentials } from "./addons";
-import { reservedArguments } from "./arguments";
+import { argocdRoom, managedClusters, rootAppCredentials } from "./addons";
+import { checkArguments } from "./arguments";
+import { auditRules } from "./audit";
 import { healthCheckTls, shutdownDelay } from "./balancers";
 import { chartSources } from "./charts/sources";
 import { checkDisks } from "./disks";
 import { zoneNeedsName } from "./dns";
 import { etcdDisk } from "./etcd";
+import { flannelCondition, flannelNetwork, flannelPodCidr } from "./flannel";
 import { secondaryInterface } from "./interfaces";
 import { imageUser, repeatedTaints, reservedLabels, slotNames, stackSize } from "./machines";
 import { existingSettings, networkUntested, openPorts, openSsh, sessionManagerAgent, vpnPeers } from "./network";
 import { addressQuota, ruleQuota } from "./quotas";
-import { overlaps, podRoom, subnetRoom } from "./ranges";
+import { overlaps, podRoom } from "./ranges";
 import { checkPoolVersions, checkRuntime, checkSupport, checkVersion } from "./version";
 
 const machines = ["workers", "controlPlane"];
@@ -25,13 +27,13 @@ const checks: [(spec: Spec, today: Date) => Finding[], string[]][] = [
   [checkRuntime, ["kubernetesVersion", "image", ...machines]],
   [overlaps, ["network.existing", "network.vpcCidr", "network.podCidr", "network.serviceCidr"]],
   [podRoom, ["network.podCidr", ...machines]],
-  [subnetRoom, ["network.existing", "network.vpcCidr", "network.zones", ...machines]],
   [secondaryInterface, ["network.secondaryInterface", "network.advertiseOn"]],
   [vpnPeers, ["network.peerCidrs"]],
   [existingSettings, ["network.existing", "network.topology", "network.access"]],
   [openPorts, []],
   [sessionManagerAgent, ["sessionManager", "image"]],
-  [reservedArguments, []],
+  [checkArguments, ["kubernetesVersion"]],
+  [auditRules, []],
   [healthCheckTls, []],
   [shutdownDelay, ["api.shutdownDelaySeconds", "controlPlane.count"]],
   [openSsh, []],
@@ -45,6 +47,7 @@ const checks: [(spec: Spec, today: Date) => Finding[], string[]][] = [
   [reservedLabels, []],
   [flannelPodCidr, []],
   [flannelCondition, []],
+  [flannelNetwork, []],
   [argocdRoom, ["argocd.enabled", "argocd.values", ...machines]],
   [rootAppCredentials, ["argocd.rootApp"]],
   [managedClusters, ["argocd.enabled"]],

@@ -1,6 +1,7 @@
-import { closest } from "fastest-levenshtein";
 import { error, type Finding, warning } from "../model/findings";
+import { ownLabel } from "../model/machines";
 import type { Spec } from "../model/settings";
+import { nearest } from "../model/suggest";
 
 export function imageUser(spec: Spec): Finding[] {
   const pools = Object.entries(spec.workers).map(([name, { image }]) => [`workers.${name}.image`, image] as const);
@@ -15,13 +16,14 @@ export function imageUser(spec: Spec): Finding[] {
 /** A slot beyond its pool's count is allowed, so that shrinking a pool stays one edit. */
 export function slotNames(spec: Spec): Finding[] {
   const pools = ["control-plane", ...Object.keys(spec.workers)];
-  const nearest = (slot: string): string =>
-    `${closest(slot.replace(/-\d+$/, "").slice(0, 40), pools)}-${Number(/-(\d{1,3})$/.exec(slot)?.[1] ?? 0)}`;
+  const fix = (slot: string): string => {
+    const pool = nearest(slot.replace(/-\d+$/, ""), pools);
+    if (!pool) return `Remove it, or use a slot of ${pools.slice(0, 5).join(", ")}, such as control-plane-0.`;
+    return `Remove it, or use "${pool}-${Number(/-(\d{1,3})$/.exec(slot)?.[1] ?? 0)}".`;
+  };
   return Object.keys(spec.slots)
     .filter((slot) => !pools.includes(/^(.*)-(0|[1-9]\d*)$/.exec(slot)?.[1] ?? ""))
-    .map((slot) =>
-      error("unknown-slot", `slots.${slot}`, `No pool has this slot. Remove it, or use "${nearest(slot)}".`),
-    );
+    .map((slot) => error("unknown-slot", `slots.${slot}`, `No pool has this slot. ${fix(slot)}`));
 }
 
 export function stackSize(spec: Spec): Finding[] {
@@ -41,14 +43,10 @@ export function repeatedTaints(spec: Spec): Finding[] {
   );
 }
 
-// kubeadm takes a Node with the first for a control plane; the kubelet owns the others.
-const reserved =
-  /^(node-role\.kubernetes\.io\/control-plane|kubernetes\.io\/(hostname|os|arch)|topology\.kubernetes\.io\/(zone|region)|node\.kubernetes\.io\/instance-type|kubeadm-aws\/slot)$/;
-
 export function reservedLabels(spec: Spec): Finding[] {
   return Object.entries(spec.workers).flatMap(([pool, { labels }]) =>
     Object.keys(labels)
-      .filter((key) => reserved.test(key))
+      .filter((key) => ownLabel.test(key))
       .map((key) => error("reserved-label", `workers.${pool}.labels`, `The cluster sets ${key} itself. Remove it.`)),
   );
 }

@@ -1,5 +1,5 @@
 // The ways in: topology, access and open ports.
-import { prefixLength } from "../model/cidr";
+import { isCidr, overlap, prefixLength } from "../model/cidr";
 import { error, type Finding, warning } from "../model/findings";
 import { anywhere, apiPort, metricsPorts, openPortOf } from "../model/firewall";
 import { listKinds, listPools } from "../model/machines";
@@ -56,7 +56,7 @@ export function existingSettings({ network }: Spec): Finding[] {
 }
 
 /** The cluster's own, by protocol and port. The tunnel takes anyone's packets into the pod network. */
-function internalPorts(spec: Spec, controlPlane: boolean): Record<string, [number, string][]> {
+export function internalPorts(spec: Spec, controlPlane: boolean): Record<string, [number, string][]> {
   const named = (ports: Record<string, number>): [number, string][] =>
     Object.entries(ports).map(([program, port]) => [port, `the metrics of ${program}`]);
   const ofControlPlane: [number, string][] = [
@@ -70,14 +70,21 @@ function internalPorts(spec: Spec, controlPlane: boolean): Record<string, [numbe
   };
 }
 
+const within = (inner: string, outer: string): boolean =>
+  overlap(inner, outer) && prefixLength(inner) >= prefixLength(outer);
+
 export function openPorts(spec: Spec): Finding[] {
   return listPools(spec).flatMap(([owner, settings]) =>
-    settings.openPorts.map(openPortOf).flatMap(({ protocol, ports: [first, last] }, index) => {
+    settings.openPorts.map(openPortOf).flatMap(({ protocol, ports: [first, last], from }, index) => {
       const path = `${owner}.openPorts[${index}]`;
       if (last < first) return error("invalid-setting", `${path}.toPort`, `Use a port from ${first} up.`);
       const internal = internalPorts(spec, owner === "controlPlane")[protocol];
       const [port, what] = internal?.find(([own]) => own >= first && own <= last) ?? [];
-      return what ? error("internal-port", path, `This opens ${what}. Leave out ${port}.`) : [];
+      if (what) return error("internal-port", path, `This opens ${what}. Leave out ${port}.`);
+      const unseen = [spec.network.podCidr, spec.network.serviceCidr];
+      const range = from.find((peer) => isCidr(peer) && unseen.some((own) => within(peer, own)));
+      const why = `Pods reach other nodes from their own node's address, so ${range} matches nothing.`;
+      return range ? warning("from-pod-range", `${path}.from`, `${why} Use \`nodes\`.`) : [];
     }),
   );
 }

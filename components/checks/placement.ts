@@ -4,15 +4,26 @@ import type { ClusterRecord } from "../model/record";
 import type { Spec } from "../model/settings";
 import { chooseZones } from "../model/zones";
 import { topicRegion } from "./alerts";
+import { issuerChange } from "./arguments/issuer";
 import { checkChanges } from "./changes";
 import { etcdMemory } from "./etcd";
 import { checkVpcChange } from "./existing-vpc";
 import { removedInterface } from "./interfaces";
 import { tunnelChange, vpnRoute } from "./network";
-import { checkImages, checkInstanceTypes, checkOfferings, checkReserved, checkZones, type RegionFacts } from "./region";
+import { subnetRoom } from "./ranges";
+import {
+  checkImages,
+  checkInstanceTypes,
+  checkOfferings,
+  checkReserved,
+  checkZones,
+  smallWorkers,
+  type RegionFacts,
+} from "./region";
 import { checkRemovals } from "./removals";
 import { checkRestore } from "./restore";
 import { checkSurge } from "./surge";
+import { emptiedZones, zoneMajority } from "./zones";
 
 export interface Placement {
   zones: string[];
@@ -33,11 +44,16 @@ export function place(
   const suitable = region.zones.filter((zone) => types.every((facts) => facts.zones.includes(zone)));
   const zones = chooseZones(spec.network.zones, inUse, suitable);
   const machines = zones.length > 0 ? listMachines(spec, zones) : [];
+  const before = record.applied && inUse.length > 0 ? listMachines(record.applied, inUse) : [];
   const bastion = bastionOf(spec, zones);
   const findings = [
     ...checkChanges(spec, record),
     ...checkRemovals(spec, record),
-    ...checkSurge(spec, record),
+    ...subnetRoom(spec, machines),
+    ...checkSurge(spec, before, machines),
+    ...zoneMajority(spec, machines, zones),
+    ...emptiedZones(spec, before, machines),
+    ...issuerChange(spec, record.applied),
     ...tunnelChange(spec, record),
     ...topicRegion(spec, region.name),
     ...checkVpcChange(spec, record),
@@ -45,6 +61,7 @@ export function place(
     ...checkRestore(spec, record),
     ...removedInterface(spec, record),
     ...checkInstanceTypes(spec, region),
+    ...smallWorkers(spec, region),
     ...checkImages(spec, imageArchitectures, region),
     ...checkZones(spec, zones, inUse, region),
     ...checkOfferings([...machines, ...(bastion ? [{ ...bastion, path: "bastion" }] : [])], region),

@@ -1,8 +1,8 @@
-import { overlap, prefixLength } from "../model/cidr";
+import { overlap } from "../model/cidr";
 import { error, type Finding, warning } from "../model/findings";
-import { listSlots } from "../model/machines";
+import { listSlots, type MachineSpec } from "../model/machines";
+import { machinesPerSubnet, nodesInPodRange } from "../model/room";
 import type { Spec } from "../model/settings";
-import { subnetCidr, zoneCount } from "../model/zones";
 
 /** Loopback, link-local (which AWS's own services use), multicast and the like. */
 const unusable = ["0.0.0.0/8", "127.0.0.0/8", "169.254.0.0/16", "224.0.0.0/3"].map((range) => ({
@@ -24,17 +24,11 @@ export function overlaps({ network }: Spec): Finding[] {
   );
 }
 
-export const nodesInPodRange = ({ network }: Spec): number => 2 ** (24 - prefixLength(network.podCidr));
-
-/** AWS keeps five addresses of a subnet, and the load balancers want eight free. */
-export const machinesPerSubnet = ({ network }: Spec): number =>
-  2 ** (32 - prefixLength(subnetCidr(network.vpcCidr, 0))) - 5 - 8;
-
 export function podRoom(spec: Spec): Finding[] {
   const room = nodesInPodRange(spec);
   const nodes = listSlots(spec).length;
   const holds = `${spec.network.podCidr} has room for ${room} nodes`;
-  const fix = "Use a wider range or fewer machines.";
+  const fix = "Use fewer machines or, for a new cluster, a wider range.";
   if (nodes > room) return [error("pod-range-full", "network.podCidr", `${holds}, not ${nodes}. ${fix}`)];
   if (nodes * 2 <= room) return [];
   return [
@@ -42,15 +36,19 @@ export function podRoom(spec: Spec): Finding[] {
   ];
 }
 
-export function subnetRoom(spec: Spec): Finding[] {
-  const { vpcCidr, zones, existing } = spec.network;
+/** How many of the machines are in the zone that has most. */
+export function fullestZone(machines: MachineSpec[]): number {
+  const zones = [...new Set(machines.map(({ zone }) => zone))];
+  return Math.max(0, ...zones.map((zone) => machines.filter((machine) => machine.zone === zone).length));
+}
+
+export function subnetRoom(spec: Spec, machines: MachineSpec[]): Finding[] {
+  const { vpcCidr, existing } = spec.network;
   if (existing) return [];
-  const room = machinesPerSubnet(spec);
-  // Any pool's first zone may be the same one.
-  const fullest = listSlots(spec).filter((slot) => slot.index % zoneCount(slot.zones ?? zones) === 0).length;
+  const [room, fullest] = [machinesPerSubnet(spec), fullestZone(machines)];
   if (fullest * 2 <= room) return [];
   const holds = `A subnet of ${vpcCidr} has room for ${room} machines`;
-  const fix = "Use a wider range, more zones or fewer machines.";
+  const fix = "Use more zones, fewer machines or, for a new cluster, a wider range.";
   return fullest > room
     ? [error("subnet-full", "network.vpcCidr", `${holds}, not ${fullest}. ${fix}`)]
     : [warning("subnet-tight", "network.vpcCidr", `${holds}, and replacing all at once takes ${fullest * 2}. ${fix}`)];

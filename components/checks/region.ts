@@ -1,4 +1,4 @@
-import { distinct, error, type Finding } from "../model/findings";
+import { distinct, error, type Finding, warning } from "../model/findings";
 import { type Kind, listKinds, type MachineSpec } from "../model/machines";
 import type { Spec } from "../model/settings";
 
@@ -27,6 +27,15 @@ export function checkInstanceTypes(spec: Spec, region: RegionFacts): Finding[] {
   if (!size || (size.cpus >= 2 && size.memoryMib >= 2048)) return missing;
   const message = `kubeadm needs 2 CPUs and 2 GiB; ${instanceType} has ${size.cpus} and ${size.memoryMib / 1024}.`;
   return [...missing, error("control-plane-too-small", "controlPlane.instanceType", `${message} Try t3.medium.`)];
+}
+
+export function smallWorkers(spec: Spec, region: RegionFacts): Finding[] {
+  return listKinds(spec).flatMap(({ path, instanceType }) => {
+    const memoryMib = region.instanceTypes.get(instanceType)?.memoryMib ?? Infinity;
+    if (!path.startsWith("workers.") || memoryMib > 1024) return [];
+    const why = `The ${memoryMib} MiB of a ${instanceType} leave next to nothing beside the system, the kubelet and containerd.`;
+    return warning("worker-too-small", `${path}.instanceType`, `${why} Use a type with 2 GiB or more.`);
+  });
 }
 
 /** Zones in `inUse` are not questioned: AWS may hide a zone that is down, and that is when slots must move. */

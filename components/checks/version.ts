@@ -3,7 +3,7 @@ import { error, type Finding, unknown, warning } from "../model/findings";
 import { listKinds } from "../model/machines";
 import type { Spec } from "../model/settings";
 
-const oldestMinor = 33;
+export const oldestMinor = 33;
 
 /** From these patches on, `kubeadm init` does not need the load balancer, and its etcd check needs only a quorum. */
 const advisedPatch: Record<number, string> = { 33: "1.33.12", 34: "1.34.8", 35: "1.35.5", 36: "1.36.1" };
@@ -39,14 +39,21 @@ const endOfLife: Record<number, string> = {
 };
 
 /** Never an error: the passing of a date must not lock anyone out of a running cluster. */
-export function checkSupport({ kubernetesVersion: version }: Spec, today: Date): Finding[] {
-  if (minor(version) < oldestMinor) return [];
-  const [name, end] = [`Kubernetes 1.${minor(version)}`, endOfLife[minor(version)]];
-  if (!end)
-    return [unknown("version-unknown", "kubernetesVersion", `This program predates ${name}. Check the number.`)];
-  if (today < new Date(end)) return [];
-  const why = `${name} reached its end of life on ${end}, and gets no security fixes.`;
-  return [warning("end-of-life", "kubernetesVersion", `${why} Upgrade to the next minor version.`)];
+export function checkSupport({ kubernetesVersion: cluster, workers }: Spec, today: Date): Finding[] {
+  if (minor(cluster) < oldestMinor) return [];
+  if (!endOfLife[minor(cluster)]) {
+    const message = `This program predates Kubernetes 1.${minor(cluster)}. Check the number.`;
+    return [unknown("version-unknown", "kubernetesVersion", message)];
+  }
+  const heldBack = Object.entries(workers).flatMap(([pool, { count, kubernetesVersion: own = cluster }]) =>
+    count > 0 && minor(own) < minor(cluster) ? { path: `workers.${pool}.kubernetesVersion`, version: own } : [],
+  );
+  return [{ path: "kubernetesVersion", version: cluster }, ...heldBack].flatMap(({ path, version }) => {
+    const end = endOfLife[minor(version)];
+    if (!end || today < new Date(end)) return [];
+    const why = `Kubernetes 1.${minor(version)} reached its end of life on ${end}, and gets no security fixes.`;
+    return warning("end-of-life", path, `${why} Upgrade to the next minor version.`);
+  });
 }
 
 export function checkRuntime(spec: Spec): Finding[] {

@@ -1,10 +1,15 @@
 // Services that wait for a load balancer, which kubeadm does not bring.
 import { error, type Finding, unknown } from "../model/findings";
 import { type MachineSpec, noBalancersLabel } from "../model/machines";
+import { cloudControllerPath } from "../model/releases";
+import type { Plan } from "./fixes";
 import type { KubeObject } from "./input/objects";
 import type { Workload } from "./input/workloads";
+import { isSystem } from "./system-pods";
 
-const balancerImages = /aws-load-balancer-controller|metallb|kube-vip|purelb|loxilb|openelb|cilium/;
+/** By the whole last part of the image's name. Even then it is a guess: the controller may be set up to serve nothing. */
+const balancerImages =
+  /(^|\/)(aws-load-balancer-controller|[\w-]*cloud-controller-manager|metallb\/controller|kube-vip(-cloud-provider)?|purelb\/allocator|(kube-)?loxilb|openelb(-controller)?|cilium\/operator(-\w+)?)([:@][^/]*)?$/;
 const balancerType = "service.beta.kubernetes.io/aws-load-balancer-type";
 
 /** Why the cloud controller, which is running, is not enough for a Service. */
@@ -17,11 +22,21 @@ function cloudControllerGap({ annotations }: KubeObject["metadata"], machines: M
   return `it will have no targets: every node is labelled ${noBalancersLabel}, as control planes always are. Add a worker.`;
 }
 
-export function unservedBalancers(objects: KubeObject[], workloads: Workload[], machines: MachineSpec[]): Finding[] {
-  const runs = (images: RegExp): boolean =>
-    workloads.some(({ pod }) => pod.containers.some(({ image }) => images.test(image)));
-  if (runs(balancerImages)) return [];
-  const hasCloudController = runs(/cloud-controller-manager/);
+export function unservedBalancers(
+  objects: KubeObject[],
+  workloads: Workload[],
+  { spec: { addons }, machines }: Plan,
+): Finding[] {
+  const other = workloads
+    .filter(({ object }) => object.path !== cloudControllerPath && !isSystem(object))
+    .find(({ pod }) => pod.containers.some(({ image }) => balancerImages.test(image)));
+  const hasCloudController =
+    addons.cloudController &&
+    workloads.some(
+      ({ object, pod }) =>
+        object.path === cloudControllerPath ||
+        (isSystem(object) && pod.containers.some(({ image }) => balancerImages.test(image))),
+    );
   return objects.flatMap(({ kind, metadata, spec, path, title }) => {
     if (kind !== "Service" || spec.type !== "LoadBalancer") return [];
     if (spec.loadBalancerClass) {
@@ -36,6 +51,8 @@ export function unservedBalancers(objects: KubeObject[], workloads: Workload[], 
     const gap = hasCloudController
       ? cloudControllerGap(metadata, machines)
       : "no controller will give it an address. Set addons.cloudController, use NodePort or ClusterIP, or install another load balancer controller.";
+    const guess = `${title} is a LoadBalancer that only ${other?.object.title} may serve, whose set-up is not judged.`;
+    if (gap && other) return [unknown("fit-unknown-rule", path, guess)];
     return gap ? [error("no-load-balancer", path, `${title} is a LoadBalancer, and ${gap}`)] : [];
   });
 }

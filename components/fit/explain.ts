@@ -1,4 +1,5 @@
 // Puts a proof into words: the workload, the rule and the numbers.
+import { ownLabel } from "../model/machines";
 import { plural } from "../model/words";
 import { describeAmount, type Resource, resourceNames } from "./input/requests";
 import { hostLabel, matchesNode, selectedKeys, untoleratedTaint, zoneLabel } from "./nodes";
@@ -31,7 +32,12 @@ function noNode({ problem: { sites } }: Board, { object, pod }: Group): Explanat
   if (taints.length === 0) {
     const keys = listed(selectedKeys(pod).map((key) => JSON.stringify(key.slice(0, 100)))) || "labels";
     const problem = `${object.title} selects nodes by ${keys}, and none of the ${sites.length} matches.`;
-    return { code: "fit-node-selector", problem, fix: "label a pool to match, or change the selector" };
+    const settable = selectedKeys(pod).some((key) => !ownLabel.test(key));
+    return {
+      code: "fit-node-selector",
+      problem,
+      fix: `${settable ? "label a pool to match, or " : ""}change the selector`,
+    };
   }
   const names = listed(taints.map(({ key, effect }) => `${key}:${effect}`));
   const problem = `${object.title} has no node: it does not tolerate ${names} on the ${plural(taints.length, "node")} that it could use.`;
@@ -48,7 +54,7 @@ function noResources(board: Board, group: Group, room: Room): Explanation {
   const [resource = "pods"] = resourceNames.filter((name) => requests[name] > 0).sort((a, b) => held(a) - held(b));
   const asked = resource === "pods" ? "" : ` with ${describeAmount(resource, requests[resource])} each`;
   const short = sites.filter((_, position) => group.role !== "daemon" || room.bySite[position] === 0);
-  const most = describeAmount(resource, Math.max(...short.map((site) => board.free(site)[resource])));
+  const most = describeAmount(resource, Math.max(0, ...short.map((site) => board.free(site)[resource])));
   const problem =
     `${object.title} needs ${plural(board.remaining(group), "pod")}${asked}, and there is room for ${room.pods} on ` +
     `its ${plural(sites.length, "node")}. Beside system pods and DaemonSets, a node that limits it has at most ${most} free.`;

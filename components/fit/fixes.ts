@@ -1,5 +1,6 @@
 // The smallest changes that end a refusal. Each is tried on the model before it is offered.
 import { listMachines, type MachineSpec } from "../model/machines";
+import { machinesPerSubnet, nodesInPodRange } from "../model/room";
 import type { Spec } from "../model/settings";
 import type { Workload } from "./input/workloads";
 import type { PlannedNode } from "./nodes";
@@ -75,8 +76,10 @@ export function smallestFixes(
   // Beyond a new node for every pod in every zone, more cannot help.
   const useful =
     zones.length * needed.reduce((pods, { role, replicas }) => pods + (role === "daemon" ? 0 : replicas), 0);
+  // The checks of the ranges would refuse more.
+  const spare = Math.min(nodesInPodRange(spec), zones.length * machinesPerSubnet(spec)) - plan.machines.length;
   const grow = Object.entries(spec.workers).flatMap(([name, pool]) => {
-    const more = least(Math.min(maxPoolCount - pool.count, useful), budget, (change) =>
+    const more = least(Math.min(maxPoolCount - pool.count, useful, spare), budget, (change) =>
       fitsWith({ workers: { ...spec.workers, [name]: { ...pool, count: pool.count + change } } }),
     );
     return more ? [{ more, fix: `raise workers.${name}.count to ${pool.count + more}` }] : [];

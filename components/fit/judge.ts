@@ -4,8 +4,10 @@ import { ebsCsiPath } from "../model/releases";
 import { removedApis } from "./api-versions";
 import { earlyClaims } from "./arrival";
 import { unservedBalancers } from "./balancers";
+import { customResources } from "./custom-resources";
 import { blockedDrains } from "./disruption-budgets";
 import type { Plan } from "./fixes";
+import { closedHostPorts } from "./host-network";
 import { type KubeObject, readObjects, type Release } from "./input/objects";
 import { asksForOtherResources } from "./input/requests";
 import { listWorkloads, type Workload } from "./input/workloads";
@@ -68,13 +70,15 @@ export function judge(plan: Plan, releases: Release[]): Finding[] {
     ...unenforcedPolicies(plan.spec, headers),
     ...placement(plan, workloads),
     ...partlyJudged(objects, workloads),
-    ...unboundClaims(objects, workloads),
+    ...unboundClaims(objects, workloads, headers),
     // The EBS driver's classes are there before any hook.
     ...earlyClaims(
       objects.filter(({ path }) => path !== ebsCsiPath),
       workloads,
     ),
-    ...unservedBalancers(objects, workloads, plan.machines),
+    ...unservedBalancers(objects, workloads, plan),
+    ...closedHostPorts(plan.spec, objects, workloads),
+    ...customResources(plan.spec, headers),
     ...blockedDaemonRollouts(workloads),
     ...blockedDrains(objects, workloads),
   ];

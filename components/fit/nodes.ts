@@ -25,6 +25,9 @@ export const architectureLabels = ["kubernetes.io/arch", "beta.kubernetes.io/arc
 // By the kubelet's default threshold of eviction.
 const usableDisk = 0.9;
 
+// A node's /24, less its first and last address and the bridge's.
+const podAddresses = 253;
+
 export const kernelPercent = 8;
 
 function planNode(machine: MachineSpec, sizeOf: SizeOf): PlannedNode {
@@ -36,7 +39,7 @@ function planNode(machine: MachineSpec, sizeOf: SizeOf): PlannedNode {
     cpu: size ? size.cpus * 1000 - reserved.cpuMillis : Infinity,
     memory: size ? Math.floor(size.memoryMib * memoryShare - kept) * mebibyte : Infinity,
     "ephemeral-storage": Math.floor(machine.diskGb * 1024 * usableDisk * diskShare) * mebibyte,
-    pods: maxPodsOf(machine),
+    pods: Math.min(maxPodsOf(machine), podAddresses),
   });
   const labels = new Map([
     [hostLabel, machine.slot],

@@ -59,7 +59,12 @@ function cloudController({ addons }: Spec): object[] {
 
 function ebsCsi(spec: Spec): object[] {
   const { name, annotations } = storageClass;
-  const gp3 = { apiVersion: "storage.k8s.io/v1", kind: "StorageClass", metadata: { name, annotations } };
+  const gp3 = {
+    apiVersion: "storage.k8s.io/v1",
+    kind: "StorageClass",
+    metadata: { name, annotations },
+    provisioner: "ebs.csi.aws.com",
+  };
   if (!isUsual(spec.addons.ebsCsiRelease)) return [gp3];
   const controller = {
     ...onControlPlanes,

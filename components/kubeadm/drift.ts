@@ -1,7 +1,9 @@
 // Turns drift in the live cluster into a change that Pulumi can see.
 import * as pulumi from "@pulumi/pulumi";
+import { announce } from "../announce";
 import { deadAdvice } from "../model/machine-names";
 import type { LookInput } from "../model/step-inputs";
+import { plural } from "../model/words";
 import type { Plan } from "../resolve/plan";
 import { look } from "./step";
 
@@ -14,17 +16,21 @@ export interface Repairs {
 
 /** One more than the record has while something is wrong, so that a healthy cluster shows no change before or after. */
 export function countRepairs(
-  { existed, record, spec: { networkPolicy } }: Plan,
+  { existed, record, spec: { networkPolicy, workers } }: Plan,
   api: pulumi.Output<Omit<LookInput, "networkPolicy">>,
   parent: pulumi.Resource,
 ): pulumi.Output<number> {
   const done = record?.repairs?.count ?? 0;
   if (!existed) return pulumi.output(done);
-  const input = api.apply((access) => ({ ...access, networkPolicy }));
+  const evicting = Object.fromEntries(
+    Object.entries(workers).map(([pool, { taints }]) => [pool, taints.filter(({ effect }) => effect === "NoExecute")]),
+  );
+  const input = api.apply((access) => ({ ...access, networkPolicy, evicting }));
   return look(input, { parent }).apply((drift) => {
     if (!drift)
       void pulumi.log.info("The cluster's API does not answer from here, so drift was not looked for.", parent);
-    const { mendable = [], dead = [] } = drift ?? {};
+    const { mendable = [], dead = [], evicted = [] } = drift ?? {};
+    if (evicted.length > 0) announce([`The new taints evict ${plural(evicted.length, "pod")}:`, ...evicted], parent);
     for (const name of dead) void pulumi.log.warn(`${name} is down. ${deadAdvice(name)}`, parent);
     if (mendable.length === 0) return done;
     void pulumi.log.warn([...mendable, "`pulumi up` mends this."].join("\n"), parent);

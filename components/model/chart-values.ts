@@ -15,7 +15,11 @@ export function flannelValues(spec: Spec): Values {
 export function argocdValues({ argocd }: Spec): Values {
   const knownHosts = argocd.rootApp?.knownHosts;
   const highlyAvailable = {
-    "redis-ha": { enabled: true },
+    // Its three proxies keep apart, so on three nodes a fourth would never start and the rollout never end.
+    "redis-ha": {
+      enabled: true,
+      haproxy: { deploymentStrategy: { rollingUpdate: { maxSurge: 0, maxUnavailable: 1 } } },
+    },
     controller: { replicas: 1 },
     server: { replicas: 2 },
     repoServer: { replicas: 2 },

@@ -1,4 +1,5 @@
 // Who may reach what. Everything else is closed.
+import { nodePortRange } from "./kubeadm/arguments";
 import { ownNodes } from "./machine-settings";
 import { hasBastion } from "./network-settings";
 import type { Spec } from "./settings";
@@ -33,8 +34,6 @@ const api: Service = { purpose: "api", protocol: "tcp", ports: [apiPort, apiPort
 const etcd: Service = { purpose: "etcd", protocol: "tcp", ports: [2379, 2380] };
 const eventsEtcd: Service = { purpose: "events-etcd", protocol: "tcp", ports: [2382, 2383] };
 const kubelet: Service = { purpose: "kubelet", protocol: "tcp", ports: [10250, 10250] };
-const tcpNodePorts: Service = { purpose: "tcp-node-ports", protocol: "tcp", ports: [30000, 32767] };
-const udpNodePorts: Service = { ...tcpNodePorts, purpose: "udp-node-ports", protocol: "udp" };
 
 /** By program. */
 export const metricsPorts = {
@@ -54,6 +53,11 @@ export function firewallRules(spec: Spec): Rule[] {
   const { backendPort } = tunnelOf(spec);
   // Its purpose is part of a resource's name, and so stays with any backend.
   const vxlan: Service = { purpose: "vxlan", protocol: "udp", ports: [backendPort, backendPort] };
+  const nodePorts = (["tcp", "udp"] as const).map((protocol): Service => ({
+    purpose: `${protocol}-node-ports`,
+    protocol,
+    ports: nodePortRange(spec),
+  }));
   const vpn = spec.network.access === "vpn";
   const publicApi: Group[] = vpn ? [] : ["public-api"];
   const balancers: Group[] = ["internal-api", ...publicApi];
@@ -72,7 +76,7 @@ export function firewallRules(spec: Spec): Rule[] {
     // A pod's packets for another node leave with its own node's address.
     ...allow("in", nodes, metrics(metricsPorts.node), nodes),
     ...allow("in", ["control-plane"], metrics(metricsPorts.controlPlane), nodes),
-    ...allow("in", nodes, [tcpNodePorts, udpNodePorts], peerCidrs),
+    ...allow("in", nodes, nodePorts, peerCidrs),
     ...allow("in", publicApi, [api], apiUsers),
     ...allow("in", ["internal-api"], [api], [...nodes, ...apiUsers, ...peerCidrs]),
     ...allow("out", balancers, [api], ["control-plane"]),

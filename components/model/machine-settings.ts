@@ -123,7 +123,7 @@ const pool = z.strictObject({
     })
     .optional()
     .describe(
-      "The preview refuses an edit that would replace the whole pool with more machines than this beside the old ones. " +
+      "The preview refuses an edit that replaces more of the pool's machines than this, since all run beside the old ones. " +
         "A share, such as `25%`, is rounded up. It changes nothing in the cluster.",
     ),
   kubernetesVersion: kubernetesVersion

@@ -44,6 +44,10 @@ export interface MachineSpec extends Slot {
 export const controlPlaneRole = "node-role.kubernetes.io/control-plane";
 export const noBalancersLabel = "node.kubernetes.io/exclude-from-external-load-balancers";
 
+// kubeadm takes a Node with the first for a control plane; the kubelet owns the others.
+export const ownLabel =
+  /^(node-role\.kubernetes\.io\/control-plane|kubernetes\.io\/(hostname|os|arch)|topology\.kubernetes\.io\/(zone|region)|node\.kubernetes\.io\/instance-type|kubeadm-aws\/slot)$/;
+
 /** The settings that control planes and pools of workers have in common, by their path. */
 export function listPools({ controlPlane, workers }: Spec): [string, Spec["controlPlane"] | Spec["workers"][string]][] {
   const pools = Object.entries(workers).map(([name, pool]): [string, typeof pool] => [`workers.${name}`, pool]);
@@ -95,12 +99,6 @@ function identityOf(slot: Slot, spec: Spec, zone: string, slotGeneration = 0): u
     ...(slot.spot ? ["spot"] : []),
     ...ownDisks(slot).map(({ holds, gb, iops, throughput }) => `${holds} ${gb} ${iops} ${throughput}`),
   ];
-}
-
-/** By pool, a digest that changes when all of its machines are replaced. */
-export function poolDigests(spec: Spec): Record<string, string> {
-  const firsts = listSlots(spec).filter(({ index }) => index === 0);
-  return Object.fromEntries(firsts.map((slot) => [slot.pool, digest(identityOf(slot, spec, ""))]));
 }
 
 export interface OwnDisk {

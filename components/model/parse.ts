@@ -1,10 +1,10 @@
-import { closest } from "fastest-levenshtein";
 import { z } from "zod";
 import { sealed } from "./fields";
 import { error, type Finding, unknown, warning } from "./findings";
 import { type Path, pathText, related } from "./paths";
 import { settingsSchema, type Spec } from "./settings";
-import { fromJson, tidy, unwrap } from "./tidy";
+import { didYouMean } from "./suggest";
+import { fromJson, maxDepth, tidy, unwrap } from "./tidy";
 
 export interface Parsed {
   /** Has the default in place of each invalid setting, so that the others can still be checked against each other. */
@@ -56,7 +56,7 @@ function explain(issue: z.core.$ZodIssue, settings: unknown): Finding[] {
       error(
         "unknown-setting",
         pathText([...issue.path, key]),
-        `There is no such setting. Did you mean "${closest(key, known)}"? The settings here are ${known.join(", ")}.`,
+        `There is no such setting. ${didYouMean(key, known)}The settings here are ${known.join(", ")}.`,
       ),
     );
   }
@@ -75,7 +75,7 @@ function causeOf(value: unknown, { code }: z.core.$ZodIssue): string {
   if (typeof value !== "string") return "";
   if (value.includes("\u00a0")) return "It has a no-break space, which YAML does not take for a space. ";
   const brokenJson = code === "invalid_type" && /^\s*[[{]/.test(value) && fromJson(value) === value;
-  return brokenJson ? "This is not valid JSON. " : "";
+  return brokenJson ? `This is not valid JSON, or is nested more than ${maxDepth} deep. ` : "";
 }
 
 function keysAt(schema: z.core.$ZodType, [first, ...rest]: Path): string[] {

@@ -26,17 +26,59 @@ export const controlPlaneArgs = z
   })
   .describe("Applied one node at a time. A node that does not work with them goes back, and `up` stops there.");
 
+const words = (what: string, item = z.string({ error: "Use text." })): z.ZodOptional<z.ZodArray<z.ZodString>> =>
+  z.array(item, { error: "Use a list." }).optional().describe(what);
+
+// The API server passes over a field that it does not know, and the rule then matches more than was meant.
+const auditRule = z.strictObject({
+  level: z
+    .enum(["None", "Metadata", "Request", "RequestResponse"], {
+      error: "Give the rule a level: None, Metadata, Request or RequestResponse.",
+    })
+    .describe("How much is logged of a request that has all of the following."),
+  users: words("One of these users."),
+  userGroups: words("A user of one of these groups."),
+  verbs: words(
+    "One of these verbs.",
+    text(/^[a-z]+$/, "Use a verb in lower case, such as get. Leave out verbs to match all."),
+  ),
+  resources: z
+    .array(
+      z.strictObject({
+        group: text(/^(\*|[a-z0-9.-]*)$/, 'Use an API group without its version, such as apps, or "" for the core one.')
+          .optional()
+          .describe("The API group."),
+        resources: words(
+          "Its resources, such as `pods/log`.",
+          text(/^[a-z0-9*/.-]+$/, "Use the plural in lower case, such as secrets."),
+        ),
+        resourceNames: words("Their names."),
+      }),
+      { error: "Use a list of { group, resources }." },
+    )
+    .optional()
+    .describe("One of these resources."),
+  namespaces: words("One of these namespaces."),
+  nonResourceURLs: words(
+    "One of these paths.",
+    text(/^(\/[^*]*\*?|\*)$/, "Use a path that starts with /, and has a * only at its end."),
+  ),
+  omitStages: z
+    .array(
+      z.enum(["RequestReceived", "ResponseStarted", "ResponseComplete", "Panic"], {
+        error: "Use RequestReceived, ResponseStarted, ResponseComplete or Panic.",
+      }),
+      { error: "Use a list." },
+    )
+    .optional()
+    .describe("Stages that are not logged."),
+  omitManagedFields: flag.optional().describe("Leaves managed fields out of logged objects."),
+});
+
 export const audit = z.strictObject({
   enabled: flag.default(false).describe("Logs requests in `/var/log/kubernetes/audit` on each control plane."),
   rules: z
-    .array(
-      z
-        .record(z.string(), z.unknown(), { error: "Use a map." })
-        .refine(({ level }) => ["None", "Metadata", "Request", "RequestResponse"].includes(String(level)), {
-          error: "Give the rule a level: None, Metadata, Request or RequestResponse.",
-        }),
-      { error: "Use a list of the rules of an audit Policy." },
-    )
+    .array(auditRule, { error: "Use a list of the rules of an audit Policy." })
     .default([])
     .describe("Audit Policy rules, which go before ours. Ours log metadata, but for health checks, leases and Events."),
 });

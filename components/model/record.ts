@@ -1,6 +1,6 @@
 // What a cluster remembers about itself, so that a preview can judge a change. No secrets go in.
 import { z } from "zod";
-import { poolDigests } from "./machines";
+import { readApplied } from "./applied";
 import type { Spec } from "./settings";
 import { tunnelOf } from "./tunnel";
 import { sides } from "./zones";
@@ -46,17 +46,26 @@ const recordSchema = z.object({
       version,
       /** By pool, `control-plane` among them. */
       counts: z.record(z.string(), z.number()),
-      /** `poolDigests`. */
-      hardware: z.record(z.string(), z.string()).optional(),
       defaultWorkers: z.boolean(),
       backups: z.boolean(),
     })
     .optional(),
+  /** `releasesDigest`, as of the last `up` that finished. */
+  releases: z.object({ version, digest: z.string() }).optional(),
   /** How many runs have mended the stack's own objects in the cluster. */
   repairs: z.object({ version, count: z.number() }).optional(),
 });
 
-export type ClusterRecord = z.output<typeof recordSchema>;
+export type RecordParts = z.output<typeof recordSchema>;
+
+export type ClusterRecord = RecordParts & {
+  /** The public settings of the last `up` that finished. */
+  applied?: Spec;
+};
+
+export function releasesRecord(digest: string): Required<ClusterRecord>["releases"] {
+  return { version: formatVersion, digest };
+}
 
 export function pkiRecord(caExpires: string): Required<ClusterRecord>["pki"] {
   return { version: formatVersion, caExpires };
@@ -95,7 +104,6 @@ export function recordOf(
     choices: {
       version: formatVersion,
       counts: countsOf(spec),
-      hardware: poolDigests(spec),
       defaultWorkers: spec.unwritten?.includes("workers") ?? false,
       backups: spec.backups.enabled,
     },
@@ -112,8 +120,9 @@ export function pendingRestore({ restore }: Spec, { restores }: ClusterRecord): 
 /** Reads the stored parts, by name. Undefined if one is damaged or in a later format. */
 export function parseRecord(parts: Record<string, string>): ClusterRecord | undefined {
   try {
-    const entries = Object.entries(parts).map(([name, json]) => [name, JSON.parse(json) as unknown]);
-    return recordSchema.parse(Object.fromEntries(entries));
+    const read = Object.fromEntries(Object.entries(parts).map(([name, json]) => [name, JSON.parse(json) as unknown]));
+    const applied = readApplied(read);
+    return { ...recordSchema.parse(read), ...(applied && { applied }) };
   } catch {
     return undefined;
   }

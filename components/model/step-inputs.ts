@@ -184,6 +184,8 @@ export interface LookInput {
   host: string;
   admin: Credentials;
   networkPolicy: boolean;
+  /** The NoExecute taints that the pools are to have. */
+  evicting?: Record<string, Taint[]>;
 }
 
 /** What `look` finds. */
@@ -192,6 +194,8 @@ export interface Drift {
   mendable: string[];
   /** The Nodes whose kubelets are silent. Only a person can decide to replace those. */
   dead: string[];
+  /** The pods that a taint will evict once it is set, as `NAMESPACE/NAME`. */
+  evicted?: string[];
 }
 
 /** Another stack's cluster. */

@@ -15,10 +15,19 @@ export function unwrap(schema: Schema): Schema {
   return wrapped ? unwrap(schema.unwrap()) : schema;
 }
 
+/** Much deeper, and whatever walks the settings would run out of stack. */
+export const maxDepth = 100;
+
+function isDeeper(value: unknown, levels: number): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return levels === 0 || Object.values(value).some((inner) => isDeeper(inner, levels - 1));
+}
+
 /** The map or list that `value` holds as JSON, or else `value`. */
 export function fromJson(value: unknown): unknown {
   try {
-    return typeof value === "string" && /^\s*[[{]/.test(value) ? JSON.parse(value) : value;
+    const read: unknown = typeof value === "string" && /^\s*[[{]/.test(value) ? JSON.parse(value) : value;
+    return read !== value && isDeeper(read, maxDepth) ? value : read;
   } catch {
     return value;
   }

@@ -6,10 +6,12 @@ import type { Rendered } from "../checks/charts/render";
 import { checkReleases } from "../checks/charts/verdict";
 import { checkHostedZone } from "../checks/dns";
 import { checkVpc, inVpc, type VpcFacts } from "../checks/existing-vpc";
+import { withoutEchoes } from "../checks/echoes";
 import { place } from "../checks/placement";
 import { checkCpuQuota } from "../checks/quotas";
 import { renamedCluster } from "../checks/removals";
 import { checkBundle, checkSnapshot } from "../checks/restore";
+import { configSecrets } from "../config";
 import { error, type Finding } from "../model/findings";
 import type { Size } from "../model/kubeadm/reserved";
 import { defaultPool } from "../model/machine-settings";
@@ -19,6 +21,8 @@ import { decodeBundle, type RecoveryBundle } from "../model/recovery-bundle";
 import type { Spec } from "../model/settings";
 import { peek } from "../peek";
 import { report } from "../report";
+import { asWarning, keepsCapacity } from "../review/capacity";
+import { appliedLayout, publicLayout } from "../review/preview";
 import type { StackIdentity } from "../stack-identity";
 import { describeVpc } from "./existing-vpc";
 import { readHostedZone } from "./hosted-zone";
@@ -26,7 +30,7 @@ import { newestImages, ownImageArchitectures } from "./images";
 import { currentAddresses, existingControlPlanes, hasPool, undeclaredInstances } from "./live-instances";
 import { readRecord, recordedClusters } from "./record";
 import { describeRegion } from "./region";
-import { renderCharts, valuesAreAtHand } from "./rendering";
+import { digestReleases, renderCharts, valuesAreAtHand } from "./rendering";
 import { describeSnapshot } from "./snapshot";
 
 export interface Plan {
@@ -55,6 +59,8 @@ export interface Plan {
   oldMembers?: string[];
   /** Rejects if the releases do not fit. It is pending only while a chart's value waits for a slow resource. */
   chartsJudged: Promise<void>;
+  /** Undefined while a chart's value has not arrived. */
+  releasesDigest?: string;
 }
 
 // Load balancers are named after the cluster. AWS allows them 32 characters, and no "internal-" at the start.
@@ -121,8 +127,16 @@ export async function makePlan(
     record.kubernetes ? [] : checkSiblings(name, stack, opts),
   ]);
   const { zones, machines, findings } = place(spec, record, region, architectures);
-  const judge = (rendered: Rendered): Finding[] =>
-    machines.length > 0 ? checkReleases(spec, machines, (type) => region.instanceTypes.get(type), rendered) : [];
+  const before = appliedLayout(record, configSecrets());
+  const judge = async (rendered: Rendered): Promise<Finding[]> => {
+    if (machines.length === 0) return [];
+    const verdict = checkReleases(spec, machines, (type) => region.instanceTypes.get(type), rendered);
+    const harmless =
+      before &&
+      keepsCapacity(before, publicLayout({ spec, zones, secrets: configSecrets() })) &&
+      (await peek(digestReleases(spec))) === record.releases?.digest;
+    return harmless && record.releases ? verdict.map(asWarning) : verdict;
+  };
   const ofAccount = [
     ...checkGroupNames(name, record),
     ...ofSiblings,
@@ -132,7 +146,13 @@ export async function makePlan(
     ...checkBundle(spec, record, recovered),
     ...checkSnapshot(spec, snapshot),
   ];
-  report([...findings, ...ofAccount, ...checkAuthority(record, new Date()), ...(charts ? judge(charts) : [])], spec);
+  const all = [
+    ...findings,
+    ...ofAccount,
+    ...checkAuthority(record, new Date()),
+    ...(charts ? await judge(charts) : []),
+  ];
+  report(withoutEchoes(all, spec), spec);
   return {
     clusterId,
     spec,
@@ -149,7 +169,10 @@ export async function makePlan(
     record,
     recovered,
     oldMembers: restore && members,
-    chartsJudged: charts ? Promise.resolve() : renderCharts(given).then((late) => report(judge(late), spec)),
+    chartsJudged: charts
+      ? Promise.resolve()
+      : renderCharts(given).then(async (late) => report(await judge(late), spec)),
+    releasesDigest: charts && (await peek(digestReleases(spec))),
   };
 }
 

@@ -1,5 +1,6 @@
 // Renders the cluster's releases for a preview or an update, where values may be outputs.
 import * as pulumi from "@pulumi/pulumi";
+import { releasesDigest } from "../checks/charts/digest";
 import { holdsSecret } from "../checks/charts/placeholders";
 import { type Hidden, type Rendered, renderReleases } from "../checks/charts/render";
 import type { Values } from "../model/chart-values";
@@ -37,6 +38,18 @@ export async function releasesWithSecrets(spec: Spec): Promise<ReleaseSpec[]> {
   const releases = listReleases(spec);
   const values = await Promise.all(releases.map(valuesOf));
   return releases.filter((_, i) => values[i] === "unknown" || holdsSecret(values[i]));
+}
+
+/** It has arrived once all values have. */
+export function digestReleases(spec: Spec): pulumi.Output<string> {
+  const releases = listReleases(spec);
+  const digest = pulumi.all(releases.map(({ values }) => pulumi.output(values))).apply((all) =>
+    releasesDigest(
+      releases.map((release, i) => ({ ...release, values: all[i] ?? {} })),
+      ".",
+    ),
+  );
+  return pulumi.unsecret(digest);
 }
 
 /** However long the resources take that the values come from. */

@@ -1,11 +1,10 @@
-// Keeps one comment on a pull request. The report comes from the pull request's own code, so it is only ever the
-// comment's text: which pull request gets it is decided by what GitHub says of the run.
+// Keeps a workflow's comment on a pull request. The report comes from the pull request's own code, so it is only ever
+// the comment's text: which pull request gets it is decided by what GitHub says of the run.
 import { existsSync, readFileSync } from "node:fs";
 import { z } from "zod";
 import { GitHub } from "./github";
 import { readText } from "./plan/files";
 
-const marker = "<!-- kubeadm-aws plan -->";
 const author = "github-actions[bot]";
 /** GitHub refuses a comment of over 65,536 characters. */
 const most = { characters: 60_000, kib: 4096 };
@@ -18,6 +17,7 @@ const job = z.object({
 });
 const event = z.object({
   workflow_run: z.object({
+    name: z.string().optional(),
     html_url: z.url(),
     head_sha: z.string(),
     head_branch: z.string(),
@@ -43,6 +43,7 @@ export async function comment(reportFile: string, env: NodeJS.ProcessEnv): Promi
     ({ head }) => head.sha === run.head_sha && head.repo?.id === run.head_repository.id,
   );
   const source = `From the code of this pull request at ${run.head_sha}, in [this run](${run.html_url}).`;
+  const marker = `<!-- kubeadm-aws ${run.name === "Preview" ? "preview" : "plan"} -->`;
   const body = [marker, source, readReport(reportFile)].join("\n\n");
   for (const { number } of pulls) {
     const remarks = await github.list(`issues/${number}/comments`, remark);

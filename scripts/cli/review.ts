@@ -4,8 +4,9 @@ import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSy
 import { tmpdir } from "node:os";
 import { join, relative } from "node:path";
 import { isDeepStrictEqual } from "node:util";
+import { plain } from "../../components/review/markdown";
 import { type Base, checkOutBase } from "./plan/base";
-import { asMarkdown, plain } from "./plan/markdown";
+import { asMarkdown } from "./plan/markdown";
 import { findProject, type Project, stackNameOf } from "./plan/project";
 import type { Review } from "./plan/review";
 

@@ -4,6 +4,7 @@ import { parseNodeName } from "../../components/model/machine-names";
 import type { Drift, LookInput } from "../../components/model/step-inputs";
 import type { Io } from "../remote/io";
 import { type Reader, readerOf } from "../remote/replies";
+import { evictedPods } from "./cluster/evictions";
 import { enforcerDrift } from "./cluster/network-policy";
 import { isDead, type KubeNode, marksDigest, noNode, outageOf } from "./cluster/nodes";
 import { ownObjectDrift } from "./cluster/own-objects";
@@ -79,12 +80,16 @@ function ledgerDamage(ledger: StoredLedger | undefined, nodes: KubeNode[]): stri
 }
 
 /** Prints the drift as JSON, or nothing if the API does not answer. */
-export async function look(io: Io, { host, admin, networkPolicy }: LookInput): Promise<string> {
+export async function look(io: Io, { host, admin, networkPolicy, evicting = {} }: LookInput): Promise<string> {
   const read = readerOf(io, { address: host, port: apiPort, credentials: admin });
   try {
-    return (await Promise.race([read("/version"), io.clock.pause(routeSeconds)]))
-      ? JSON.stringify(await findDrift(read, await observe(read), networkPolicy))
-      : "";
+    if (!(await Promise.race([read("/version"), io.clock.pause(routeSeconds)]))) return "";
+    const state = await observe(read);
+    const [drift, evicted] = await Promise.all([
+      findDrift(read, state, networkPolicy),
+      evictedPods(read, state, evicting),
+    ]);
+    return JSON.stringify({ ...drift, ...(evicted.length > 0 && { evicted }) } satisfies Drift);
   } catch {
     return "";
   }

@@ -3,11 +3,10 @@ import assert from "node:assert/strict";
 import { OPERATOR, OUTSIDER } from "../lab/network/addresses";
 import { aws, texts } from "./support/account";
 import { assertHealthy, assertProblems, cluster, snapshots, status } from "./support/cli";
-import { etcd } from "./support/etcd";
 import { assertSettled, create } from "./support/invariants";
 import { nodeIn } from "./support/machines";
 import { present } from "./support/present";
-import { eventually, get, kubectl, lab, moveTo, onNode } from "./support/run";
+import { eventually, get, lab, moveTo, onNode } from "./support/run";
 import { edit, inventory, resources, succeeds, up, upFails } from "./support/stack";
 import { step } from "./support/story";
 

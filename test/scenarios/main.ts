@@ -5,8 +5,9 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 
 const { values, positionals } = parseArgs({ options: { long: { type: "boolean" } }, allowPositionals: true });
-const usual = ["one", "three", "private", "released", "scheduler"];
+const usual = ["one", "three", "released", "scheduler"];
 const long = [
+  "private",
   "scaling",
   "vpn",
   "existing",
@@ -31,6 +32,7 @@ const long = [
   "contract",
   "health",
   "upkeep",
+  "preview",
 ];
 
 /** Lab settings, by scenario. AWS takes up to minutes to forward to a new target. */

@@ -33,8 +33,23 @@ step("an edit that touches no machine ends with the test too, which passes over 
   await kubectl("delete", "deployment", "filler", "--cascade=foreground");
 });
 
+const issuer = "controlPlane.extraArgs.apiServer.service-account-issuer";
+const dropIssuer = {
+  [issuer]: "https://other.example.com",
+  "checks.ignore": [{ code: "issuer-dropped", path: issuer }],
+};
+
+step("a new issuer locks out no pod, and cannot be dropped at once", async () => {
+  edit({ [issuer]: "https://issuer.example.com" });
+  assert.match(await up(), /issuer-changed/);
+  await kubectl("rollout", "restart", "--namespace=kube-system", "daemonset/kube-proxy");
+  await kubectl("rollout", "status", "--namespace=kube-system", "daemonset/kube-proxy");
+  const revert = edit({ [issuer]: undefined });
+  await upFails(/issuer-dropped/).finally(revert);
+});
+
 step("a kube-proxy that is locked out fails the up, and a revert mends it", async () => {
-  const revert = edit({ "controlPlane.extraArgs.apiServer.service-account-issuer": "https://issuer.example.com" });
+  const revert = edit(dropIssuer);
   const message = /but not a new Service: kube-proxy does not route it. Revert the last edit/;
   await upFails(message);
   await assertProblems(message);
@@ -43,7 +58,7 @@ step("a kube-proxy that is locked out fails the up, and a revert mends it", asyn
 });
 
 step("a change of issuer that is meant works once the pods are restarted", async () => {
-  edit({ "controlPlane.extraArgs.apiServer.service-account-issuer": "https://issuer.example.com" });
+  edit(dropIssuer);
   await upFails(/restart them with `kubectl rollout restart`/);
   await kubectl("rollout", "restart", "--namespace=kube-system", "daemonset/kube-proxy", "deployment/coredns");
   await kubectl("rollout", "restart", "--namespace=kube-flannel", "daemonset");

@@ -62,7 +62,8 @@ step("the preview of an edit needs no SSH and no API, and writes nothing", async
   const before = await state();
   // A label reruns a step, and a Helm value goes through the Kubernetes provider.
   edit({ "workers.general.labels": { tier: "web" }, "flannel.values": { note: "edited" } });
-  const output = await stepEnds(0, "preview", "preview");
+  const output = await stepEnds(0, "preview", "preview", { env: { RUNNER_TEMP: process.env.TMPDIR ?? "" } });
+  assert.match(output, /Update in place 1 worker .* to change labels[^]*labels.tier: \(not set\) => "web"/);
   assert.match(output, /~ command:local:Command: \(update\)/);
   assert.match(output, /~ kubernetes:helm\.sh\/v3:Release: \(update\)/);
   assert.ok((await state()) === before, "the state has changed");

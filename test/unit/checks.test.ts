@@ -35,13 +35,27 @@ describe("checks on the settings alone", () => {
     ],
     [
       "error health-check-tls controlPlane.extraArgs.apiServer.tls-min-version",
-      { controlPlane: { extraArgs: { apiServer: { "tls-min-version": "VersionTLS13" } } } },
-      { controlPlane: { extraArgs: { apiServer: { "tls-min-version": "VersionTLS12" } } } },
+      {
+        kubernetesVersion: "1.34.9",
+        controlPlane: { extraArgs: { apiServer: { "tls-min-version": "VersionTLS13" } } },
+      },
+      {
+        kubernetesVersion: "1.34.9",
+        controlPlane: { extraArgs: { apiServer: { "tls-min-version": "VersionTLS12" } } },
+      },
     ],
     [
       "error flannel-condition flannel.values.flannel.args",
-      { flannel: { values: { flannel: { args: ["--set-node-network-unavailable=false"] } } } },
-      { flannel: { values: { flannel: { args: ["--set-node-network-unavailable=true"] } } } },
+      {
+        flannel: {
+          values: { flannel: { args: ["--ip-masq", "--kube-subnet-mgr", "--set-node-network-unavailable=false"] } },
+        },
+      },
+      {
+        flannel: {
+          values: { flannel: { args: ["--ip-masq", "--kube-subnet-mgr", "--set-node-network-unavailable=true"] } },
+        },
+      },
     ],
     ["warning old-patch kubernetesVersion", { kubernetesVersion: "1.33.4" }, { kubernetesVersion: "1.37.0" }],
     [
@@ -239,14 +253,10 @@ describe("checks against the region", () => {
 });
 
 describe("limits", () => {
-  const small = { network: { vpcCidr: "10.0.0.0/22" } };
   const peers = (count: number) => ({
     network: { peerCidrs: Array.from({ length: count }, (_, i) => `172.16.${i}.0/24`) },
   });
   const cases: [string, object, string[]][] = [
-    ["a full subnet", { ...small, ...pool({ count: 100 }) }, ["error subnet-full network.vpcCidr"]],
-    ["no room to replace", { ...small, ...pool({ count: 30 }) }, ["warning subnet-tight network.vpcCidr"]],
-    ["room to replace", { ...small, ...pool({ count: 24 }) }, []],
     ["too many rules", peers(30), ["warning rule-quota adminCidrs"]],
     ["rules within the quota", peers(15), []],
     ["a reserved range", { network: { podCidr: "169.254.0.0/16" } }, ["error ranges-overlap network.podCidr"]],

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { describe, it } from "node:test";
 import fc from "fast-check";
 import { quantity } from "../../components/fit/input/fields";
-import { apart, codes, cpu, daemonSet, fitOf, object, port, spread, statefulSet } from "./support/fit";
+import { apart, codes, cpu, fitOf, object, port, spread, statefulSet } from "./support/fit";
 
 const claiming = (spec: object) => statefulSet("db", 1, {}, { volumeClaimTemplates: [{ spec }] });
 const storageClass = (isDefault: string) =>
@@ -26,7 +26,7 @@ describe("checks on single objects", () => {
     [
       "error no-storage-class",
       [object("v1", "PersistentVolumeClaim", "c", {})],
-      [object("example.com/v1", "PersistentVolumeClaim", "c", {})],
+      [object("v1", "PersistentVolumeClaim", "c", {}), storageClass("true")],
     ],
     [
       "error no-storage-class",
@@ -39,11 +39,7 @@ describe("checks on single objects", () => {
       [object("v1", "PersistentVolume", "v", {})],
     ],
     ["unknown fit-unknown-rule", [object("v1", "ResourceQuota", "q", {})], [object("v1", "ConfigMap", "q")]],
-    [
-      "error no-load-balancer",
-      [balancer()],
-      [balancer(), daemonSet("speaker", { containers: [{ image: "quay.io/metallb/speaker" }] })],
-    ],
+    ["error no-load-balancer", [balancer()], [balancer({ type: "ClusterIP" })]],
     [
       "unknown fit-unknown-rule",
       [balancer({ loadBalancerClass: "example.com/own" })],

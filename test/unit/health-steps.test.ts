@@ -95,7 +95,7 @@ describe("the system step", () => {
     const beat = c.world.named;
     c.world.named = (name) => beat.call(c.world, name === "theirs" ? c.machine("general-0").name : name);
     await c.up({ verifyKubelets: true });
-    assert.match(c.world.trace.join("\n"), /do not verify kubelets yet, because of theirs. .*join them again/);
+    assert.match(c.world.trace.join("\n"), /do not verify kubelets yet, because of theirs. .*Join them again/);
     assert.ok(!("kubelet-certificate-authority" in c.machine("control-plane-0").apiServer.configuration));
     c.store.delete("nodes", "theirs");
     c.world.terminate(foreign);

@@ -39,7 +39,10 @@ describe("mergeValues", () => {
 
 describe("Argo CD's values", () => {
   it("turn on Redis HA only with argocd.ha", () => {
-    assert.deepEqual(argocdValues(specOf({ argocd: { ha: true } }))["redis-ha"], { enabled: true });
+    assert.deepEqual(argocdValues(specOf({ argocd: { ha: true } }))["redis-ha"], {
+      enabled: true,
+      haproxy: { deploymentStrategy: { rollingUpdate: { maxSurge: 0, maxUnavailable: 1 } } },
+    });
     assert.equal(argocdValues(specOf())["redis-ha"], undefined);
   });
 

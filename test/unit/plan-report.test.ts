@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { describe, it } from "node:test";
 import fc from "fast-check";
-import { asMarkdown, plain } from "../../scripts/cli/plan/markdown";
+import { plain } from "../../components/review/markdown";
+import { asMarkdown } from "../../scripts/cli/plan/markdown";
 import { label, picture } from "../../scripts/cli/plan/mermaid";
 import { asText } from "../../scripts/cli/plan/text";
 import { planOf } from "./support/plan";

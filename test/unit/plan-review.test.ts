@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { describe, it } from "node:test";
 import { listMachines } from "../../components/model/machines";
-import { instanceTypes } from "../../scripts/cli/plan/instance-types";
+import { instanceTypes } from "../../components/review/instance-types";
 import { review } from "../../scripts/cli/plan/review";
 import { besidesQuota, planOf, stackOf, stackText } from "./support/plan";
 import { specOf, summary, zones } from "./support/settings";
@@ -111,11 +111,23 @@ describe("a plan's cost", () => {
   it("is unknown for a type or a region that has no price", () => {
     const { cost } = planOf(pool({ instanceType: "x9.huge" }));
     assert.deepEqual([cost.monthlyUsd, cost.items[0]?.monthlyUsd, cost.items[1]?.monthlyUsd], [null, 30.37, null]);
-    const abroad = planOf({ "aws:region": "eu-west-1" }).cost;
+    const abroad = planOf({ "aws:region": "us-gov-west-1" }).cost;
     assert.deepEqual(
       [abroad.monthlyUsd, abroad.items[0]?.monthlyUsd, abroad.reference?.monthlyUsd],
       [null, null, 155.86],
     );
+  });
+
+  it("has a region's own prices, and a range for Spot", () => {
+    const { cost } = planOf({
+      "aws:region": "eu-west-1",
+      workers: { general: { instanceType: "c7i.12xlarge", count: 1, spot: true } },
+    });
+    // AWS lists $2.29824 an hour and $0.088 a GB there.
+    assert.deepEqual([cost.items[1].monthlyUsd, cost.items[2].monthlyUsd], [1677.72, 7.04]);
+    const saved = (cost.monthlyUsd - cost.leastMonthlyUsd) / 1677.72;
+    assert.ok(saved > 0.3 && saved < 0.9, String(saved));
+    assert.equal(planOf({}).cost.leastMonthlyUsd, undefined);
   });
 
   it("rests on sizes and prices as AWS lists them", () => {

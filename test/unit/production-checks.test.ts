@@ -56,12 +56,12 @@ describe("checks on production settings", () => {
     [
       "error reserved-argument controlPlane.extraArgs.apiServer.etcd_prefix",
       { controlPlane: { extraArgs: { apiServer: { etcd_prefix: "/x" } } } },
-      { controlPlane: { extraArgs: { apiServer: { "etcd-compaction-interval": "1m" } } } },
+      { kubernetesVersion: "1.34.9", controlPlane: { extraArgs: { apiServer: { "etcd-compaction-interval": "1m" } } } },
     ],
     [
       "error reserved-argument workers.general.kubelet.extraArgs.node-ip",
       pool({ kubelet: { extraArgs: { "node-ip": "" } } }),
-      pool({ kubelet: { extraArgs: { v: 2 } } }),
+      { kubernetesVersion: "1.34.9", ...pool({ kubelet: { extraArgs: { v: 2 } } }) },
     ],
     ["error invalid-setting workers.general.kubelet.extraArgs.--v", pool({ kubelet: { extraArgs: { "--v": 2 } } }), {}],
     [
@@ -70,9 +70,9 @@ describe("checks on production settings", () => {
       pool({ kubelet: { reserved: { memoryMib: 2048 } } }),
     ],
     [
-      "error invalid-setting controlPlane.audit.rules[0]",
+      "error invalid-setting controlPlane.audit.rules[0].level",
       { controlPlane: { audit: { rules: [{ level: "All" }] } } },
-      { controlPlane: { audit: { rules: [{ level: "None" }] } } },
+      { controlPlane: { audit: { rules: [{ level: "Metadata" }] } } },
     ],
     ["error invalid-setting tags.name", { tags: { name: "x" } }, { tags: { "Cost centre": 7 } }],
   ];

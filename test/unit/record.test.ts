@@ -14,7 +14,7 @@ describe("the record", () => {
     const { choices, tunnel, ...first } = recordOf(specOf(), zones);
     assert.deepEqual(parseRecord(stored), first);
     const text = '{"version":1,"counts":{"control-plane":1,"general":2},"defaultWorkers":true,"backups":true}';
-    assert.deepEqual({ ...parseRecord({ choices: text }).choices, hardware: choices.hardware }, choices);
+    assert.deepEqual(parseRecord({ choices: text }).choices, choices);
     assert.deepEqual(parseRecord({ tunnel: '{"version":1,"backend":"vxlan","backendPort":8472,"vni":1,"mtu":0}' }), {
       tunnel,
     });

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { describe, it } from "node:test";
 import { strayKeys } from "../../components/model/config";
-import { misplacedSettings } from "../../components/stack-file";
+import { misreadSettings } from "../../components/stack-file";
 import { review } from "../../scripts/cli/plan/review";
 import { besidesQuota, folderOf, planOf, stackOf, stackText } from "./support/plan";
 import { summary } from "./support/settings";
@@ -41,7 +41,7 @@ describe("a setting that nothing reads", () => {
       "stacks/Pulumi.prod.yaml": Buffer.from("\ufeffencryptionsalt: x\r\nconfig: {}\r\nworkers: {}\r\n", "utf16le"),
       "stacks/Pulumi.dev.yaml": "controlPlane: {}\n",
     });
-    const found = misplacedSettings(join(root, "src"), "shop", "prod");
+    const found = misreadSettings(join(root, "src"), "shop", "prod");
     assert.deepEqual(summary(found), ["error unread-setting shop:tags", "error unread-setting workers"]);
   });
 });

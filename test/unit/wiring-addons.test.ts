@@ -21,6 +21,8 @@ describe("add-ons", () => {
     assert.deepEqual(waiting.map(({ name }) => name).sort(), [
       "cluster-backup-late",
       "cluster-first-backup",
+      "cluster-record-releases",
+      "cluster-record-settings-0",
       "cluster-record-tunnel",
       "cluster-root",
       "cluster-root-repository",

@@ -90,6 +90,9 @@ describe("a production cluster", () => {
   it("puts the user's arguments in place of ours, as often as they are given", () => {
     const { extraArgs } = parse(cluster.stdin("control-plane").clusterConfiguration).apiServer;
     const values = (wanted: string) => extraArgs.filter(({ name }) => name === wanted).map(({ value }) => value);
-    assert.deepEqual([values("audit-log-maxage"), values("service-account-issuer")], [["7"], ["a$$(b)", "c"]]);
+    assert.deepEqual(
+      [values("audit-log-maxage"), values("service-account-issuer")],
+      [["7"], ["a$$(b)", "c", "https://kubernetes.default.svc.cluster.local"]],
+    );
   });
 });

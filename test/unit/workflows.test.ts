@@ -22,7 +22,7 @@ describe("the workflows", () => {
 
   it("comment after plan, with the default branch's code, and keep the report out of it", () => {
     const using = (action: string) => comment.steps.find(({ uses }) => uses?.startsWith(`actions/${action}@`)).with;
-    assert.deepEqual(comment.on.workflow_run.workflows, [plan.name]);
+    assert.deepEqual(comment.on.workflow_run.workflows, [plan.name, preview.name]);
     assert.deepEqual(using("checkout"), { "persist-credentials": false });
     assert.match(using("download-artifact").path, /^\$\{\{ runner\.temp \}\}/);
   });

@@ -11,6 +11,9 @@ export class Unrendered extends Error {}
 /** The chart's own `kubeVersion` refuses the cluster. The message is its range, if that may be shown. */
 export class Incompatible extends Error {}
 
+/** The chart's own schema refuses the values. Its message is that of any failure. */
+export class Misconfigured extends Unrendered {}
+
 export interface HelmOptions {
   /** Where the paths of charts start. */
   folder: string;
@@ -34,7 +37,8 @@ function causeOf({ code, name }: ExecFileException, stderr: string, secret: bool
 function errorOf(failure: ExecFileException, stderr: string, secret: boolean): Error {
   const range = /^Error: chart requires kubeVersion: (.*) which is incompatible/m.exec(stderr)?.[1];
   if (range !== undefined) return new Incompatible(secret ? "" : range.slice(0, 100));
-  return new Unrendered(causeOf(failure, stderr, secret));
+  const Kind = stderr.includes("Error: values don't meet the specifications") ? Misconfigured : Unrendered;
+  return new Kind(causeOf(failure, stderr, secret));
 }
 
 export function helm(args: string[], { folder, deadline, secret = false }: HelmOptions, input = ""): Promise<string> {

@@ -7,7 +7,7 @@ import { listed } from "../../fit/explain";
 import type { Values } from "../../model/chart-values";
 import { error, type Finding, unknown } from "../../model/findings";
 import { type ReleaseSpec, sourceOf } from "../../model/releases";
-import { type HelmOptions, Incompatible, Unrendered } from "./helm";
+import { type HelmOptions, Incompatible, Misconfigured, Unrendered } from "./helm";
 import { holdsSecret, publicObjects, steadyObjects } from "./placeholders";
 import { askedForStale } from "./stale-apis";
 import { template } from "./template";
@@ -55,6 +55,11 @@ function doubt(path: string, what: string, cause: string): Finding {
   return unknown("chart-unrendered", path, `Whether ${what} fits is not known, because ${cause}`);
 }
 
+/** A schema may refuse a placeholder where it would take the secret. */
+function blamePlaceholder(cause: unknown): never {
+  throw cause instanceof Misconfigured ? new Unrendered(cause.message) : cause;
+}
+
 async function renderRelease(
   release: ReleaseSpec,
   options: RenderOptions,
@@ -67,7 +72,7 @@ async function renderRelease(
   const revealed = await options.reveal?.(release);
   const { objects, all } =
     !revealed && holdsSecret(values)
-      ? await steadyObjects(release, values, render)
+      ? await steadyObjects(release, values, render).catch(blamePlaceholder)
       : { objects: await render(revealed ?? values, revealed !== undefined), all: true };
   const stale = await askedForStale(release, objects, run);
   const versions = listed(stale.map(({ apiVersion }) => String(apiVersion)));
@@ -90,6 +95,10 @@ function failed(release: ReleaseSpec, { kubernetesVersion: version, folder }: Re
     return refused(
       error("chart-missing", path, `${chart} does not exist. Give the chart's path from the project's folder.`),
     );
+  }
+  if (cause instanceof Misconfigured) {
+    const message = `The chart's own schema refuses these values, so the install would fail. Correct them: ${cause.message}`;
+    return { releases: [], findings: [error("chart-values", `${path}.values`, message)], incomplete: [path] };
   }
   if (cause instanceof Unrendered)
     return { releases: [], findings: [doubt(path, "it", cause.message)], incomplete: [path] };

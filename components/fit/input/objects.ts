@@ -20,6 +20,7 @@ const limits = { maxSurge: maybe(countOrPercent), maxUnavailable: maybe(countOrP
 const strategy = section({ type: text, rollingUpdate: section(limits) });
 const replicated = z.object({ replicas: maybe(count), template: podTemplate });
 const job = z.object({ suspend: maybe(z.boolean()), parallelism: maybe(count), template: podTemplate });
+const servicePort = section({ port: maybe(count), targetPort: maybe(z.union([count, z.string()])), protocol: text });
 const claim = z.object({ metadata, spec: claimSpec });
 
 function kind<Kind extends string, Spec extends z.ZodType>(
@@ -38,10 +39,10 @@ const body = z.discriminatedUnion("kind", [
   kind("Job", job),
   kind("CronJob", z.object({ suspend: maybe(z.boolean()), jobTemplate: z.object({ spec: job }) })),
   kind("Pod", podSpec),
-  kind("Service", section({ type: text, loadBalancerClass: word })),
+  kind("Service", section({ type: text, loadBalancerClass: word, selector: labels, ports: list(servicePort) })),
   kind("PersistentVolumeClaim", claimSpec),
   kind("PersistentVolume", claimSpec),
-  kind("StorageClass", section({})),
+  kind("StorageClass", section({})).extend({ provisioner: text }),
   kind("LimitRange", section({})),
   kind("ResourceQuota", section({})),
   kind(
@@ -66,6 +67,8 @@ export interface Header {
   kind: string;
   /** Such as `StatefulSet consul-server`. */
   title: string;
+  /** Whether it shows that a program may make a StorageClass once it runs. */
+  makesClass: boolean;
 }
 
 /** An ordinary object comes "with" its release. The others are hooks. */
@@ -98,6 +101,22 @@ function unlist(raw: unknown): unknown[] {
   return kind === "List" && items ? items : [raw];
 }
 
+const configMap = z.object({ data: z.record(z.string(), z.unknown()) });
+const role = z.object({ rules: list(section({ resources: list(text), verbs: list(text) })) });
+
+/** A storage manager's class is in its configuration, or its role names the right to create one. */
+function makesClass(kind: string, raw: unknown): boolean {
+  const files = kind === "ConfigMap" ? Object.values(configMap.safeParse(raw).data?.data ?? {}) : [];
+  const rules = kind === "ClusterRole" ? (role.safeParse(raw).data?.rules ?? []) : [];
+  return (
+    files.some((file) => typeof file === "string" && /kind"?: *"?StorageClass/.test(file)) ||
+    rules.some(
+      ({ resources, verbs }) =>
+        resources.includes("storageclasses") && (verbs.includes("create") || verbs.includes("*")),
+    )
+  );
+}
+
 function malformed(path: string, title: string, { issues }: z.ZodError): Finding {
   const faults = issues.slice(0, 3).map((issue) => {
     const field = z.core.toDotPath(issue.path).slice(0, 200);
@@ -121,7 +140,7 @@ export function readObjects(releases: Release[]): Contents {
         continue;
       }
       const title = `${head.data.kind} ${named.safeParse(raw).data?.metadata.name ?? `(object ${index + 1})`}`;
-      headers.push({ ...head.data, path, title });
+      headers.push({ ...head.data, path, title, makesClass: makesClass(head.data.kind, raw) });
       if (!knownKinds.has(head.data.kind) || !builtIn.test(head.data.apiVersion)) continue;
       const parsed = body.safeParse(raw);
       if (!parsed.success) {

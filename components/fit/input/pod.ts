@@ -12,7 +12,7 @@ const container = z.object({
   image: text,
   restartPolicy: text,
   resources,
-  ports: list(z.object({ containerPort: port, hostPort: port, hostIP: word, protocol: word })),
+  ports: list(z.object({ name: text, containerPort: port, hostPort: port, hostIP: word, protocol: word })),
 });
 
 const podTerm = z.object({
@@ -43,7 +43,12 @@ const spread = z.object({
   nodeTaintsPolicy: policy,
 });
 
-export const claimSpec = section({ storageClassName: maybe(word), volumeName: word });
+export const claimSpec = section({
+  storageClassName: maybe(word),
+  volumeName: word,
+  accessModes: list(text),
+  volumeMode: text,
+});
 
 export const podSpec = z.object({
   containers: z.array(container).min(1),

@@ -4,6 +4,7 @@ import { apiPort } from "../firewall";
 import { healthPath, shutdownGraceSeconds } from "../health";
 import type { ExtraArgs } from "../program-settings";
 import type { Spec } from "../settings";
+import { mergedArguments } from "./arguments";
 import { auditOf } from "./audit";
 import { dnsSpread } from "./coredns";
 import { hasOwnCertificate } from "./kubelet";
@@ -50,7 +51,9 @@ export function clusterConfiguration(
   const encryptionFolder = posix.dirname(encryptionFile);
   const events = { "etcd-servers-overrides": `/events#https://127.0.0.1:${eventsPorts.client}` };
   const lifetime = `${lifetimeMinutes(spec)}m`;
-  const { apiServer, controllerManager, scheduler } = spec.controlPlane.extraArgs;
+  const [apiServer, controllerManager, scheduler] = (["apiServer", "controllerManager", "scheduler"] as const).map(
+    (program) => mergedArguments(spec, program),
+  );
   const audit = auditOf(spec);
   return toYaml({
     apiVersion: kubeadmApi,

@@ -5,7 +5,7 @@ import type { Values } from "../../../components/model/chart-values";
 import { unknown } from "../../../components/model/findings";
 import { wasRead } from "../../../components/model/parse";
 import { listReleases, type ReleaseSpec } from "../../../components/model/releases";
-import { decidesMachines } from "./changes";
+import { decidesMachines } from "../../../components/review/changes";
 import type { StackFile } from "./stack-file";
 
 /** Undefined if there are no nodes to judge them against. Paths of charts start at `folder`. */

@@ -3,13 +3,14 @@ import { readdirSync, statSync } from "node:fs";
 import { join, relative } from "node:path";
 import type { Scalar } from "yaml";
 import { oldBooleans } from "../../../components/checks/charts/booleans";
+import { withoutSchemas } from "../../../components/checks/charts/manifest";
 import type { Release } from "../../../components/fit";
 import { type Finding, unknown } from "../../../components/model/findings";
 import { isMap } from "../../../components/model/tidy";
 import { reading, readText, Unreadable } from "./files";
 import { parseYaml, yamlLimits } from "./yaml";
 
-const manifestLimits = { entries: 10_000, kib: 8192, objects: 10_000 };
+const manifestLimits = { entries: 10_000, kib: 8192, kibWithSchemas: 131_072, objects: 10_000 };
 
 export interface Manifests {
   releases: Release[];
@@ -29,11 +30,14 @@ export function readManifests(folder: string): Manifests {
 
   const files = listFiles(folder, skip, (count) => limit(count, manifestLimits.entries, "files and folders"));
   const bytes = files.reduce((sum, file) => sum + reading(file, () => statSync(file).size), 0);
-  limit(bytes / 1024, manifestLimits.kib, "KiB of YAML and JSON");
+  limit(bytes / 1024, manifestLimits.kibWithSchemas, "KiB of YAML and JSON");
+  const texts = new Map(files.map((file) => [file, withoutSchemas(readText(file, manifestLimits.kibWithSchemas))]));
+  const kept = [...texts.values()].reduce((sum, { length }) => sum + length, 0);
+  limit(kept / 1024, manifestLimits.kib, "KiB of YAML and JSON, apart from the schemas of custom resources");
   let count = 0;
   const budget = { ...yamlLimits };
-  const releases = files.flatMap((file) => {
-    const objects = objectsOf(parseYaml(file, readText(file, manifestLimits.kib), { budget, reread: readAsKubectl }));
+  const releases = [...texts].flatMap(([file, text]) => {
+    const objects = objectsOf(parseYaml(file, text, { budget, reread: readAsKubectl }));
     limit((count += objects.length), manifestLimits.objects, "objects");
     if (objects.some(isApplication))
       skip(file, "What its Argo CD Applications deploy is not fetched, and so not judged.");

@@ -1,10 +1,7 @@
-import { printable } from "../../../components/model/findings";
+import { most, plain } from "../../../components/review/markdown";
 import { picture } from "./mermaid";
 import { reportOf } from "./report";
 import type { Review } from "./review";
-
-// GitHub refuses a comment of over 65,536 characters.
-const most = { rows: 40, characters: 500 };
 
 /** The report for a comment on a pull request. */
 export function asMarkdown(title: string, review: Review): string {
@@ -28,14 +25,6 @@ export function asMarkdown(title: string, review: Review): string {
   ]
     .filter(Boolean)
     .join("\n\n");
-}
-
-/** Text that is no markup, link, formula or emoji, and that mentions no person or issue. */
-export function plain(text: string): string {
-  const line = printable(text.length > most.characters ? `${text.slice(0, most.characters)}…` : text);
-  const escaped = line.replace(/[\\`*_[\]<>|~&$#]|:(?=\S)|(?<=www)\./gi, "\\$&");
-  // GitHub finds mentions and emoji after it has undone the escapes, so these take a word joiner.
-  return escaped.replace(/[@#]|:(?=[\w\\+-]+:)/g, "$&&#8288;");
 }
 
 function shortened(rows: string[][]): string[][] {

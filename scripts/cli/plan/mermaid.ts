@@ -1,5 +1,5 @@
-import type { MachineChange } from "./changes";
-import { groupBy } from "./report";
+import type { MachineChange } from "../../../components/review/changes";
+import { groupBy } from "../../../components/review/machine-words";
 
 const maxBoxes = 60;
 

@@ -5,7 +5,7 @@ import { type Parsed, parseSettings, wasRead } from "../../../components/model/p
 import { type ClusterRecord, recordOf } from "../../../components/model/record";
 import type { Spec } from "../../../components/model/settings";
 import { zoneCount } from "../../../components/model/zones";
-import { decidesMachines, type Layout } from "./changes";
+import { decidesMachines, type Layout } from "../../../components/review/changes";
 import { placeOffline } from "./region";
 import type { StackFile } from "./stack-file";
 
@@ -45,7 +45,10 @@ export function readPrevious(file: StackFile, next: Spec, region: string, nextRe
   const { zones, machines } = placeOffline(spec, file.region ?? region, {});
   return {
     layout: decidesMachines(parsed) ? { spec, zones, machines } : undefined,
-    record: { ...recordOf(spec, moved ? [] : zones), ...(!decidesMachines(parsed) && { choices: undefined }) },
+    record: {
+      ...recordOf(spec, moved ? [] : zones),
+      ...(decidesMachines(parsed) ? { applied: spec } : { choices: undefined }),
+    },
     findings,
   };
 }

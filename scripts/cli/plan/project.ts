@@ -4,9 +4,10 @@ import { dirname, join, relative, resolve } from "node:path";
 import { outsideConfig } from "../../../components/model/config";
 import type { Finding } from "../../../components/model/findings";
 import { upwards } from "../../../components/model/folders";
+import { rewrittenText } from "../../../components/model/rewritten-text";
 import { isMap } from "../../../components/model/tidy";
-import { reading, Unreadable } from "./files";
-import { readPulumiYaml } from "./pulumi-yaml";
+import { reading, readText, Unreadable } from "./files";
+import { maxStackKib, readPulumiYaml } from "./pulumi-yaml";
 
 export interface Project {
   name: string;
@@ -45,7 +46,10 @@ export function findProject(...folders: string[]): Project {
     root: dirname(file),
     folder: relative(".", folder) || ".",
     defaults: Object.fromEntries(defaults),
-    findings: outsideConfig(file, Object.keys(document), name),
+    findings: [
+      ...outsideConfig(file, Object.keys(document), name),
+      ...rewrittenText(readText(file, maxStackKib), name),
+    ],
   };
 }
 

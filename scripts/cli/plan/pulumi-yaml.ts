@@ -5,7 +5,8 @@ import { isMap } from "../../../components/model/tidy";
 import { readText, Unreadable } from "./files";
 import { parseYaml, yamlLimits } from "./yaml";
 
-const limits = { kib: 256, values: 100_000 };
+export const maxStackKib = 256;
+const maxValues = 100_000;
 
 export function readPulumiYaml(file: string, findings: Finding[]): Record<string, unknown> {
   const misread = (message: string): number => findings.push(warning("misread-value", file, message));
@@ -13,8 +14,8 @@ export function readPulumiYaml(file: string, findings: Finding[]): Record<string
     const surprise = readAsGo(scalar);
     if (surprise) misread(`Pulumi reads a value on line ${line} as ${surprise}`);
   };
-  const budget = { ...yamlLimits, values: limits.values };
-  const [first = {}, ...rest] = parseYaml(file, readText(file, limits.kib), { reread, budget });
+  const budget = { ...yamlLimits, values: maxValues };
+  const [first = {}, ...rest] = parseYaml(file, readText(file, maxStackKib), { reread, budget });
   if (rest.length > 0) misread('Pulumi reads nothing after the first document. Remove the "---" that ends it.');
   if (!isMap(first)) throw new Unreadable(file, 'It is not a map of settings. Put them under "config:".');
   return first;

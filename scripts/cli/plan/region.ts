@@ -1,5 +1,4 @@
 // What AWS would tell a preview, as far as it can be known or assumed without asking.
-import { closest } from "fastest-levenshtein";
 import { place, type Placement } from "../../../components/checks/placement";
 import { checkCpuQuota } from "../../../components/checks/quotas";
 import { chosenZones, type RegionFacts } from "../../../components/checks/region";
@@ -7,8 +6,9 @@ import { type Finding, unknown } from "../../../components/model/findings";
 import { listKinds } from "../../../components/model/machines";
 import type { ClusterRecord } from "../../../components/model/record";
 import type { Spec } from "../../../components/model/settings";
-import type { Layout } from "./changes";
-import { instanceTypes } from "./instance-types";
+import { didYouMean } from "../../../components/model/suggest";
+import type { Layout } from "../../../components/review/changes";
+import { instanceTypes } from "../../../components/review/instance-types";
 
 /** The preview's own checks. What they find on the strength of an assumption is unknown, not an error. */
 export function placeOffline(spec: Spec, region: string, record: ClusterRecord): Placement {
@@ -55,7 +55,6 @@ function assumedRegion(spec: Spec, name: string): RegionFacts {
 }
 
 function unlisted(path: string, type: string): Finding {
-  const nearest = closest(type, [...instanceTypes.keys()]);
-  const lacks = `The size and price of ${type} are not listed here; the nearest name is ${nearest}.`;
-  return unknown("unlisted-instance-type", path, `${lacks} \`pulumi preview\` asks AWS whether it exists.`);
+  const lacks = `The size and price of ${type} are not listed here. ${didYouMean(type, [...instanceTypes.keys()])}`;
+  return unknown("unlisted-instance-type", path, `${lacks}\`pulumi preview\` asks AWS whether it exists.`);
 }

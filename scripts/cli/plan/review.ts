@@ -1,13 +1,18 @@
 // From stack files to everything that the report says.
 import { checkSettings } from "../../../components/checks";
+import { holdsSecret } from "../../../components/checks/charts/placeholders";
 import type { Rendered } from "../../../components/checks/charts/render";
 import { checkReleases } from "../../../components/checks/charts/verdict";
+import { releasesDigest } from "../../../components/checks/charts/digest";
+import { withoutEchoes } from "../../../components/checks/echoes";
 import { withoutIgnored } from "../../../components/checks/ignore";
 import { type Finding, unknown } from "../../../components/model/findings";
 import { parseSettings, wasRead } from "../../../components/model/parse";
-import { changesOf, decidesMachines, type Layout, type MachineChange } from "./changes";
-import { type Cost, costOf } from "./cost";
-import { instanceTypes, priceList } from "./instance-types";
+import { listReleases } from "../../../components/model/releases";
+import { asWarning, keepsCapacity } from "../../../components/review/capacity";
+import { changesOf, decidesMachines, type Layout, type MachineChange } from "../../../components/review/changes";
+import { type Cost, costOf } from "../../../components/review/cost";
+import { instanceTypes, priceList } from "../../../components/review/instance-types";
 import type { Manifests } from "./manifests";
 import { readPrevious } from "./previous";
 import { cpuQuotaOffline, placeOffline } from "./region";
@@ -45,7 +50,12 @@ export function onlyFindings(findings: Finding[]): Review {
 export function review({ stack, previous: given, manifests, charts, today }: Inputs): Review {
   const parsed = checkSettings(stack.settings, today);
   const { spec } = parsed;
-  const findings = [...stack.findings, ...parsed.findings];
+  const imported = ({ code, path }: Finding): boolean =>
+    stack.imports &&
+    code === "invalid-setting" &&
+    ["kubernetesVersion", "adminCidrs"].includes(path) &&
+    !(path in stack.settings);
+  const findings = [...stack.findings, ...parsed.findings.filter((finding) => !imported(finding))];
   // The machines would be those of the defaults.
   if (!spec || findings.some(({ code }) => code === "unread-setting")) return onlyFindings(findings);
 
@@ -57,12 +67,20 @@ export function review({ stack, previous: given, manifests, charts, today }: Inp
   const zonesRead = stack.region !== undefined && wasRead(parsed, "network.zones");
   const sound = ({ code, path }: Finding): boolean => wasRead(parsed, path) && (zonesRead || !ofZones.has(code));
   const decided = decidesMachines(parsed);
-  const workloads = judgeWorkloads(decided ? after : undefined, charts, manifests);
+  const harmless =
+    previous &&
+    before?.layout &&
+    keepsCapacity(before.layout, after) &&
+    sameReleases([before.layout, previous], [after, stack]);
+  // There is no earlier folder to compare the manifests with.
+  const workloads = judgeWorkloads(decided ? after : undefined, charts, manifests).map((finding) =>
+    harmless && !manifests ? asWarning(finding) : finding,
+  );
   const quota = !previous && decided ? cpuQuotaOffline(after, region) : [];
   const ofChange = before ? [...before.findings, ...removedReleases(parseSettings(previous.settings), parsed)] : [];
   const all = [...findings, ...after.findings.filter(sound), ...quota, ...ofChange, ...workloads];
 
-  const result = onlyFindings(withoutIgnored(all, spec));
+  const result = onlyFindings(withoutIgnored(withoutEchoes(all, spec), spec));
   if (!decided) return result;
   const cost = (layout: Layout | undefined, where: string | undefined): Cost =>
     layout ? costOf(layout, where) : unknownCost;
@@ -73,6 +91,12 @@ export function review({ stack, previous: given, manifests, charts, today }: Inp
     ...(previous && { previousCost: cost(before?.layout, previous.region) }),
     zonesAssumed: typeof spec.network.zones === "number",
   };
+}
+
+/** An encrypted value may have changed. */
+function sameReleases(...sides: [Layout, StackFile][]): boolean {
+  const digests = sides.map(([{ spec }, { root }]) => releasesDigest(listReleases(spec), root));
+  return new Set(digests).size === 1 && !sides.some(([{ spec }]) => holdsSecret(listReleases(spec)));
 }
 
 function judgeWorkloads(layout: Layout | undefined, charts?: Rendered, manifests?: Manifests): Finding[] {

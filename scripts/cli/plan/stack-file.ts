@@ -2,15 +2,20 @@
 import { type Config, outsideConfig, ownSettings, strayKeys } from "../../../components/model/config";
 import { regionForm, sealed } from "../../../components/model/fields";
 import { error, type Finding, unknown } from "../../../components/model/findings";
+import { rewrittenText } from "../../../components/model/rewritten-text";
 import { isMap } from "../../../components/model/tidy";
-import { Unreadable } from "./files";
+import { readText, Unreadable } from "./files";
 import { plainSecrets } from "./plain-secrets";
 import type { Project } from "./project";
-import { readPulumiYaml } from "./pulumi-yaml";
+import { maxStackKib, readPulumiYaml } from "./pulumi-yaml";
 
 export interface StackFile {
   /** Whether it describes no cluster, as before a stack's first commit. */
   empty: boolean;
+  /** Where the paths of its charts start. */
+  root: string;
+  /** Whether it imports a Pulumi ESC environment, which may give any setting that it lacks. */
+  imports: boolean;
   region?: string;
   settings: Record<string, unknown>;
   findings: Finding[];
@@ -23,18 +28,26 @@ export function readStackFile(file: string, project: Project): StackFile {
   const qualified = (map: object): Config => qualify(file, map, project.name);
   if (!isMap(written)) throw new Unreadable(file, '"config:" must hold a map of settings.');
   findings.push(...outsideConfig(file, Object.keys(document), project.name), ...(project.findings ?? []));
-  if (document.environment) {
+  const imports = Boolean(document.environment);
+  if (imports) {
     const message = "Settings from Pulumi ESC are not read here. Only `pulumi preview` sees them.";
     findings.push(unknown("environment-unread", "environment", message));
   }
   const config = { ...qualified(project.defaults), ...qualified(written) };
   findings.push(...strayKeys(config, project.name));
-  const region = regionOf(config["aws:region"], findings);
+  const region = imports && !("aws:region" in config) ? undefined : regionOf(config["aws:region"], findings);
   const settings = ownSettings(config, project.name);
-  findings.push(...plainSecrets(settings));
+  findings.push(...plainSecrets(settings), ...rewrittenText(readText(file, maxStackKib), project.name));
   // A stack may have all of its settings in Pulumi.yaml.
   const shared = Object.keys(document).length > 0 && "kubernetesVersion" in settings;
-  return { empty: Object.keys(written).length === 0 && !shared, region, settings, findings };
+  return {
+    empty: Object.keys(written).length === 0 && !shared,
+    root: project.root,
+    imports,
+    region,
+    settings,
+    findings,
+  };
 }
 
 /** A key with no namespace is in the project's. `NAMESPACE:config:NAME` is an old form. */

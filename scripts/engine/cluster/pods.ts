@@ -3,8 +3,17 @@ import type { WantedNode } from "../../../components/model/step-inputs";
 import { type Kubernetes, type Metadata, systemPath } from "../../remote/kubernetes";
 import { complaint } from "../../remote/replies";
 
+export interface Toleration {
+  key?: string;
+  operator?: string;
+  value?: string;
+  effect?: string;
+  tolerationSeconds?: number;
+}
+
 export interface PodSpec {
   nodeName?: string;
+  tolerations?: Toleration[];
   containers?: { image: string }[];
   volumes?: { persistentVolumeClaim?: { claimName: string } }[];
 }

@@ -4,6 +4,7 @@ import pLimit from "p-limit";
 import { parseDocument } from "yaml";
 import { proxyMetricsAddress } from "../../../components/model/kubeadm/cluster-configuration";
 import { dnsSpread } from "../../../components/model/kubeadm/coredns";
+import { parseNodeName } from "../../../components/model/machine-names";
 import type { SystemInput } from "../../../components/model/step-inputs";
 import type { Io } from "../../remote/io";
 import { type Kubernetes, type Metadata, systemPath } from "../../remote/kubernetes";
@@ -106,8 +107,13 @@ function actionsOn(cluster: ClusterConnection, input: SystemInput): Record<Syste
     async "verify-kubelets"() {
       const waiting = await unverifiable(cluster);
       if (waiting.length === 0) return convergeControlPlane(cluster.io, input, true);
-      const fix = "If the stack did not make them, join them again. A later `up` that changes anything looks again.";
-      say(`The API servers do not verify kubelets yet, because of ${waiting.join(", ")}. ${fix}`);
+      const why = `The API servers do not verify kubelets yet, because of ${waiting.join(", ")}.`;
+      // Had the step succeeded, no plain `up` would come back to this.
+      if (waiting.some((name) => parseNodeName(name)))
+        throw new Error(
+          `${why} Run \`pulumi up\` again. If that fails too, raise the generation of the machine's slot.`,
+        );
+      say(`${why} Join them again, and the next \`up\` that changes anything looks again.`);
     },
   };
 }

@@ -17,6 +17,7 @@ export const ReleaseInputs = z.object({
   timeout: z.number().optional(),
   waitForJobs: z.boolean().optional(),
   maxHistory: z.number().optional(),
+  description: z.string().optional(),
   atomic: z.boolean().optional(),
   cleanupOnFail: z.boolean().optional(),
   /** A constant that the SDK adds. */
@@ -55,6 +56,7 @@ export function deployArgs(verb: "install" | "upgrade", release: Release): strin
     release.name,
     ...chartArgs(release),
     ...waitArgs(release),
+    ...flags({ description: release.description }),
     ...flags({ "wait-for-jobs": release.waitForJobs, atomic: release.atomic, "skip-crds": release.skipCrds }),
     ...(verb === "install"
       ? flags({ "create-namespace": release.createNamespace })

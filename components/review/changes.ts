@@ -1,8 +1,10 @@
 // What `pulumi up` would do to each slot.
 import { isDeepStrictEqual } from "node:util";
-import { imageName, type MachineSpec, ownDisks, type Role } from "../../../components/model/machines";
-import { type Parsed, wasRead } from "../../../components/model/parse";
-import type { Spec } from "../../../components/model/settings";
+import type { Taint } from "../model/fields";
+import { hasOwnCertificate } from "../model/kubeadm/kubelet";
+import { imageName, listPools, type MachineSpec, ownDisks, type Role } from "../model/machines";
+import { type Parsed, wasRead } from "../model/parse";
+import type { Spec } from "../model/settings";
 
 export interface Layout {
   spec: Spec;
@@ -22,6 +24,8 @@ export interface MachineChange {
   reasons: string[];
   /** Whether an update restarts its API server. */
   restart: boolean;
+  /** The NoExecute taints that an update adds. */
+  evicting?: string[];
 }
 
 const deciding = [
@@ -47,20 +51,29 @@ export function changesOf(before: Layout | undefined, after: Layout): MachineCha
   const changed = after.machines.map((machine) => {
     const was = old.get(machine.slot);
     if (!before || !was) return entry(machine, "create");
-    if (was.name !== machine.name) {
-      const [from, to] = [hardware(was, before), hardware(machine, after)];
-      const reasons = differing(from, to).map((key) => `${key} from ${from[key]} to ${to[key]}`);
-      return entry(machine, "replace", reasons);
-    }
     const reasons = differing(inPlace(was, before), inPlace(machine, after));
     const { restore } = after.spec;
     if (machine.role === "control-plane" && restore && restore.id !== before.spec.restore?.id) reasons.push(restored);
+    if (was.name !== machine.name) {
+      const [from, to] = [hardware(was, before), hardware(machine, after)];
+      const causes = differing(from, to).map((key) => `${key} from ${from[key]} to ${to[key]}`);
+      // These lose data, whichever machine has it.
+      return entry(machine, "replace", [
+        ...causes,
+        ...reasons.filter((reason) => reason === restored || reason === events),
+      ]);
+    }
     const restart = machine.role === "control-plane" && reasons.some((reason) => restarting.includes(reason));
-    return { ...entry(machine, reasons.length > 0 ? "update" : "keep", reasons), restart };
+    const had = was.taints.map(taintText);
+    const evicting = machine.taints.map(taintText).filter((one) => one.endsWith(":NoExecute") && !had.includes(one));
+    const update = entry(machine, reasons.length > 0 ? "update" : "keep", reasons);
+    return { ...update, restart, ...(evicting.length > 0 && { evicting }) };
   });
   const removed = [...old.values()].filter(({ slot }) => !wanted.has(slot));
   return [...changed, ...removed.map((machine) => entry(machine, "remove"))];
 }
+
+const taintText = ({ key, value, effect }: Taint): string => `${key}${value ? `=${value}` : ""}:${effect}`;
 
 function entry(machine: MachineSpec, change: MachineChange["change"], reasons: string[] = []): MachineChange {
   const { name, slot, role, pool, instanceType, zone } = machine;
@@ -93,11 +106,12 @@ function hardware(machine: MachineSpec, { spec }: Layout): Record<string, string
 export const events = "where Events are stored";
 export const address = "the advertised address";
 const version = "the Kubernetes version";
-const restored = "the restored snapshot";
+export const restored = "the restored snapshot";
 const serverArguments = "the API server's arguments";
 const lifetime = "the certificates' lifetime";
 const quota = "etcd's quota";
-const restarting = [quota, events, address, version, restored, serverArguments, lifetime];
+const byHand = "what was changed by hand";
+const restarting = [byHand, quota, events, address, version, restored, serverArguments, lifetime];
 
 function inPlace(
   { role, pool, labels, taints, kubelet, ecrPulls }: MachineSpec,
@@ -105,10 +119,10 @@ function inPlace(
 ): Record<string, unknown> {
   const node = {
     labels,
-    taints: new Set(taints.map(({ key, value = "", effect }) => `${key}=${value}:${effect}`)),
+    taints: new Set(taints.map(taintText)),
     "the second interface": spec.network.secondaryInterface,
     [address]: spec.network.advertiseOn,
-    "changes made by hand": spec.converge,
+    [byHand]: spec.converge,
     "the kubelet's settings": [kubelet, ecrPulls],
     "the enforcing of NetworkPolicies": spec.networkPolicy,
   };
@@ -120,7 +134,12 @@ function inPlace(
     // Each zone's Elastic IP is in it too.
     "the API certificate": new Set([...spec.api.extraSans, spec.api.dnsName, zones.length, spec.network.access]),
     [version]: spec.kubernetesVersion,
-    [serverArguments]: [apiServer, spec.controlPlane.audit, spec.api.shutdownDelaySeconds],
+    [serverArguments]: [
+      apiServer,
+      spec.controlPlane.audit,
+      spec.api.shutdownDelaySeconds,
+      listPools(spec).some(([, one]) => hasOwnCertificate(one)),
+    ],
     "the controller manager's or scheduler's arguments": otherArguments,
     [lifetime]: spec.certificates.lifetime,
     "open ports": spec.controlPlane.openPorts,

@@ -1,10 +1,11 @@
 // What a cluster costs while it does nothing. Whatever depends on its use comes on top.
-import { hasAlerts } from "../../../components/model/backup-settings";
-import { gp3Baseline } from "../../../components/model/machine-settings";
-import { bastionOf, ownDisks } from "../../../components/model/machines";
-import { natGateways } from "../../../components/model/network-settings";
+import { hasAlerts } from "../model/backup-settings";
+import { gp3Baseline } from "../model/machine-settings";
+import { bastionOf, ownDisks } from "../model/machines";
+import { natGateways } from "../model/network-settings";
 import type { Layout } from "./changes";
-import { instanceTypes, priceList } from "./instance-types";
+import { priceList } from "./instance-types";
+import { hourlyPrice, priceTable, spotSaving } from "./prices";
 
 const hoursInMonth = 730;
 const monthly = {
@@ -30,11 +31,32 @@ export interface Cost {
   /** Null if any item's is. */
   monthlyUsd: number | null;
   items: CostItem[];
-  /** For a region that has no prices here: the same cluster where there are some. */
+  /** The region whose prices these are. */
+  region?: string;
+  /** With Spot: the total if each such machine saves the most that its family has. */
+  leastMonthlyUsd?: number;
+  /** If the region lacks a price here: the same cluster where there are some. */
   reference?: { region: string; monthlyUsd: number };
 }
 
-export function costOf({ spec, zones, machines }: Layout, region: string | undefined): Cost {
+export function costOf(layout: Layout, region: string | undefined): Cost {
+  const priced = region !== undefined && Object.hasOwn(priceTable.regions, region);
+  const usual = itemsOf(layout, priceList.region);
+  const items = priced ? itemsOf(layout, region) : usual.map((each) => ({ ...each, monthlyUsd: null }));
+  const [monthlyUsd, reference] = [total(items), total(usual)];
+  if (!priced || monthlyUsd === null)
+    return {
+      monthlyUsd,
+      items,
+      ...(reference !== null && { reference: { region: priceList.region, monthlyUsd: reference } }),
+    };
+  const saved = layout.machines
+    .filter(({ spot }) => spot)
+    .reduce((sum, { instanceType: type }) => sum + (hourlyPrice(type, region) ?? 0) * spotSaving(type, region), 0);
+  return { monthlyUsd, items, region, ...(saved > 0 && { leastMonthlyUsd: cents(monthlyUsd - saved * hoursInMonth) }) };
+}
+
+function itemsOf({ spec, zones, machines }: Layout, region: string): CostItem[] {
   const { network } = spec;
   const bastion = bastionOf(spec, zones);
   const instances = [...machines, ...(bastion ? [{ ...bastion, pool: "bastion", path: "bastion", spot: false }] : [])];
@@ -46,9 +68,11 @@ export function costOf({ spec, zones, machines }: Layout, region: string | undef
   const beyond = (speed: keyof typeof gp3Baseline): number =>
     machines.flatMap(ownDisks).reduce((sum, disk) => sum + disk[speed] - gp3Baseline[speed], 0);
   const alarms = hasAlerts(spec.alerts) ? instances.length + Math.min(spec.controlPlane.count, 2) : 0;
-  const items = [
+  // A faster disk costs more in the same proportion as a plain one.
+  const diskFactor = (priceTable.regions[region]?.gp3Gb ?? monthly.diskGb) / monthly.diskGb;
+  return [
     ...kinds.map(({ path, pool, instanceType, spot }) => {
-      const hourly = instanceTypes.get(instanceType)?.hourlyUsd;
+      const hourly = hourlyPrice(instanceType, region);
       const count = instances.filter((machine) => machine.path === path).length;
       // Spot never costs more than on demand.
       return item(`${pool}: ${instanceType}${spot ? " on Spot, at most" : ""}`, count, hourly && hourly * hoursInMonth);
@@ -56,23 +80,16 @@ export function costOf({ spec, zones, machines }: Layout, region: string | undef
     item(
       "gp3 disks, in GB",
       disks.reduce((sum, gb) => sum + gb, 0),
-      monthly.diskGb,
+      monthly.diskGb * diskFactor,
     ),
-    item("Extra IOPS of disks", beyond("iops"), monthly.iops),
-    item("Extra throughput of disks, in MiB/s", beyond("throughput"), monthly.throughput),
+    item("Extra IOPS of disks", beyond("iops"), monthly.iops * diskFactor),
+    item("Extra throughput of disks, in MiB/s", beyond("throughput"), monthly.throughput * diskFactor),
     item("Network load balancers", balancerAddresses > 0 ? 2 : 1, monthly.loadBalancer),
     item("NAT gateways", gateways, monthly.nat),
     item("Public IPv4 addresses", machineAddresses + balancerAddresses + gateways, monthly.address),
     item("Backup alarm", Number(spec.backups.enabled), monthly.alarmWithMetric),
     item("Alarms for the API and the instances", alarms, monthly.alarm),
   ].filter(({ quantity }) => quantity > 0);
-  const monthlyUsd = total(items);
-  if (region === priceList.region) return { monthlyUsd, items };
-  return {
-    monthlyUsd: null,
-    items: items.map((each) => ({ ...each, monthlyUsd: null })),
-    ...(monthlyUsd === null ? {} : { reference: { region: priceList.region, monthlyUsd } }),
-  };
 }
 
 function item(name: string, quantity: number, price: number | undefined): CostItem {

@@ -1,5 +1,5 @@
 // Sizes and on-demand Linux prices of the common instance types. docs/plan.md names the source.
-import type { InstanceTypeFacts } from "../../../components/checks/region";
+import type { InstanceTypeFacts } from "../checks/region";
 
 export const priceList = { region: "us-east-1", date: "2026-07-20" };
 

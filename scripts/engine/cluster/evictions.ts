@@ -1,0 +1,41 @@
+// The pods that a new NoExecute taint would evict.
+import type { Taint } from "../../../components/model/fields";
+import { parseNodeName } from "../../../components/model/machine-names";
+import type { Reader } from "../../remote/replies";
+import type { ClusterState } from "../observe";
+import type { Pod, Toleration } from "./pods";
+
+function matches({ key, operator, value = "", effect }: Toleration, taint: Taint): boolean {
+  return (
+    (!effect || effect === taint.effect) &&
+    (!key || key === taint.key) &&
+    (operator === "Exists" || value === (taint.value ?? ""))
+  );
+}
+
+/** Kubernetes goes by the first toleration that matches. One with a time limit only delays the eviction. */
+function evicts(taint: Taint, { spec }: Pod): boolean {
+  const toleration = spec.tolerations?.find((each) => matches(each, taint));
+  return !toleration || toleration.tolerationSeconds !== undefined;
+}
+
+/** `wanted` has the NoExecute taints by pool. */
+export async function evictedPods(
+  read: Reader,
+  { nodes }: ClusterState,
+  wanted: Record<string, Taint[]>,
+): Promise<string[]> {
+  const ofPool = new Map(Object.entries(wanted));
+  const added = new Map(
+    [...nodes].map(([name, { spec }]) => {
+      const taints = ofPool.get(parseNodeName(name)?.pool ?? "") ?? [];
+      return [name, taints.filter((taint) => !spec.taints?.some((present) => matches(present, taint)))];
+    }),
+  );
+  if ([...added.values()].flat().length === 0) return [];
+  const pods = await read<{ items: Pod[] }>("/api/v1/pods");
+  return (pods?.items ?? [])
+    .filter(({ status }) => status.phase !== "Succeeded" && status.phase !== "Failed")
+    .filter((pod) => added.get(pod.spec.nodeName ?? "")?.some((taint) => evicts(taint, pod)))
+    .map(({ metadata }) => `${metadata.namespace}/${metadata.name}`);
+}
