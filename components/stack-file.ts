@@ -7,7 +7,7 @@ import { outsideConfig } from "./model/config";
 import type { Finding } from "./model/findings";
 import { upwards } from "./model/folders";
 import { rewrittenText } from "./model/rewritten-text";
-import { decodeText } from "./model/text";
+import { decodeText, withLineFeeds } from "./model/text";
 import { fromJson } from "./model/tidy";
 
 function findFile(folder: string, name: string): string[] {
@@ -16,7 +16,7 @@ function findFile(folder: string, name: string): string[] {
 
 /** Pulumi has accepted the file, so only its outline matters here. */
 function outline(file: string): Record<string, unknown> {
-  const document = parseDocument(decodeText(readFileSync(file)));
+  const document = parseDocument(withLineFeeds(decodeText(readFileSync(file))));
   return Object(document.toJS({ maxAliasCount: -1 })) as Record<string, unknown>;
 }
 

@@ -2,6 +2,7 @@
 import { parseDocument, type ScalarTag } from "yaml";
 import { error, type Finding, warning } from "./findings";
 import { type Path, pathText } from "./paths";
+import { withLineFeeds } from "./text";
 import { isMap } from "./tidy";
 
 /** What Go's YAML parser, which Pulumi uses, does not leave as text. */
@@ -43,7 +44,9 @@ function judge(value: unknown, path: Path): Finding[] {
 /** `yaml` is a stack file or Pulumi.yaml that is known to be valid. */
 export function rewrittenText(yaml: string, project: string): Finding[] {
   const options = { schema: "failsafe", merge: true, uniqueKeys: false, logLevel: "error" } as const;
-  const document: unknown = parseDocument(yaml, { ...options, customTags: [marking] }).toJS({ maxAliasCount: -1 });
+  const document: unknown = parseDocument(withLineFeeds(yaml), { ...options, customTags: [marking] }).toJS({
+    maxAliasCount: -1,
+  });
   if (!isMap(document) || !isMap(document.config)) return [];
   return Object.entries(document.config).flatMap(([key, given]) => {
     // Pulumi.yaml, which alone has a name, wraps each value.

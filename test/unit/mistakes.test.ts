@@ -109,6 +109,7 @@ describe("text that YAML would rewrite", () => {
       const text = (value: string) => `${stackText()}  workers: { general: { labels: { build: ${value} } } }\n`;
       for (const judge of [ofText, inPreview]) {
         assert.deepEqual(judge(text(typed)), ["error rewritten-text workers.general.labels.build"]);
+        assert.deepEqual(judge(text(typed).replaceAll("\n", "\r")), judge(text(typed)));
         assert.deepEqual([...judge(text(`"${typed}"`)), ...judge(text("17"))], []);
       }
     });

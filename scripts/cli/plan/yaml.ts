@@ -12,6 +12,7 @@ import {
   parseAllDocuments,
   type Scalar,
 } from "yaml";
+import { withLineFeeds } from "../../../components/model/text";
 import { Unreadable } from "./files";
 
 export const yamlLimits = { aliases: 1000, depth: 100, values: 1_000_000 };
@@ -42,8 +43,7 @@ interface Options {
 
 /** The file's documents, without the empty ones. */
 export function parseYaml(file: string, written: string, { reread, budget = { ...yamlLimits } }: Options): unknown[] {
-  // Go's parser, which Pulumi and kubectl use, also ends a line at a lone carriage return.
-  const text = written.replace(/\r\n?/g, "\n");
+  const text = withLineFeeds(written);
   const lineCounter = new LineCounter();
   const refuse = (offset: number, cause: string): never => {
     throw new Unreadable(file, `Line ${lineCounter.linePos(offset).line} is not valid YAML. ${cause}`);
