@@ -95,13 +95,19 @@ async function membership({ etcd, wait, runEtcd, powerOff, controlPlanes }: Subj
   assert.match(await change("add", learner(8)), /unhealthy cluster/);
   assert.match(await change("remove", { ID: healthy.ID }), /unhealthy cluster/);
 
-  // It does not notice a member whose connections stay open, so the steps must judge the quorum by themselves.
+  const admitsLearner = async () => {
+    await wait(2);
+    const { member } = (await etcd("cluster/member/add", learner(8))).body;
+    return member !== undefined && (await change("remove", { ID: member.ID })) === undefined;
+  };
   await runEtcd(controlPlanes[2], true);
-  await wait(40);
+  // The kubelet first waits for its own API server to time out.
+  for (let tries = 0; !(await admitsLearner()); tries++) assert.ok(tries < 90, "The member did not come back.");
+
+  // It does not notice a member whose connections stay open, so the steps must judge the quorum by themselves.
   await powerOff(controlPlanes[2]);
   await wait(15);
-  const admitted = (await etcd("cluster/member/add", learner(8))).body.member;
-  assert.equal(await change("remove", { ID: admitted.ID }), undefined);
+  assert.ok(await admitsLearner(), "etcd noticed a silent death.");
 
   await powerOff(controlPlanes[1]);
   await wait(5);
