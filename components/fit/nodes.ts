@@ -1,7 +1,8 @@
 // The Nodes that the planned machines will become, and which pods they admit.
 import type { Taint } from "../model/fields";
-import { evictionMargin, maxPodsOf, reservedFor } from "../model/kubeadm/reserved";
+import { evictionMargin, kubeletArgument, maxPodsOf, reservedFor } from "../model/kubeadm/reserved";
 import type { MachineSpec } from "../model/machines";
+import { covers } from "../model/tolerations";
 import type { PodSpec } from "./input/pod";
 import { type Amounts, mebibyte } from "./input/requests";
 import { equalTo, type Labels, matches } from "./input/selectors";
@@ -33,7 +34,7 @@ export const kernelPercent = 8;
 function planNode(machine: MachineSpec, sizeOf: SizeOf): PlannedNode {
   const size = sizeOf(machine.instanceType);
   const reserved = reservedFor(machine, size ?? { cpus: 0, memoryMib: 0 });
-  const kept = reserved.memoryMib + evictionMargin(machine.kubelet?.extraArgs["eviction-hard"], size?.memoryMib ?? 0);
+  const kept = reserved.memoryMib + evictionMargin(kubeletArgument(machine, "eviction-hard"), size?.memoryMib ?? 0);
   // With no size nothing is short, and the other rules can still be judged.
   const allocatable = (memoryShare: number, diskShare: number): Amounts => ({
     cpu: size ? size.cpus * 1000 - reserved.cpuMillis : Infinity,
@@ -68,12 +69,7 @@ export function matchesNode({ nodeSelector, affinity }: PodSpec, { labels }: Pla
 }
 
 export function tolerates({ tolerations }: PodSpec, taint: Taint): boolean {
-  return tolerations.some(
-    ({ key, operator, value, effect }) =>
-      (!effect || effect === taint.effect) &&
-      (!key || key === taint.key) &&
-      (operator === "Exists" || value === (taint.value ?? "")),
-  );
+  return tolerations.some((toleration) => covers(toleration, taint));
 }
 
 export function untoleratedTaint(pod: PodSpec, { machine }: PlannedNode): Taint | undefined {

@@ -1,3 +1,4 @@
+import { nodePortRange } from "./kubeadm/arguments";
 import type { Spec } from "./settings";
 
 /** Of the DaemonSet and its rights. Not plain kube-router, which a user may have installed already. */
@@ -11,7 +12,7 @@ export interface PolicySettings {
 }
 
 /** Undefined if NetworkPolicies are not to be enforced. */
-export function policySettings({ networkPolicy, network, controlPlane }: Spec): PolicySettings | undefined {
-  const nodePorts = controlPlane.extraArgs.apiServer["service-node-port-range"]?.at(-1) ?? "30000-32767";
-  return networkPolicy ? { serviceCidr: network.serviceCidr, nodePorts } : undefined;
+export function policySettings(spec: Spec): PolicySettings | undefined {
+  const nodePorts = nodePortRange(spec)?.join("-");
+  return spec.networkPolicy && nodePorts ? { serviceCidr: spec.network.serviceCidr, nodePorts } : undefined;
 }

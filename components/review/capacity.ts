@@ -1,6 +1,7 @@
 // A wrong verdict on the releases must not block a repair, so it stops only an edit that could have caused it.
 import { isDeepStrictEqual } from "node:util";
 import type { Finding } from "../model/findings";
+import { kubeletArgument } from "../model/kubeadm/reserved";
 import type { MachineSpec } from "../model/machines";
 import type { Layout } from "./changes";
 
@@ -8,7 +9,7 @@ import type { Layout } from "./changes";
 export function keepsCapacity(before: Layout, after: Layout): boolean {
   const offer = ({ instanceType, diskGb, zone, labels, taints, kubelet }: MachineSpec): unknown[] => [
     ...[instanceType, diskGb, zone, labels, taints],
-    ...[kubelet?.reserved, kubelet?.extraArgs["max-pods"], kubelet?.extraArgs["eviction-hard"]],
+    ...[kubelet?.reserved, kubeletArgument({ kubelet }, "max-pods"), kubeletArgument({ kubelet }, "eviction-hard")],
   ];
   const system = ({ spec }: Layout): unknown[] => [spec.kubernetesVersion, spec.controlPlane.eventsEtcd];
   const offers = new Map(after.machines.map((machine) => [machine.slot, offer(machine)]));

@@ -4,7 +4,9 @@ import { firewallRules } from "../../components/model/firewall";
 import { clusterConfiguration } from "../../components/model/kubeadm/cluster-configuration";
 import { dnsReplicas } from "../../components/model/kubeadm/coredns";
 import { kubeletSettings } from "../../components/model/kubeadm/kubelet";
+import { maxPodsOf } from "../../components/model/kubeadm/reserved";
 import { listMachines, listSlots } from "../../components/model/machines";
+import { policySettings } from "../../components/model/network-policy";
 import { codes, fitOf, object } from "./support/fit";
 import { planOf } from "./support/plan";
 import { specOf, summary, zones } from "./support/settings";
@@ -178,4 +180,12 @@ describe("the cost", () => {
       ["8.00", "0.40"],
     );
   });
+});
+
+it("an argument counts in each form that its program reads", () => {
+  const spec = specOf({
+    controlPlane: { extraArgs: { apiServer: { service_node_port_range: "31000+99" } } },
+    ...pool({ kubelet: { extraArgs: { max_pods: 20 } } }),
+  });
+  assert.deepEqual([policySettings(spec)?.nodePorts, maxPodsOf(spec.workers.general)], ["31000-31099", 20]);
 });

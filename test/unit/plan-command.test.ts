@@ -24,6 +24,13 @@ describe("npm run plan", () => {
     assert.deepEqual([status, stderr, machines.length, cost.monthlyUsd], [0, "", 6, 636.04]);
   });
 
+  it("judges a stack file from a pipe as any other", () => {
+    const command = 'cat | "$0" --require tsx/cjs scripts/cli/plan/main.ts --file /dev/stdin';
+    const input = "config: { aws:region: us-east-1, kubernetesVersion: 1.34.3, tags: { Version: 1.10 } }";
+    const { stdout } = spawnSync("sh", ["-c", command, process.execPath], { cwd: root, input, encoding: "utf8" });
+    assert.match(stdout, /tags\.Version: YAML does not read this as text/);
+  });
+
   it("exits with 1 on an error, and takes paths from where it was called", () => {
     const folder = folderOf({
       "new.yaml": stackText({ network: { zones: 1 } }),

@@ -1,5 +1,6 @@
 // What a node keeps from its pods, for the system, the kubelet and containerd.
 import type { Slot } from "../machines";
+import { valuesOf } from "./arguments";
 
 export interface Size {
   cpus: number;
@@ -36,8 +37,11 @@ function shareOf(amount: number, tiers: Tier[]): number {
   return Math.round(parts.reduce((sum, part) => sum + part));
 }
 
-export function maxPodsOf({ kubelet }: Pick<Slot, "kubelet">): number {
-  return Number(kubelet?.extraArgs["max-pods"]?.at(-1)) || 110;
+export const kubeletArgument = ({ kubelet }: Pick<Slot, "kubelet">, name: string): string[] =>
+  valuesOf(kubelet?.extraArgs ?? {}, name);
+
+export function maxPodsOf(slot: Pick<Slot, "kubelet">): number {
+  return Number(kubeletArgument(slot, "max-pods").at(-1)) || 110;
 }
 
 export function reservedFor(slot: Pick<Slot, "kubelet">, { cpus, memoryMib }: Size): Reserved {
@@ -50,8 +54,8 @@ export function reservedFor(slot: Pick<Slot, "kubelet">, { cpus, memoryMib }: Si
 }
 
 /** In MiB. An `--eviction-hard` that does not name memory leaves no margin. */
-export function evictionMargin(given: string[] | undefined, memoryMib: number): number {
-  if (!given) return 100;
+export function evictionMargin(given: string[], memoryMib: number): number {
+  if (given.length === 0) return 100;
   const [, amount = 0, unit = "Mi"] = /memory\.available<([\d.]+)(Mi|Gi|M|G|%)/.exec(given.join()) ?? [];
   const mib: Record<string, number> = { Mi: 1, Gi: 1024, M: 1e6 / 2 ** 20, G: 1e9 / 2 ** 20, "%": memoryMib / 100 };
   return Number(amount) * (mib[unit] ?? 0);

@@ -6,8 +6,8 @@ import type { Finding } from "../../../components/model/findings";
 import { upwards } from "../../../components/model/folders";
 import { rewrittenText } from "../../../components/model/rewritten-text";
 import { isMap } from "../../../components/model/tidy";
-import { reading, readText, Unreadable } from "./files";
-import { maxStackKib, readPulumiYaml } from "./pulumi-yaml";
+import { reading, Unreadable } from "./files";
+import { readPulumiYaml } from "./pulumi-yaml";
 
 export interface Project {
   name: string;
@@ -34,7 +34,7 @@ export function findProject(...folders: string[]): Project {
   const candidates = folders.flatMap((folder) => upwards(resolve(folder)));
   const file = candidates.map(projectFileIn).find(Boolean);
   if (!file) return { name: "kubeadm-aws", root: ".", folder: ".", defaults: {} };
-  const document = readPulumiYaml(file, []);
+  const { document, text } = readPulumiYaml(file, []);
   const { name, config, stackConfigDir } = document;
   if (typeof name !== "string") throw new Unreadable(file, "It lacks the project's name. Add `name: kubeadm-aws`.");
   const defaults = Object.entries(isMap(config) ? config : {})
@@ -46,10 +46,7 @@ export function findProject(...folders: string[]): Project {
     root: dirname(file),
     folder: relative(".", folder) || ".",
     defaults: Object.fromEntries(defaults),
-    findings: [
-      ...outsideConfig(file, Object.keys(document), name),
-      ...rewrittenText(readText(file, maxStackKib), name),
-    ],
+    findings: [...outsideConfig(file, Object.keys(document), name), ...rewrittenText(text, name)],
   };
 }
 

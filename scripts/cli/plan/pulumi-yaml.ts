@@ -5,20 +5,22 @@ import { isMap } from "../../../components/model/tidy";
 import { readText, Unreadable } from "./files";
 import { parseYaml, yamlLimits } from "./yaml";
 
-export const maxStackKib = 256;
+const maxStackKib = 256;
 const maxValues = 100_000;
 
-export function readPulumiYaml(file: string, findings: Finding[]): Record<string, unknown> {
+/** With its text, since a pipe can be read only once. */
+export function readPulumiYaml(file: string, findings: Finding[]): { document: Record<string, unknown>; text: string } {
+  const text = readText(file, maxStackKib);
   const misread = (message: string): number => findings.push(warning("misread-value", file, message));
   const reread = (scalar: Scalar, line: number): void => {
     const surprise = readAsGo(scalar);
     if (surprise) misread(`Pulumi reads a value on line ${line} as ${surprise}`);
   };
   const budget = { ...yamlLimits, values: maxValues };
-  const [first = {}, ...rest] = parseYaml(file, readText(file, maxStackKib), { reread, budget });
+  const [first = {}, ...rest] = parseYaml(file, text, { reread, budget });
   if (rest.length > 0) misread('Pulumi reads nothing after the first document. Remove the "---" that ends it.');
   if (!isMap(first)) throw new Unreadable(file, 'It is not a map of settings. Put them under "config:".');
-  return first;
+  return { document: first, text };
 }
 
 /** Gives the scalar the value that Go's parser would, and says what became of it if few would expect that. */

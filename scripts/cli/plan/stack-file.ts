@@ -4,10 +4,10 @@ import { regionForm, sealed } from "../../../components/model/fields";
 import { error, type Finding, unknown } from "../../../components/model/findings";
 import { rewrittenText } from "../../../components/model/rewritten-text";
 import { isMap } from "../../../components/model/tidy";
-import { readText, Unreadable } from "./files";
+import { Unreadable } from "./files";
 import { plainSecrets } from "./plain-secrets";
 import type { Project } from "./project";
-import { maxStackKib, readPulumiYaml } from "./pulumi-yaml";
+import { readPulumiYaml } from "./pulumi-yaml";
 
 export interface StackFile {
   /** Whether it describes no cluster, as before a stack's first commit. */
@@ -23,7 +23,7 @@ export interface StackFile {
 
 export function readStackFile(file: string, project: Project): StackFile {
   const findings: Finding[] = [];
-  const document = readPulumiYaml(file, findings);
+  const { document, text } = readPulumiYaml(file, findings);
   const written = document.config ?? {};
   const qualified = (map: object): Config => qualify(file, map, project.name);
   if (!isMap(written)) throw new Unreadable(file, '"config:" must hold a map of settings.');
@@ -37,7 +37,7 @@ export function readStackFile(file: string, project: Project): StackFile {
   findings.push(...strayKeys(config, project.name));
   const region = imports && !("aws:region" in config) ? undefined : regionOf(config["aws:region"], findings);
   const settings = ownSettings(config, project.name);
-  findings.push(...plainSecrets(settings), ...rewrittenText(readText(file, maxStackKib), project.name));
+  findings.push(...plainSecrets(settings), ...rewrittenText(text, project.name));
   // A stack may have all of its settings in Pulumi.yaml.
   const shared = Object.keys(document).length > 0 && "kubernetesVersion" in settings;
   return {

@@ -1,21 +1,14 @@
 // The pods that a new NoExecute taint would evict.
 import type { Taint } from "../../../components/model/fields";
 import { parseNodeName } from "../../../components/model/machine-names";
+import { covers } from "../../../components/model/tolerations";
 import type { Reader } from "../../remote/replies";
 import type { ClusterState } from "../observe";
-import type { Pod, Toleration } from "./pods";
-
-function matches({ key, operator, value = "", effect }: Toleration, taint: Taint): boolean {
-  return (
-    (!effect || effect === taint.effect) &&
-    (!key || key === taint.key) &&
-    (operator === "Exists" || value === (taint.value ?? ""))
-  );
-}
+import type { Pod } from "./pods";
 
 /** Kubernetes goes by the first toleration that matches. One with a time limit only delays the eviction. */
 function evicts(taint: Taint, { spec }: Pod): boolean {
-  const toleration = spec.tolerations?.find((each) => matches(each, taint));
+  const toleration = spec.tolerations?.find((each) => covers(each, taint));
   return !toleration || toleration.tolerationSeconds !== undefined;
 }
 
@@ -29,7 +22,7 @@ export async function evictedPods(
   const added = new Map(
     [...nodes].map(([name, { spec }]) => {
       const taints = ofPool.get(parseNodeName(name)?.pool ?? "") ?? [];
-      return [name, taints.filter((taint) => !spec.taints?.some((present) => matches(present, taint)))];
+      return [name, taints.filter((taint) => !spec.taints?.some((present) => covers(present, taint)))];
     }),
   );
   if ([...added.values()].flat().length === 0) return [];

@@ -1,15 +1,8 @@
 // Pods, and the ways in which steps end them.
 import type { WantedNode } from "../../../components/model/step-inputs";
+import type { Toleration } from "../../../components/model/tolerations";
 import { type Kubernetes, type Metadata, systemPath } from "../../remote/kubernetes";
 import { complaint } from "../../remote/replies";
-
-export interface Toleration {
-  key?: string;
-  operator?: string;
-  value?: string;
-  effect?: string;
-  tolerationSeconds?: number;
-}
 
 export interface PodSpec {
   nodeName?: string;

@@ -38,7 +38,7 @@ export function affordable(
   const hugePages = Object.keys(capacity).filter((name) => name.startsWith("hugepages-"));
   const memory = hugePages.reduce((left, name) => left - mibOf(capacity[name]), mibOf(capacity.memory));
   const thresholds = wanted.args.filter((word) => word.startsWith("--eviction-hard="));
-  const margin = evictionMargin(thresholds.length > 0 ? thresholds : undefined, mibOf(capacity.memory));
+  const margin = evictionMargin(thresholds, mibOf(capacity.memory));
   const needed = Math.max(requested("memory"), usedBytes * usageHeadroom) / mebibyte;
   const atMost = (want: number, room: number): number => Math.max(0, Math.min(want, Math.floor(room)));
   return {
