@@ -4,10 +4,10 @@ import { isIp } from "./model/cidr";
 import { ownSettings, strayKeys } from "./model/config";
 import { runnerVariable, takeOverVariable } from "./model/firewall";
 import { parseSettings } from "./model/parse";
-import type { Settings } from "./model/settings";
-import { fromJson, isMap } from "./model/tidy";
+import { fromJson, isMap, mapValues } from "./model/tidy";
 import { report } from "./report";
 import { leavesOf, misreadSettings, plainValues } from "./stack-file";
+import type { Settings } from "./types";
 
 /** Every key of the stack's config in the project's namespace. `Cluster` validates them. */
 export function settingsFromConfig(): Settings {
@@ -62,10 +62,6 @@ function hideValues(setting: unknown): unknown {
 function hideLeaves(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(hideLeaves);
   return isMap(value) ? mapValues(value, hideLeaves) : pulumi.secret(value);
-}
-
-function mapValues(map: Record<string, unknown>, change: (value: unknown) => unknown): Record<string, unknown> {
-  return Object.fromEntries(Object.entries(map).map(([key, value]) => [key, change(value)]));
 }
 
 function hideEach(releases: unknown): unknown {

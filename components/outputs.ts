@@ -1,74 +1,25 @@
 import * as pulumi from "@pulumi/pulumi";
-import type { ArgoCdCluster, RemoteManagement } from "./addons/remote-management";
+import type { RemoteManagement } from "./addons/remote-management";
 import type { Foundation } from "./foundation";
 import type { ControlPlane } from "./kubeadm/control-plane";
 import type { Workers } from "./kubeadm/workers";
 import { apiUrl } from "./model/kubeadm/kubeconfig";
+import { isOperatorKey, type OperatorKey } from "./model/outputs";
 import { encodeBundle } from "./model/recovery-bundle";
 import type { WantedNode } from "./model/step-inputs";
 import { peek } from "./peek";
 import { loginUser } from "./resolve/images";
+import type { ClusterNode, OutputValues } from "./types";
 
-export interface NodeOutput {
-  slot: string;
-  nodeName: string;
-  instanceId: string;
-  zone: string;
-  advertiseIp: string;
-  privateIp: string;
-  /** Only with `network.secondaryInterface`. */
-  secondaryIp?: string;
-  /** Empty with `network.topology: private`. */
-  publicIp: string;
-  /** Differs from the cluster's in a pool that has its own image. */
-  sshUser?: string;
-}
-
-export interface OutputValues {
-  /** Secret. An admin kubeconfig with a context for each way in; the current one works from where Pulumi runs. */
-  kubeconfig: string;
-  apiEndpoint: string;
-  internalApiEndpoint: string;
-  caCertificate: string;
-  /** The UID of the `kube-system` namespace. It changes only if the cluster is built again. */
-  clusterUid: string;
-  /** The names and addresses that every API server's certificate carries. */
-  certSans: string[];
-  /** The address that each slot's node advertises. */
-  advertiseIps: Record<string, string>;
-  controlPlanes: NodeOutput[];
-  workers: NodeOutput[];
-  vpcId: string;
-  /** In the order of the zones. */
-  subnetIds: string[];
-  securityGroupIds: { controlPlane: string; worker: string; internalApi: string; publicApi: string };
-  /** Where the internet sees the nodes and their pods coming from. Unless they are NAT's, they change as machines do. */
-  egressIps: string[];
-  /** The stack's own, for routes to a VPN or a peer: the public one first. */
-  routeTableIds: string[] | undefined;
-  /** Empty without a bastion. */
-  bastionIp: string | undefined;
-  podCidr: string;
-  serviceCidr: string;
-  kubernetesVersion: string;
-  sshUser: string;
-  /** Secret. */
-  sshPrivateKey: string;
-  knownHosts: string;
-  /** Secret. What another Argo CD needs in order to manage this cluster. Only with `argocd.remoteManagement`. */
-  argocdCluster: ArgoCdCluster | undefined;
-  /** Where the snapshots are. Only with `backups.enabled`. */
-  backupBucket: string | undefined;
-  /** Secret. The CAs and keys, with which a new stack can restore this cluster. */
-  recoveryBundle: string | undefined;
-}
-
-export type ClusterOutputs = { readonly [Key in keyof OutputValues]: pulumi.Output<OutputValues[Key]> };
+/** Each output of a cluster, as an Output of its own. */
+export type ClusterOutputs = { readonly [Key in keyof OutputValues]-?: pulumi.Output<OutputValues[Key]> };
 
 export interface Parts extends Foundation {
   controlPlane: ControlPlane;
   workers: Workers;
   remoteManagement?: RemoteManagement;
+  /** Once these are done, the cluster works and can be reached at every address in its outputs. */
+  working: pulumi.Resource[];
 }
 
 function publicIpOf({ publicIp, sshHost }: WantedNode): string {
@@ -110,6 +61,10 @@ export function outputsOf(parts: Promise<Parts>): ClusterOutputs {
       internalApi: groupIds["internal-api"],
       publicApi: groupIds["public-api"],
     })),
+    roleArns: from(({ controlPlane, workers }): Workers["roleArns"] => ({
+      controlPlane: controlPlane.roleArn,
+      ...workers.roleArns,
+    })),
     egressIps: from(egressIps),
     routeTableIds: from(({ network }) => network.routeTableIds),
     bastionIp: from(({ bastion }) => bastion?.publicIp ?? ""),
@@ -128,15 +83,31 @@ export function outputsOf(parts: Promise<Parts>): ClusterOutputs {
   };
 }
 
-/** For a program to export: the outputs without those that are turned off, of which Pulumi would warn in every run. */
-export async function stackOutputs(outputs: ClusterOutputs): Promise<Partial<ClusterOutputs>> {
-  const entries = Object.entries<pulumi.Output<unknown>>(outputs);
+/** The same values, which now arrive only once the cluster works. What uses one is deleted before the cluster is. */
+export function onceWorking<Values extends Record<string, pulumi.Output<unknown>>>(
+  parts: Promise<Parts>,
+  values: Values,
+): Values {
+  // By the URNs, which a preview knows even of a step that is going to run.
+  const working = pulumi.output(parts.then(({ working }) => working.map(({ urn }) => urn)));
+  return Object.fromEntries(Object.entries(values).map(([key, value]) => [key, working.apply(() => value)])) as Values;
+}
+
+/**
+ * What a program should export. It leaves out the SSH key and the recovery bundle, which every stack that reads this one
+ * would store, and the outputs that are turned off, of which Pulumi would warn in every run.
+ *
+ * @example
+ * export = stackOutputs(cluster.outputs);
+ */
+export async function stackOutputs(outputs: ClusterOutputs): Promise<Partial<Omit<ClusterOutputs, OperatorKey>>> {
+  const entries = Object.entries<pulumi.Output<unknown>>(outputs).filter(([key]) => !isOperatorKey(key));
   // One that a preview does not know yet stays.
   const off = await Promise.all(entries.map(([, output]) => peek(output.apply((value) => value === undefined))));
   return Object.fromEntries(entries.filter((_, i) => !off[i]));
 }
 
-function nodeOutput(node: WantedNode): NodeOutput {
+function nodeOutput(node: WantedNode): ClusterNode {
   const { slot, name, instanceId, zone, advertiseIp, privateIp, secondary, sshUser } = node;
   const addresses = { advertiseIp, privateIp, ...(secondary && { secondaryIp: secondary.address }) };
   return { slot, nodeName: name, instanceId, zone, ...addresses, publicIp: publicIpOf(node), sshUser };

@@ -8,7 +8,7 @@ export class Protection {
 
   /** Give it to the parent of what is to be protected. */
   readonly watch: pulumi.ResourceTransformation = ({ resource, opts }) => {
-    // A runner's firewall rules opt out, since they are closed by `destroy --target`.
+    // What opts out is replaced in ordinary runs, or is a runner's firewall rule, which `destroy --target` closes.
     if (resource instanceof pulumi.CustomResource && opts.protect !== false) this.covered?.push(resource);
     return undefined;
   };

@@ -2,47 +2,40 @@ import * as kubernetes from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import { Component } from "./component";
 import { providerKubeconfig } from "./model/kubeadm/kubeconfig";
-import type { ClusterOutputs, OutputValues } from "./outputs";
+import { outputsShape } from "./model/interface";
+import { isOperatorKey, type OperatorKey, operatorKeys } from "./model/outputs";
+import type { Field } from "./model/shapes";
+import type { ClusterOutputs } from "./outputs";
+import type { OutputValues } from "./types";
 
 export interface ClusterReferenceArgs {
   /** `ORGANIZATION/PROJECT/STACK`. With a bucket or a folder as the backend, the organization is `organization`. */
   stack: string;
 }
 
-/** An output that a later release adds must be optional, since the other stack may not have been updated. */
-const kinds: Record<keyof OutputValues, "plain" | "secret" | "optional" | "optional secret"> = {
-  kubeconfig: "secret",
-  apiEndpoint: "plain",
-  internalApiEndpoint: "plain",
-  caCertificate: "plain",
-  clusterUid: "plain",
-  certSans: "plain",
-  advertiseIps: "plain",
-  controlPlanes: "plain",
-  workers: "plain",
-  vpcId: "plain",
-  subnetIds: "plain",
-  securityGroupIds: "plain",
-  egressIps: "plain",
-  routeTableIds: "optional",
-  bastionIp: "optional",
-  podCidr: "plain",
-  serviceCidr: "plain",
-  kubernetesVersion: "plain",
-  sshUser: "plain",
-  sshPrivateKey: "secret",
-  knownHosts: "plain",
-  argocdCluster: "optional",
-  backupBucket: "optional",
-  recoveryBundle: "optional secret",
+/** `roleArns` is undefined until the other stack has been updated by a release that has it. */
+export type ReferencedOutputs = Omit<ClusterOutputs, OperatorKey | "roleArns"> & {
+  readonly roleArns: pulumi.Output<OutputValues["roleArns"] | undefined>;
 };
-const names = Object.keys(kinds) as (keyof OutputValues)[];
 
-/** The cluster of another stack. */
+type Name = keyof ReferencedOutputs;
+
+const fields = outputsShape.fields.filter(({ key }) => !isOperatorKey(key));
+const names = fields.map(({ key }) => key as Name);
+/** An output that a later release adds must not be among these. */
+const required = fields.filter(({ key, required }) => required && key !== "roleArns");
+
+/**
+ * The cluster of another stack.
+ *
+ * @example
+ * const cluster = new ClusterReference("cluster", { stack: "organization/kubeadm-aws/prod" });
+ * new kubernetes.core.v1.Namespace("shop", {}, { provider: cluster.provider });
+ */
 export class ClusterReference extends Component {
-  readonly outputs: ClusterOutputs;
+  readonly outputs: ReferencedOutputs;
   /** The outputs that the stack has. Fails, as each of them does, if it is not a cluster's. */
-  readonly present: Promise<(keyof OutputValues)[]>;
+  readonly present: Promise<Name[]>;
   private made?: kubernetes.Provider;
 
   constructor(
@@ -53,11 +46,11 @@ export class ClusterReference extends Component {
     super("ClusterReference", name, opts);
     const reference = new pulumi.StackReference(name, { name: stack }, { parent: this });
     this.present = check(reference, stack);
-    const read = (key: keyof OutputValues): pulumi.Output<unknown> => {
+    const read = ({ key, secret }: Field): pulumi.Output<unknown> => {
       const value = pulumi.output(this.present).apply(() => reference.getOutput(key));
-      return kinds[key].endsWith("secret") ? pulumi.secret(value) : value;
+      return secret ? pulumi.secret(value) : value;
     };
-    this.outputs = Object.fromEntries(names.map((key) => [key, read(key)])) as ClusterOutputs;
+    this.outputs = Object.fromEntries(fields.map((field) => [field.key, read(field)])) as ReferencedOutputs;
     this.registerOutputs();
   }
 
@@ -72,17 +65,30 @@ export class ClusterReference extends Component {
   }
 }
 
-async function check(reference: pulumi.StackReference, stack: string): Promise<(keyof OutputValues)[]> {
-  const details = await Promise.all(names.map((key) => reference.getOutputDetails(key)));
-  const present = names.filter((_, i) => (details[i]?.value ?? details[i]?.secretValue ?? undefined) !== undefined);
-  const missing = names.filter((key) => !kinds[key].startsWith("optional") && !present.includes(key));
+async function check(reference: pulumi.StackReference, stack: string): Promise<Name[]> {
+  const exported = async <Key extends string>(keys: readonly Key[]): Promise<Key[]> => {
+    const details = await Promise.all(keys.map((key) => reference.getOutputDetails(key)));
+    return keys.filter((_, i) => (details[i]?.value ?? details[i]?.secretValue ?? undefined) !== undefined);
+  };
+  const [present, keys] = await Promise.all([exported(names), exported(operatorKeys)]);
+  if (keys.length > 0) {
+    const fix = "Export `stackOutputs(cluster.outputs)` there, and run `pulumi up` in both.";
+    void pulumi.log.warn(
+      `${stack} exports ${keys.join(" and ")}, so this stack's state holds a copy. ${fix}`,
+      reference,
+    );
+  }
+  const missing = required.filter(({ key }) => !present.includes(key as Name));
   if (missing.length === 0) return present;
-  if (missing.every((key) => kinds[key] === "secret")) {
+  if (missing.every(({ secret }) => secret)) {
     const fix = "Use credentials that can decrypt them; with a passphrase, both stacks need the same one.";
     throw new pulumi.RunError(`The secrets of the stack ${stack} cannot be read. ${fix}`);
   }
   throw new pulumi.RunError(
-    `The stack ${stack} is not a kubeadm-aws cluster: it has no output ${missing.slice(0, 3).join(" or ")}. Check ` +
-      "the name, and that `pulumi up` has succeeded there. A program of your own must export all of `cluster.outputs`.",
+    `The stack ${stack} is not a kubeadm-aws cluster: it has no output ${missing
+      .slice(0, 3)
+      .map(({ key }) => key)
+      .join(" or ")}. Check ` +
+      "the name, and that `pulumi up` has succeeded there. A program of your own must export `stackOutputs(cluster.outputs)`.",
   );
 }

@@ -2,6 +2,7 @@
 // their load balancers and volumes by it, so `pulumi stack rename` must not change it.
 import * as command from "@pulumi/command";
 import * as pulumi from "@pulumi/pulumi";
+import { inPlugin } from "./host";
 import { peek } from "./peek";
 
 export interface StackIdentity {
@@ -13,12 +14,12 @@ export interface StackIdentity {
   clusterNames: Set<string>;
 }
 
-/** By the connection to the engine, since one process can run several stacks. */
+/** By the connection to the engine, since one process can run several stacks. A plugin serves one, over many connections. */
 const identities = new WeakMap<object, StackIdentity>();
 
 /** There is one for all the Clusters of a stack, so that a new one can tell that an old one has gone missing. */
 export function identify(name: string, cluster: pulumi.Resource): StackIdentity {
-  const run = pulumi.runtime.getMonitor() ?? cluster;
+  const run = inPlugin ? process : (pulumi.runtime.getMonitor() ?? cluster);
   const identity = identities.get(run) ?? create(cluster);
   identities.set(run, identity);
   identity.clusterNames.add(name);

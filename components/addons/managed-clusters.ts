@@ -4,15 +4,14 @@ import * as pulumi from "@pulumi/pulumi";
 import { Component } from "../component";
 import { step } from "../kubeadm/step";
 import { argocdNamespace as namespace } from "../model/releases";
-import type { Spec } from "../model/settings";
+import { holdsStandIn, type Spec } from "../model/settings";
 import type { ReachInput } from "../model/step-inputs";
-import type { ClusterOutputs } from "../outputs";
-import { ClusterReference } from "../reference";
+import { ClusterReference, type ReferencedOutputs } from "../reference";
 import { type AddonArgs, childOptions } from "./release";
 
 export interface ManagedClustersArgs extends AddonArgs {
   /** By stack. */
-  clusters: Map<string, ClusterOutputs>;
+  clusters: Map<string, ReferencedOutputs>;
   hub: pulumi.Output<ReachInput["hub"]>;
 }
 
@@ -21,14 +20,15 @@ export async function readManagedClusters(
   name: string,
   spec: Spec,
   opts: pulumi.ComponentResourceOptions,
-): Promise<Map<string, ClusterOutputs>> {
-  const read = async (stack: string): Promise<[string, ClusterOutputs]> => {
+): Promise<Map<string, ReferencedOutputs>> {
+  const read = async (stack: string): Promise<[string, ReferencedOutputs]> => {
     const { present, outputs } = new ClusterReference(`${name}-${stack}`, { stack }, opts);
     if ((await present).includes("argocdCluster")) return [stack, outputs];
     const fix = "Set argocd.remoteManagement there and run `pulumi up`, or take it out of this list.";
     throw new pulumi.RunError(`argocd.clusters: ${stack} does not let itself be managed. ${fix}`);
   };
-  return new Map(await Promise.all([...new Set(spec.argocd.clusters)].map(read)));
+  const stacks = [...new Set(spec.argocd.clusters)].filter((stack) => !holdsStandIn(spec, stack));
+  return new Map(await Promise.all(stacks.map(read)));
 }
 
 /** Registers other stacks' clusters with this Argo CD, and then tests that its pods can reach them. */

@@ -1,15 +1,8 @@
 import * as kubernetes from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import { Component } from "../component";
+import type { ArgoCdCluster } from "../types";
 import { type AddonArgs, childOptions } from "./release";
-
-/** The three keys of an Argo CD cluster Secret. */
-export interface ArgoCdCluster {
-  name: string;
-  server: string;
-  /** JSON, with the token and the CA. */
-  config: string;
-}
 
 export interface RemoteManagementArgs extends AddonArgs {
   clusterName: string;

@@ -26,7 +26,7 @@ export class Backups extends Component {
     super("Backups", name, opts);
     const { keepDays, deleteOnDestroy } = args.settings;
     const own = `${name}-backups`;
-    const kept = (this.kept = { parent: this, retainOnDelete: !deleteOnDestroy });
+    const kept = (this.kept = { parent: this, retainOnDelete: !deleteOnDestroy || undefined });
     const { bucket, arn } = new aws.s3.Bucket(
       own,
       {
@@ -78,14 +78,14 @@ export class Backups extends Component {
   }
 
   /** Apart from the bucket, so that whoever may read snapshots cannot read the Secrets in them. */
-  keep(recoveryBundle: pulumi.Input<string>, after: pulumi.Resource): void {
+  keep(recoveryBundle: pulumi.Input<string>, opts: pulumi.CustomResourceOptions): void {
     const own = `${this.name}-recovery-bundle`;
     const { clusterId } = this.args;
     const description = `The recoveryBundle of ${clusterId}`;
     const args = { name: this.bucket, description, tags: tags(clusterId, "recovery-bundle") };
     const { id: secretId } = new aws.secretsmanager.Secret(own, args, this.kept);
     const secretString = pulumi.secret(recoveryBundle);
-    new aws.secretsmanager.SecretVersion(own, { secretId, secretString }, { ...this.kept, dependsOn: [after] });
+    new aws.secretsmanager.SecretVersion(own, { secretId, secretString }, { ...this.kept, ...opts });
   }
 
   /** Pulumi lists a retained resource among the deleted ones. A terminal keeps only this one's name on show. */

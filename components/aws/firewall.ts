@@ -39,7 +39,7 @@ export class Firewall extends Component {
     // group, where a dependency on this component does not reach, and the ids wait for them through a bare promise.
     const runner = !vpn && runnerAddress();
     const openings = (runner ? runnerRules(runner, rules, runnerTakesOver()) : []).map((rule) =>
-      createRule(name, rule, made, { parent: known(made, rule.group), protect: false }),
+      createRule(name, rule, made, { parent: known(made, rule.group), protect: false, retainOnDelete: false }),
     );
     const opened = Promise.all(openings.map(({ urn }) => new Promise((resolve) => urn.apply(resolve))));
     const ids = [...made].map(([part, { id }]) => [part, id.apply((value) => opened.then(() => value))]);

@@ -11,12 +11,13 @@ export interface NodeRoleArgs {
   allowed?: Record<string, pulumi.Input<string>>;
   /** Further statements of its policy. */
   statements?: object[];
-  /** Managed policies. */
-  policyArns?: string[];
+  /** Managed policies by their ARNs, each with what it is to be attached as. */
+  policies?: Map<string, pulumi.Input<string>>;
 }
 
 /** The machines' identity in AWS. */
 export class NodeRole extends Component {
+  readonly arn: pulumi.Output<string>;
   readonly instanceProfile: pulumi.Output<string>;
 
   constructor(name: string, args: NodeRoleArgs, opts?: pulumi.ComponentResourceOptions) {
@@ -27,6 +28,7 @@ export class NodeRole extends Component {
       Statement: [{ Effect: "Allow", Action: "sts:AssumeRole", Principal: { Service: "ec2.amazonaws.com" } }],
     });
     const role = new aws.iam.Role(name, { assumeRolePolicy, tags: ownTags }, { parent: this });
+    this.arn = role.arn;
     this.instanceProfile = new aws.iam.InstanceProfile(name, { role: role.name, tags: ownTags }, { parent: this }).name;
     const Statement = [
       ...Object.entries(args.allowed ?? {}).map(([Action, Resource]) => ({ Effect: "Allow", Action, Resource })),
@@ -36,8 +38,9 @@ export class NodeRole extends Component {
       const policy = pulumi.jsonStringify({ Version: "2012-10-17", Statement });
       new aws.iam.RolePolicy(name, { role: role.name, policy }, { parent: this });
     }
-    for (const policyArn of new Set(args.policyArns)) {
-      new aws.iam.RolePolicyAttachment(`${name}-${policyArn}`, { role: role.name, policyArn }, { parent: this });
+    // Named by the ARN. Under any other name a move would attach the policy again, and then detach it.
+    for (const [arn, policyArn] of args.policies ?? []) {
+      new aws.iam.RolePolicyAttachment(`${name}-${arn}`, { role: role.name, policyArn }, { parent: this });
     }
     this.registerOutputs();
   }

@@ -5,13 +5,14 @@ import { purpose, type Purpose } from "../model/tags";
 import { isMap } from "../model/tidy";
 import { addonTags } from "./addon-rights";
 
-export function tagging(spec: Spec, clusterId: () => string): pulumi.ResourceTransformation {
+export function tagging(planned: () => { spec: Spec; clusterId: string } | undefined): pulumi.ResourceTransformation {
   return ({ type, props, opts }) => {
+    const { spec, clusterId = "" } = planned() ?? {};
     const { tags: own = {}, rootBlockDevice: disk, ebsBlockDevices: more } = props as Record<string, unknown>;
     // The SDK lists every input of a type, whether or not it is set.
-    if (!type.startsWith("aws:") || !("tags" in props) || !isMap(own)) return undefined;
+    if (!spec || !type.startsWith("aws:") || !("tags" in props) || !isMap(own)) return undefined;
     const kind = (own as { [purpose]?: Purpose })[purpose];
-    const added = { ...spec.tags, ...(kind && addonTags(spec, clusterId(), kind)) };
+    const added = { ...spec.tags, ...(kind && addonTags(spec, clusterId, kind)) };
     if (Object.keys(added).length === 0) return undefined;
     const tagged = { ...props, tags: { ...added, ...own } };
     if (!isMap(disk) || Object.keys(spec.tags).length === 0) return { props: tagged, opts };

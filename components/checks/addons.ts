@@ -1,7 +1,7 @@
 import { valueAt, type Values } from "../model/chart-values";
 import { error, type Finding, warning } from "../model/findings";
 import { listSlots } from "../model/machines";
-import type { Spec } from "../model/settings";
+import { isWaiting, type Spec } from "../model/settings";
 
 /** Whether the values surely leave Redis three or more pods that keep apart. */
 function redisKeepsApart(values: Values): boolean {
@@ -43,8 +43,8 @@ export function managedClusters({ argocd, network }: Spec): Finding[] {
   return [warning("egress-changes", "argocd.clusters", message)];
 }
 
-export function rootAppCredentials({ argocd }: Spec): Finding[] {
-  if (!argocd.rootApp) return [];
+export function rootAppCredentials({ argocd, standIns }: Spec): Finding[] {
+  if (!argocd.rootApp || isWaiting({ standIns }, "argocd.rootApp.repoUrl")) return [];
   const { repoUrl, username, password, sshPrivateKey } = argocd.rootApp;
   const http = /^https?:/.test(repoUrl);
   const ssh = !http && !repoUrl.startsWith("git://");

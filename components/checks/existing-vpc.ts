@@ -74,6 +74,8 @@ export function checkVpc({ network }: Spec, vpc: VpcFacts, machines: MachineSpec
   ];
 }
 
+export const isRouteFinding = ({ code }: Finding): boolean => code === "subnet-route";
+
 function checkRoute(path: string, id: string, wayOut: SubnetFacts["wayOut"], isPublic: boolean): Finding[] {
   if (wayOut === (isPublic ? "internet gateway" : "elsewhere")) return [];
   const message = isPublic

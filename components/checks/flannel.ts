@@ -10,6 +10,17 @@ export function flannelPodCidr(spec: Spec): Finding[] {
   return [error("flannel-pod-cidr", "flannel.values.podCidr", "It must match kubeadm's. Set network.podCidr instead.")];
 }
 
+/** The security groups follow these, and would open the default port for one that they cannot read. */
+export function flannelTunnel({ flannel }: Spec): Finding[] {
+  const hidden = ["backend", "backendPort", "vni", "mtu"].find((key) =>
+    ["object", "symbol"].includes(typeof valueAt(flannel.values, ["flannel", key])),
+  );
+  const message =
+    "A secret or an Output hides the tunnel's backend, port, VNI or MTU, which decide firewall rules. Give those as " +
+    "plain values. In a stack file, one secret in `flannel` hides all of its values.";
+  return hidden ? [error("flannel-network", "flannel.values.flannel", message)] : [];
+}
+
 export function flannelCondition(spec: Spec): Finding[] {
   const args = valueAt(spec.flannel.values, ["flannel", "args"]);
   if (

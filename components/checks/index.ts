@@ -1,6 +1,6 @@
 import type { Finding } from "../model/findings";
 import { type Parsed, parseSettings, wasRead } from "../model/parse";
-import type { Spec } from "../model/settings";
+import type { Spec, StandIn } from "../model/settings";
 import { argocdRoom, managedClusters, rootAppCredentials } from "./addons";
 import { checkArguments } from "./arguments";
 import { auditRules } from "./audit";
@@ -9,7 +9,7 @@ import { chartSources } from "./charts/sources";
 import { checkDisks } from "./disks";
 import { zoneNeedsName } from "./dns";
 import { etcdDisk } from "./etcd";
-import { flannelCondition, flannelNetwork, flannelPodCidr } from "./flannel";
+import { flannelCondition, flannelNetwork, flannelPodCidr, flannelTunnel } from "./flannel";
 import { secondaryInterface } from "./interfaces";
 import { imageUser, repeatedTaints, reservedLabels, slotNames, stackSize } from "./machines";
 import { existingSettings, networkUntested, openPorts, openSsh, sessionManagerAgent, vpnPeers } from "./network";
@@ -48,6 +48,7 @@ const checks: [(spec: Spec, today: Date) => Finding[], string[]][] = [
   [flannelPodCidr, []],
   [flannelCondition, []],
   [flannelNetwork, []],
+  [flannelTunnel, []],
   [argocdRoom, ["argocd.enabled", "argocd.values", ...machines]],
   [rootAppCredentials, ["argocd.rootApp"]],
   [managedClusters, ["argocd.enabled"]],
@@ -58,10 +59,11 @@ const checks: [(spec: Spec, today: Date) => Finding[], string[]][] = [
 ];
 
 /** Everything that can be judged from the settings alone, before `checks.ignore`. */
-export function checkSettings(settings: unknown, today = new Date()): Parsed {
+export function checkSettings(settings: unknown, today = new Date(), standIns: StandIn[] = []): Parsed {
   const parsed = parseSettings(settings);
   const { spec, findings } = parsed;
   if (!spec) return parsed;
+  if (standIns.length > 0) spec.standIns = standIns;
   const possible = checks.filter(([, needs]) => needs.every((path) => wasRead(parsed, path)));
   return { spec, findings: [...findings, ...possible.flatMap(([check]) => check(spec, today))] };
 }

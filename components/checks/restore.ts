@@ -20,7 +20,7 @@ function bundleChange({ recoveryBundle }: Spec, { kubernetes }: ClusterRecord): 
   return refuseBundle(
     recoveryBundle
       ? "This cluster has keys of its own, and they cannot change. Remove the setting, or use it in a new stack."
-      : "This cluster runs on the bundle's keys. Put the setting back; the output recoveryBundle has its value.",
+      : "This cluster runs on the bundle's keys. Put the setting back; `npm run cluster -- output recoveryBundle` prints it.",
   );
 }
 
@@ -34,11 +34,13 @@ export function checkBundle(spec: Spec, record: ClusterRecord, bundle: RecoveryB
   }
   if (!bundle)
     return refuseBundle(
-      "This is not a whole bundle. Set it again, from the old stack's output or from Secrets Manager.",
+      "This is not a whole bundle. Set it again, from `npm run cluster -- output recoveryBundle` in the old stack, or from Secrets Manager.",
     );
   const running = record.kubernetes?.recoveredKeys;
   if (running && running !== bundleDigest(bundle)) {
-    return refuseBundle("The cluster was made from another bundle. Put that back; the output recoveryBundle has it.");
+    return refuseBundle(
+      "The cluster was made from another bundle. Put that back; `npm run cluster -- output recoveryBundle` prints it.",
+    );
   }
   return (["podCidr", "serviceCidr"] as const)
     .filter((range) => bundle[range] !== spec.network[range])

@@ -19,6 +19,7 @@ import { epoch, once, step } from "./step";
 /** The control-plane machines, the one `kubeadm init`, a restore, and the step that upgrades, joins and configures them. */
 export class ControlPlane extends Component {
   readonly nodes: pulumi.Output<WantedNode[]>;
+  readonly roleArn: pulumi.Output<string>;
   readonly certSans: pulumi.Output<string[]>;
   /** The cluster's name in kubeconfigs and in Argo CD. */
   readonly clusterName: string;
@@ -46,10 +47,11 @@ export class ControlPlane extends Component {
     const publicApi = userFacingLoadBalancer(foundation);
     const { spec } = plan;
     const { dnsName, hostedZoneId, extraSans } = spec.api;
-    const { nodes, ready } = createMachines(name, "control-plane", foundation, this);
+    const { nodes, ready, roleArnOf } = createMachines(name, "control-plane", foundation, this);
     const hosts = apiHosts(foundation);
 
     this.nodes = nodes;
+    this.roleArn = roleArnOf("control-plane");
     this.certSans = pulumi
       .all([internalApi.dnsName, publicApi.dnsName, ...publicApi.elasticIps])
       .apply((own) => [...new Set([...own, ...(dnsName ? [dnsName] : []), ...extraSans])]);

@@ -58,14 +58,15 @@ export function newKeys(name: string, parent: pulumi.Resource): Keys {
   };
 }
 
-export function recoveredKeys(name: string, { keys, caExpires }: RecoveryBundle, parent: pulumi.Resource): Keys {
+export function recoveredKeys(name: string, bundle: pulumi.Input<RecoveryBundle>, parent: pulumi.Resource): Keys {
+  const { keys, caExpires } = pulumi.unsecret(pulumi.output(bundle));
   const pairOf = (key: KeyName): [KeyName, Pair] => [
     key,
-    { public: pulumi.output(keys[key].public), private: pulumi.secret(keys[key].private) },
+    { public: keys[key].public, private: pulumi.secret(keys[key].private) },
   ];
   return {
     keys: Object.fromEntries(keyNames.map(pairOf)) as Keys["keys"],
-    caExpires: pulumi.output(caExpires),
+    caExpires,
     // It runs nothing.
     lifetime: new command.local.Command(`${name}-recovered-keys`, {}, { parent }),
   };

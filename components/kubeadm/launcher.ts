@@ -1,6 +1,6 @@
 // Where scripts/step.cjs is. A guard runs the path that it stored, so the path must outlast upgrades of the package.
-import { existsSync, realpathSync } from "node:fs";
-import { join, relative, sep } from "node:path";
+import { existsSync, mkdirSync, realpathSync, renameSync, writeFileSync } from "node:fs";
+import { dirname, join, relative, resolve, sep } from "node:path";
 import { upwards } from "../model/folders";
 
 const file = "scripts/step.cjs";
@@ -17,4 +17,26 @@ export function launcherPath(project: string, code: string): string {
     .map((folder) => join(folder, "node_modules/pulumi-kubeadm-aws", file))
     .find((path) => existsSync(path) && realpathSync(path) === real);
   return relative(project, link ?? real).replaceAll("\\", "/");
+}
+
+/**
+ * A plugin's folder differs by computer and by version. So the state names a file in the project instead, which each
+ * run points at the plugin that is installed now. The operator's commands get one beside it.
+ */
+export function pluginLauncher(project: string, code: string): string {
+  const scripts = dirname(resolve(project, launcherPath(project, code)));
+  const folder = join(project, ".kubeadm-aws");
+  const pointer = (name: string): string => `require(${JSON.stringify(join(scripts, name))});\n`;
+  mkdirSync(join(folder, "scripts"), { recursive: true });
+  for (const [name, text] of [
+    [".gitignore", "*\n"],
+    [file, pointer("step.cjs")],
+    ["cli.cjs", pointer("bin.cjs")],
+  ] as const) {
+    // A step of another stack in this folder may be reading it.
+    const draft = join(folder, `${name}.${process.pid}`);
+    writeFileSync(draft, text);
+    renameSync(draft, join(folder, name));
+  }
+  return `.kubeadm-aws/${file}`;
 }

@@ -26,6 +26,7 @@ export interface Fleet {
   nodes: pulumi.Output<WantedNode[]>;
   /** What has to exist before a step may use the machines. */
   ready: pulumi.Resource[];
+  roleArnOf(pool: string): pulumi.Output<string>;
 }
 
 /** The machines of one role, each with the guard that Pulumi must get past in order to delete it. */
@@ -75,6 +76,7 @@ export function createMachines(name: string, role: Role, foundation: Foundation,
   );
   return {
     nodes: pulumi.all(nodes),
+    roleArnOf: (pool) => (own.get(pool) ?? shared).arn,
     ready: [...guards, addresses, keyed, infrastructure, ...(backups?.ready ?? []), ...balancersOf(foundation)],
   };
 }

@@ -12,7 +12,7 @@ export interface PkiArgs {
   /** Of the admin's and the steps' certificates. */
   lifetimeMinutes: number;
   /** Another cluster's keys, to use in place of new ones. */
-  recovered?: RecoveryBundle;
+  recovered?: pulumi.Input<RecoveryBundle>;
 }
 
 /** Every long-lived key. They belong to the stack and to no machine, so any control plane can be lost. */
@@ -32,6 +32,8 @@ export class Pki extends Component {
 
   /** Tells whether any key or CA that the cluster cannot do without has been replaced. */
   readonly digest: pulumi.Output<string>;
+  /** Keys that a preview does not know yet are no reason to replace anything: `up` refuses any but the cluster's. */
+  readonly keysAreUnknown: boolean;
 
   constructor(name: string, { lifetimeMinutes, recovered }: PkiArgs, opts?: pulumi.ComponentResourceOptions) {
     super("Pki", name, opts);
@@ -39,6 +41,7 @@ export class Pki extends Component {
     const { ca, etcdCa, frontProxyCa, serviceAccounts, encryption } = keys;
 
     this.keys = keys;
+    this.keysAreUnknown = pulumi.Output.isInstance(recovered);
     this.lifetime = lifetime;
     this.caCertificate = ca.public;
     this.caExpires = caExpires;
@@ -84,7 +87,8 @@ export class Pki extends Component {
         ...validity(minutes),
         allowedUses: ["digital_signature", "client_auth"],
       },
-      { parent: this },
+      // A renewal replaces it, which a Cluster's `protect` must not prevent.
+      { parent: this, protect: false, ignoreChanges: this.keysAreUnknown ? ["caCertPem", "caPrivateKeyPem"] : [] },
     );
     return pulumi.secret({ ca: ca.public, cert: certificate.certPem, key: privateKeyPem });
   }

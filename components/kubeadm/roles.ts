@@ -40,7 +40,7 @@ export interface Roles {
 }
 
 export function createRoles(name: string, role: Role, foundation: Foundation, parent: pulumi.Resource): Roles {
-  const { clusterId, spec, region } = foundation.plan;
+  const { clusterId, spec, region, sources } = foundation.plan;
   if (role === "control-plane") {
     const statements = [
       ...common(spec, spec.controlPlane.ecrPulls),
@@ -52,8 +52,10 @@ export function createRoles(name: string, role: Role, foundation: Foundation, pa
   }
   const own = Object.entries(spec.workers)
     .filter(([, { iamPolicies, ecrPulls }]) => ecrPulls || iamPolicies.length > 0)
-    .map(([pool, { iamPolicies: policyArns, ecrPulls }]) => {
-      const args = { clusterId, role, policyArns, statements: common(spec, ecrPulls) };
+    .map(([pool, { iamPolicies, ecrPulls }]) => {
+      // Through its Output, so that Pulumi detaches a policy before it deletes it.
+      const policies = new Map(iamPolicies.map((arn) => [arn, sources.get(arn)?.apply(() => arn) ?? arn]));
+      const args = { clusterId, role, policies, statements: common(spec, ecrPulls) };
       // With the longest names and Pulumi's suffix, this fills IAM's 64 characters.
       return [pool, new NodeRole(`${name}-${pool}-iam`, args, { parent })] as const;
     });

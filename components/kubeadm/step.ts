@@ -2,12 +2,14 @@
 import { createHash } from "node:crypto";
 import * as command from "@pulumi/command";
 import * as pulumi from "@pulumi/pulumi";
+import { inPlugin } from "../host";
 import type { Drift, StepInputs } from "../model/step-inputs";
-import { launcherPath } from "./launcher";
+import { launcherPath, pluginLauncher } from "./launcher";
 
-const launcher = launcherPath(process.cwd(), __dirname);
+let launcher: string | undefined;
 
 function invocation(input: pulumi.Input<object>): Omit<command.local.RunOutputArgs, "command"> {
+  launcher ??= (inPlugin ? pluginLauncher : launcherPath)(process.cwd(), __dirname);
   return {
     interpreter: ["node", launcher],
     // Standard input is the one part of a command that its errors leave out.
@@ -63,7 +65,9 @@ export function epoch(
   opts: pulumi.CustomResourceOptions,
 ): pulumi.Output<string> {
   const digest = pulumi.jsonStringify(desired).apply((json) => createHash("sha256").update(json).digest("hex"));
-  return new command.local.Command(`${name}-epoch`, { triggers: [pulumi.unsecret(digest)] }, opts).id;
+  // Every edit replaces one, which a Cluster's `protect` must not prevent.
+  const own = { ...opts, protect: false };
+  return new command.local.Command(`${name}-epoch`, { triggers: [pulumi.unsecret(digest)] }, own).id;
 }
 
 /** Does nothing until it is deleted. It then fails if the cluster still counts on the Node. */

@@ -4,7 +4,7 @@ import { epoch, step } from "./step";
 import type { Workers } from "./workers";
 
 /** These never reach the cluster, and a dead one must not keep them from changing. */
-const outsideSettings = ["deletionProtection", "checks", "tags", "alerts", "unwritten"];
+const outsideSettings = ["deletionProtection", "checks", "tags", "alerts", "unwritten", "standIns"];
 
 /** The step that ends an `up` by testing pods, Services and DNS. Any other edit, or a repair, makes it run. */
 export function verifyNetwork(

@@ -17,6 +17,8 @@ export interface WorkersArgs extends Foundation {
 /** The worker machines, the step that joins them, and the step that then retires unwanted machines of either role. */
 export class Workers extends Component {
   readonly nodes: pulumi.Output<WantedNode[]>;
+  /** By pool. */
+  readonly roleArns: Record<string, pulumi.Output<string>>;
   /** Done when the cluster's Nodes are the wanted ones. */
   readonly converged: pulumi.Resource;
   /** What the steps on all Nodes are given. */
@@ -26,7 +28,7 @@ export class Workers extends Component {
   constructor(name: string, args: WorkersArgs, opts?: pulumi.ComponentResourceOptions) {
     super("Workers", name, opts);
     const { controlPlane, podNetwork } = args;
-    const { nodes, ready } = createMachines(name, "worker", args, this);
+    const { nodes, ready, roleArnOf } = createMachines(name, "worker", args, this);
     const input = pulumi
       .output({
         access: controlPlane.access,
@@ -42,6 +44,7 @@ export class Workers extends Component {
       dependsOn: [...ready, controlPlane.serving, podNetwork],
     });
     this.nodes = nodes;
+    this.roleArns = Object.fromEntries(Object.keys(args.plan.spec.workers).map((pool) => [pool, roleArnOf(pool)]));
     this.input = input;
     this.epochs = epochs;
     // No machine leaves and no chart is installed until the releases are known to fit.

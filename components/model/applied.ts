@@ -33,6 +33,7 @@ export function publicSettings({ ...spec }: Spec, secrets: string[]): Record<str
     return freeText && isSecret(value.toLowerCase()) ? hidden : value;
   };
   delete spec.unwritten;
+  delete spec.standIns;
   return sortedMap(spec, strip);
 }
 

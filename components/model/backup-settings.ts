@@ -1,5 +1,7 @@
 import { z } from "zod";
 import { credential, flag, name, regionForm, text, whole } from "./fields";
+import { effect, fixed } from "./meta";
+import { outside } from "./outside";
 
 export const backups = z.strictObject({
   enabled: flag
@@ -25,14 +27,16 @@ export const alerts = z.strictObject({
   email: text(/^[^\s@,;<>]+@[^\s@,;<>]+\.[^\s@,;<>]+$/, "Use one address, such as ops@example.com.")
     .optional()
     .describe(
-      "Is told of an unhealthy API server, a failed instance and a late backup, once it has confirmed AWS's first mail. A change touches no machine.",
-    ),
+      "Is told of an unhealthy API server, a failed instance and a late backup, once it has confirmed AWS's first mail.",
+    )
+    .meta(outside("email")),
   topicArn: text(
     /^arn:aws[a-z-]*:sns:[a-z0-9-]+:\d{12}:[\w-]{1,256}$/,
     "Use a standard SNS topic's ARN, such as arn:aws:sns:us-east-1:123456789012:ops.",
   )
     .optional()
-    .describe("An SNS topic of your own, in the stack's region, that is told the same."),
+    .describe("An SNS topic of your own, in the stack's region, that is told the same.")
+    .meta(outside("topic")),
 });
 
 export const hasAlerts = ({ email, topicArn }: z.output<typeof alerts>): boolean => Boolean(email ?? topicArn);
@@ -42,17 +46,22 @@ export const restore = z
     snapshot: text(
       /^s3:\/\/[a-z0-9][a-z0-9.-]{1,61}[a-z0-9](\/\w[\w.-]{0,200}){1,10}$/,
       "Use an s3:// address that `npm run cluster -- backup list` prints. A copy's name may have letters, digits, '_', '.' and '-'.",
-    ).describe("The snapshot's `s3://` address."),
+    )
+      .describe("The snapshot's `s3://` address.")
+      .meta(outside("snapshot")),
     id: name(/^[a-z0-9][-a-z0-9]{0,39}$/, "Use up to 40 letters, digits and hyphens, such as first-try.").describe(
       "Any name for this restore. Each id restores once.",
     ),
     region: name(regionForm, "Use an AWS region, such as us-east-1.")
       .optional()
-      .describe("The bucket's region, if it is not the stack's."),
+      .describe("The bucket's region, if it is not the stack's.")
+      .meta(outside("region")),
   })
   .optional()
-  .describe("Replaces all of the cluster's data by a snapshot's. Every later write is lost.");
+  .describe("Replaces all of the cluster's data by a snapshot's.")
+  .meta(effect("A new `id` stops the API meanwhile, and every write since the snapshot is lost."));
 
 export const recoveryBundle = credential
   .optional()
-  .describe("Another cluster's CAs and keys, for a new stack that restores it. Set it as a secret, and leave it set.");
+  .describe("Another cluster's CAs and keys, for a new stack that restores it. Set it as a secret, and leave it set.")
+  .meta(fixed);

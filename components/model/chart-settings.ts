@@ -1,5 +1,7 @@
 import { z } from "zod";
 import { chartVersion, helmValues, mirror, name, text, whole } from "./fields";
+import { effect, upgradesRelease } from "./meta";
+import { outside } from "./outside";
 
 export const defaultTimeoutSeconds = 600;
 
@@ -14,18 +16,23 @@ const namespace = name(
   "Use a namespace's name: up to 63 letters, digits and inner hyphens.",
 );
 
-const release = z.strictObject({
-  chart: chart.describe("A name in `repo`, an `oci://` reference, or a path from the project's folder."),
-  repo: mirror.optional().describe("The URL of the Helm repository, for a chart that is given by name."),
-  version: chartVersion.optional().describe("The chart's exact version. Only a path needs none."),
-  namespace: namespace
-    .optional()
-    .describe("Created if it is missing. Without it, the release's name. A change reinstalls the release."),
-  values: helmValues.default({}).describe("Helm values. They may be secrets."),
-  timeoutSeconds: whole(20, 7200)
-    .default(defaultTimeoutSeconds)
-    .describe("How long Helm waits for each hook, and for the pods to be ready."),
-});
+const release = z
+  .strictObject({
+    chart: chart
+      .describe("A name in `repo`, an `oci://` reference, or a path from the project's folder.")
+      .meta(outside("chart")),
+    repo: mirror.optional().describe("The URL of the Helm repository, for a chart that is given by name."),
+    version: chartVersion.optional().describe("The chart's exact version. Only a path needs none."),
+    namespace: namespace
+      .optional()
+      .describe("Created if it is missing. Without it, the release's name.")
+      .meta(effect("A change reinstalls the release.")),
+    values: helmValues.default({}).describe("Helm values. They may be secrets."),
+    timeoutSeconds: whole(20, 7200)
+      .default(defaultTimeoutSeconds)
+      .describe("How long Helm waits for each hook, and for the pods to be ready."),
+  })
+  .meta({ title: "Chart" });
 
 // 53 characters is Helm's limit.
 const releaseName = name(
@@ -35,4 +42,5 @@ const releaseName = name(
 
 export const charts = z
   .record(releaseName, release, { error: "Use a map of releases by name, such as { web: { chart: ./web } }." })
-  .describe("Helm releases by name, installed once the nodes are ready. Removing one uninstalls it.");
+  .describe("Helm releases by name, installed once the nodes are ready. Removing one uninstalls it.")
+  .meta(upgradesRelease);

@@ -35,10 +35,14 @@ export function argocdValues({ argocd }: Spec): Values {
   };
 }
 
+/** The one key of values whose whole map is an Output that has not arrived. */
+export const wholeMap = "kubeadm-aws/whole-map";
+
 /** The Helm value at `keys`, or the secret or output that hides it. An empty one changes nothing. */
 export function valueAt(value: unknown, [key, ...rest]: string[]): unknown {
   if (value === null || value === "" || (Array.isArray(value) && value.length === 0)) return undefined;
   if (!isMap(value) || value.__pulumiOutput) return value;
+  if (wholeMap in value) return value[wholeMap];
   if (key !== undefined) return valueAt(value[key], rest);
   return Object.keys(value).length > 0 ? value : undefined;
 }

@@ -2,6 +2,7 @@
 import { z } from "zod";
 import { canonical, isCidr, isIp, prefixLength } from "./cidr";
 import { isWithin } from "./duration";
+import { outside } from "./outside";
 
 /** Stands for a `secure:` value where it cannot be decrypted. */
 export const sealed = Symbol("sealed");
@@ -69,7 +70,9 @@ export function sizedCidr(widest: number, narrowest: number): z.ZodString {
   });
 }
 
-export const cidrs = z.array(cidr, { error: "Use a list of IPv4 ranges, such as [203.0.113.7/32]." });
+export const cidrs = z.array(cidr.meta(outside("range")), {
+  error: "Use a list of IPv4 ranges, such as [203.0.113.7/32].",
+});
 
 const dnsLabel = "[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?";
 const dnsName = String.raw`${dnsLabel}(\.${dnsLabel})*`;
@@ -82,12 +85,13 @@ export const san = z
   .refine((name) => (/^[\d.]+$/.test(name) ? isIp(name) : new RegExp(String.raw`^(\*\.)?${dnsName}$`).test(name)), {
     error: ({ input }) => (String(input).includes("://") ? `This is a URL. ${sanFix}` : sanFix),
   })
-  .max(253, { error: "Use a name of at most 253 characters." });
+  .max(253, { error: "Use a name of at most 253 characters." })
+  .meta(outside("san"));
 
 export const hostName = name(
   new RegExp(String.raw`^(?=.{1,253}$)(?![\d.]+$)${dnsLabel}(\.${dnsLabel})+$`),
   "Use a full DNS name, such as api.example.com, with no scheme, port, wildcard or last dot.",
-);
+).meta(outside("hostName"));
 
 export function duration(least: string, most: string): z.ZodString {
   const fix = `Use a time from ${least} to ${most}, in m, h or d.`;
@@ -105,26 +109,34 @@ export const instanceType = name(/^[a-z][a-z0-9-]*\.[a-z0-9-]+$/, "Use an EC2 in
 
 export const chartVersion = text(/^v?\d+\.\d+\.\d+([-+][\w.+-]+)?$/, "Use an exact chart version, such as 1.2.3.");
 
+// Mirrors go in user data, which AWS limits to 16 KB.
 export const mirror = text(
   /^https?:\/\/[\w.-]+(:\d+)?(\/[\w.~:%+/-]*)?$/,
   "Use an http:// or https:// URL with no credentials or query.",
-  // Mirrors go in user data, which AWS limits to 16 KB.
-).max(500, { error: "Use a URL of at most 500 characters." });
+)
+  .max(500, { error: "Use a URL of at most 500 characters." })
+  .meta(outside("url"));
 
-export const helmValues = z.record(z.string(), z.unknown(), { error: "Use a map of Helm values." });
+export const helmValues = z
+  .record(z.string(), z.unknown().meta({ secret: true }), {
+    error: "Use a map of Helm values.",
+  })
+  .meta({ wholeInput: true });
 
 /** A Pulumi Output, described without importing Pulumi. */
 export interface Deferred {
   apply(transform: (value: string) => unknown): unknown;
 }
 
-export const credential = z.custom<string | Deferred>(
-  (value) =>
-    value === sealed ||
-    (typeof value === "string" && value !== "") ||
-    (Object(value) as Record<string, unknown>).__pulumiOutput,
-  { error: "Use text, set with `pulumi config set --secret --path`." },
-);
+export const credential = z
+  .custom<string | Deferred>(
+    (value) =>
+      value === sealed ||
+      (typeof value === "string" && value !== "") ||
+      (Object(value) as Record<string, unknown>).__pulumiOutput,
+    { error: "Use text, set with `pulumi config set --secret --path`." },
+  )
+  .meta({ secret: true });
 
 const qualifiedName = "[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?";
 const labelKey = text(
@@ -149,7 +161,7 @@ export const tags = z
       new RegExp(String.raw`^(?!aws:|kubeadm-aws:|kubernetes\.io/|(Name|KubernetesCluster)$)${tagText}{1,128}$`, "iu"),
       `Use up to 128 ${tagFix}. Name and KubernetesCluster are taken, and so are the prefixes aws:, kubeadm-aws: and kubernetes.io/.`,
     ),
-    asText.pipe(text(new RegExp(`^${tagText}{0,256}$`, "u"), `Use up to 256 ${tagFix}.`)),
+    asText.pipe(text(new RegExp(`^${tagText}{0,256}$`, "u"), `Use up to 256 ${tagFix}.`)).meta(outside("text")),
     { error: "Use a map of tag keys to values." },
   )
   .refine((all) => new Set(Object.keys(all).map((key) => key.toLowerCase())).size === Object.keys(all).length, {
@@ -157,12 +169,16 @@ export const tags = z
   })
   .refine((all) => Object.keys(all).length <= 40, { error: "Use at most 40 tags." });
 
-export const taint = z.strictObject({
-  key: labelKey.describe("The taint's key."),
-  value: labelValue.optional().describe("The taint's value."),
-  effect: z
-    .enum(["NoSchedule", "PreferNoSchedule", "NoExecute"], { error: "Use NoSchedule, PreferNoSchedule or NoExecute." })
-    .describe("What happens to pods that do not tolerate it."),
-});
+export const taint = z
+  .strictObject({
+    key: labelKey.describe("The taint's key."),
+    value: labelValue.optional().describe("The taint's value."),
+    effect: z
+      .enum(["NoSchedule", "PreferNoSchedule", "NoExecute"], {
+        error: "Use NoSchedule, PreferNoSchedule or NoExecute.",
+      })
+      .describe("What happens to pods that do not tolerate it."),
+  })
+  .meta({ title: "Taint" });
 
 export type Taint = z.output<typeof taint>;

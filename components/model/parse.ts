@@ -1,10 +1,11 @@
 import { z } from "zod";
 import { sealed } from "./fields";
 import { error, type Finding, unknown, warning } from "./findings";
-import { type Path, pathText, related } from "./paths";
+import { unwrap } from "./meta";
+import { child, type Path, pathText, related } from "./paths";
 import { settingsSchema, type Spec } from "./settings";
 import { didYouMean } from "./suggest";
-import { fromJson, maxDepth, tidy, unwrap } from "./tidy";
+import { fromJson, maxDepth, tidy } from "./tidy";
 
 export interface Parsed {
   /** Has the default in place of each invalid setting, so that the others can still be checked against each other. */
@@ -88,10 +89,6 @@ function keysAt(schema: z.core.$ZodType, [first, ...rest]: Path): string[] {
   }
   const { shape } = inner as z.ZodObject;
   return first === undefined ? Object.keys(shape) : keysAt(shape[String(first)] as z.core.$ZodType, rest);
-}
-
-function child(value: unknown, key: PropertyKey): unknown {
-  return (Object(value) as Record<PropertyKey, unknown>)[key];
 }
 
 function salvage(settings: unknown, issues: z.core.$ZodIssue[]): Spec | undefined {

@@ -20,3 +20,7 @@ export function related(a: string, b: string): boolean {
     outer === root || [".", "["].some((next) => inner.startsWith(outer + next));
   return a === b || holds(a, b) || holds(b, a);
 }
+
+export function child(value: unknown, key: PropertyKey): unknown {
+  return (Object(value) as Record<PropertyKey, unknown>)[key];
+}

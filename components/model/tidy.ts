@@ -2,18 +2,11 @@
 import { z } from "zod";
 import { error, type Finding } from "./findings";
 import { workers } from "./machine-settings";
+import { type Schema, unwrap } from "./meta";
 import { type Path, pathText } from "./paths";
-
-type Schema = z.core.$ZodType;
 
 /** In one list or map. Helm values are not looked into. */
 const maxEntries = 1000;
-
-/** The schema without its wrappers for defaults and optional values. */
-export function unwrap(schema: Schema): Schema {
-  const wrapped = schema instanceof z.ZodDefault || schema instanceof z.ZodPrefault || schema instanceof z.ZodOptional;
-  return wrapped ? unwrap(schema.unwrap()) : schema;
-}
 
 /** Much deeper, and whatever walks the settings would run out of stack. */
 export const maxDepth = 100;
@@ -35,6 +28,10 @@ export function fromJson(value: unknown): unknown {
 
 export function isMap(value: unknown): value is Record<string, unknown> {
   return z.core.util.isPlainObject(value);
+}
+
+export function mapValues(map: Record<string, unknown>, change: (value: unknown) => unknown): Record<string, unknown> {
+  return Object.fromEntries(Object.entries(map).map(([key, value]) => [key, change(value)]));
 }
 
 /** Leaves what it cannot make sense of for the schema to refuse. Adds to `findings` what the schema would not see. */
@@ -72,8 +69,7 @@ function fromText(schema: Schema, text: string): unknown {
 function tidyMap(schema: z.ZodObject | z.ZodRecord, map: object, path: Path, findings: Finding[]): object {
   const entries = new Map<string, unknown>();
   for (const [written, value] of Object.entries(map)) {
-    const key = schema instanceof z.ZodRecord ? String(z.safeParse(schema.keyType, written).data ?? written) : written;
-    const inner = schema instanceof z.ZodRecord ? schema.valueType : fieldOf(schema, key);
+    const [key, inner] = fieldOf(schema, written);
     const refuse = (message: string): number =>
       findings.push(error("invalid-setting", pathText([...path, key]), message));
     // The schema would skip this key without a word.
@@ -84,6 +80,8 @@ function tidyMap(schema: z.ZodObject | z.ZodRecord, map: object, path: Path, fin
   return Object.fromEntries([...entries].filter(([, value]) => value !== undefined));
 }
 
-function fieldOf({ shape }: z.ZodObject, key: string): Schema | undefined {
-  return Object.hasOwn(shape, key) ? (shape[key] as Schema) : undefined;
+/** The key as the settings will have it, and the schema of its value if there is such a setting. */
+export function fieldOf(map: z.ZodObject | z.ZodRecord, written: string): [string, Schema | undefined] {
+  if (map instanceof z.ZodRecord) return [String(z.safeParse(map.keyType, written).data ?? written), map.valueType];
+  return [written, Object.hasOwn(map.shape, written) ? (map.shape[written] as Schema) : undefined];
 }

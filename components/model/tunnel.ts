@@ -12,7 +12,7 @@ export interface Tunnel {
   mtu: number;
 }
 
-/** A value that is a secret or an output counts as not set. */
+/** A value that is a secret or an output counts as not set, and a check refuses it. */
 export function tunnelOf({ flannel }: Spec): Tunnel {
   const text = (key: keyof Tunnel): string | undefined => {
     const value = valueAt(flannel.values, ["flannel", key]);

@@ -1,13 +1,45 @@
 // Read-only questions about the VPC of `network.existing`.
+import { setTimeout as sleep } from "node:timers/promises";
 import * as aws from "@pulumi/aws";
-import type * as pulumi from "@pulumi/pulumi";
-import type { SubnetFacts, VpcFacts } from "../checks/existing-vpc";
-import type { Spec } from "../model/settings";
+import * as pulumi from "@pulumi/pulumi";
+import { checkVpc, isRouteFinding, type SubnetFacts, type VpcFacts } from "../checks/existing-vpc";
+import { withoutIgnored } from "../checks/ignore";
+import { describeFinding } from "../model/findings";
+import { holdsStandIn, type Spec } from "../model/settings";
 import { blame } from "./blame";
 
-export async function describeVpc({ network }: Spec, opts: pulumi.InvokeOptions): Promise<VpcFacts | undefined> {
-  if (!network.existing) return undefined;
-  const { vpcId, subnetIds, publicSubnetIds = [] } = network.existing;
+/** Longer than AWS takes to make a NAT gateway. */
+const routeMinutes = 10;
+
+/**
+ * A subnet's id is known before its routes are made, so if the program may be making them, `up` waits for those.
+ * Undefined without `network.existing`, and while the VPC's id is not known.
+ */
+export async function describeVpc(
+  spec: Spec,
+  routesMayFollow: boolean,
+  opts: pulumi.InvokeOptions,
+): Promise<VpcFacts | undefined> {
+  const { existing } = spec.network;
+  if (!existing || holdsStandIn(spec, existing.vpcId)) return undefined;
+  const end = Date.now() + routeMinutes * 60_000;
+  for (let asked = 0; ; asked++) {
+    const vpc = await readVpc(existing, opts);
+    const [missing] = withoutIgnored(checkVpc(spec, vpc, [], {}), spec).filter(isRouteFinding);
+    if (!missing || !routesMayFollow || pulumi.runtime.isDryRun() || Date.now() > end) return vpc;
+    if (asked === 2) {
+      const waiting = `Waiting up to ${routeMinutes} minutes, in case the program is still making the route.`;
+      void pulumi.log.info(`${waiting} ${describeFinding(missing)}`, opts.parent);
+    }
+    await sleep(5000);
+  }
+}
+
+async function readVpc(
+  existing: NonNullable<Spec["network"]["existing"]>,
+  opts: pulumi.InvokeOptions,
+): Promise<VpcFacts> {
+  const { vpcId, subnetIds, publicSubnetIds = [] } = existing;
   const problem = "The VPC cannot be read. Use the id of a VPC in this account and region.";
   const vpc = await aws.ec2.getVpc({ id: vpcId }, opts).catch(blame("network.existing.vpcId", problem));
   const { ids } = await aws.ec2.getSubnets({ filters: [{ name: "vpc-id", values: [vpcId] }] }, opts);

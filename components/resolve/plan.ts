@@ -1,24 +1,25 @@
 // From settings to the list of machines: everything that is decided, or refused, before a resource is registered.
 import * as pulumi from "@pulumi/pulumi";
-import { checkSettings } from "../checks";
 import { checkAuthority } from "../checks/authority";
 import type { Rendered } from "../checks/charts/render";
 import { checkReleases } from "../checks/charts/verdict";
 import { checkHostedZone } from "../checks/dns";
 import { checkVpc, inVpc, type VpcFacts } from "../checks/existing-vpc";
 import { withoutEchoes } from "../checks/echoes";
+import { withoutIgnored } from "../checks/ignore";
 import { place } from "../checks/placement";
 import { checkCpuQuota } from "../checks/quotas";
 import { renamedCluster } from "../checks/removals";
 import { checkBundle, checkSnapshot } from "../checks/restore";
+import { assumeVpc, awaitingRoute } from "../checks/unknown-vpc";
 import { configSecrets } from "../config";
-import { error, type Finding } from "../model/findings";
+import { error, type Finding, unknown } from "../model/findings";
 import type { Size } from "../model/kubeadm/reserved";
 import { defaultPool } from "../model/machine-settings";
 import { listKinds, type MachineSpec } from "../model/machines";
 import { type ClusterRecord, pendingRestore } from "../model/record";
 import { decodeBundle, type RecoveryBundle } from "../model/recovery-bundle";
-import type { Spec } from "../model/settings";
+import { holdsStandIn, isWaiting, type Spec } from "../model/settings";
 import { peek } from "../peek";
 import { report } from "../report";
 import { asWarning, keepsCapacity } from "../review/capacity";
@@ -31,12 +32,14 @@ import { currentAddresses, existingControlPlanes, hasPool, undeclaredInstances }
 import { readRecord, recordedClusters } from "./record";
 import { describeRegion } from "./region";
 import { digestReleases, renderCharts, valuesAreAtHand } from "./rendering";
+import type { Resolved } from "./settings";
 import { describeSnapshot } from "./snapshot";
 
-export interface Plan {
+export interface Plan extends Resolved {
   /** `PROJECT/STACK/NAME`, with the names that the stack first had. */
   clusterId: string;
-  spec: Spec;
+  /** What the stack's config holds as secrets, which must not be shown. */
+  secrets: string[];
   /** Whether Kubernetes has ever run in this stack. */
   existed: boolean;
   /** Whether this is the stack's first `up`, and restores nothing. Nothing is then left to mend, upgrade or retire. */
@@ -53,26 +56,14 @@ export interface Plan {
   vpc?: VpcFacts;
   /** As the last `up` left it. */
   record?: ClusterRecord;
-  /** The keys to use in place of new ones. */
-  recovered?: RecoveryBundle;
+  /** The keys to use in place of new ones. They are an Output only while a preview does not know them. */
+  recovered?: RecoveryBundle | pulumi.Output<RecoveryBundle>;
   /** Only while a restore is pending: the control planes' instances that may still run an etcd member. */
   oldMembers?: string[];
   /** Rejects if the releases do not fit. It is pending only while a chart's value waits for a slow resource. */
   chartsJudged: Promise<void>;
   /** Undefined while a chart's value has not arrived. */
   releasesDigest?: string;
-}
-
-// Load balancers are named after the cluster. AWS allows them 32 characters, and no "internal-" at the start.
-const clusterName = /^(?!internal(-|$))[a-z]([-a-z0-9]{0,13}[a-z0-9])?$/;
-
-/** The spec, or an error that lists every problem. */
-export function validate(name: string, settings: unknown): Spec {
-  const { spec, findings } = checkSettings(settings);
-  const fix = 'Name the Cluster with up to 15 lower-case letters, digits and inner hyphens, not "internal" first.';
-  report(clusterName.test(name) ? findings : [error("cluster-name", "name", fix), ...findings], spec);
-  if (!spec) throw new RangeError("Settings were refused without a finding.");
-  return spec;
 }
 
 /** Only for a new cluster. One that exists has found other names for its groups, and a new name would rebuild it. */
@@ -102,48 +93,55 @@ async function withPools(record: ClusterRecord, clusterId: string, opts: pulumi.
 export async function makePlan(
   name: string,
   stack: StackIdentity,
-  given: Spec,
+  resolved: Resolved,
   opts: pulumi.InvokeOptions,
 ): Promise<Plan> {
+  const { spec: given, routesMayFollow } = resolved;
   const [clusterId, kinds] = [`${await stack.id}/${name}`, listKinds(given)];
   const instanceTypes = kinds.map((kind) => kind.instanceType);
-  const [record, region, addresses, architectures, hostedZone, vpc, charts] = await Promise.all([
+  const [record, region, addresses, architectures, hostedZone, readVpc, charts] = await Promise.all([
     readRecord(clusterId, opts).then((read) =>
       Object.hasOwn(given.workers, defaultPool) ? read : withPools(read, clusterId, opts),
     ),
     describeRegion(instanceTypes, opts),
     currentAddresses(clusterId, given, opts),
-    ownImageArchitectures(kinds, opts),
+    ownImageArchitectures(
+      kinds.filter(({ imagePath }) => !isWaiting(given, `${imagePath}.id`)),
+      opts,
+    ),
     readHostedZone(given, opts),
-    describeVpc(given, opts),
+    describeVpc(given, routesMayFollow, opts),
     valuesAreAtHand(given).then((atHand) => (atHand ? renderCharts(given) : undefined)),
   ]);
+  const vpc = assumeVpc(given, readVpc, region);
   const spec = vpc ? inVpc(given, vpc) : given;
   const restore = pendingRestore(spec, record);
   const [recovered, snapshot, members, ofSiblings] = await Promise.all([
     readBundle(spec),
-    describeSnapshot(restore, opts),
+    holdsStandIn(spec, restore) ? undefined : describeSnapshot(restore, opts),
     restore || !record.network ? existingControlPlanes(clusterId, opts) : undefined,
     record.kubernetes ? [] : checkSiblings(name, stack, opts),
   ]);
   const { zones, machines, findings } = place(spec, record, region, architectures);
-  const before = appliedLayout(record, configSecrets());
+  const secrets = configSecrets();
+  const before = appliedLayout(record, secrets);
   const judge = async (rendered: Rendered): Promise<Finding[]> => {
     if (machines.length === 0) return [];
     const verdict = checkReleases(spec, machines, (type) => region.instanceTypes.get(type), rendered);
     const harmless =
       before &&
-      keepsCapacity(before, publicLayout({ spec, zones, secrets: configSecrets() })) &&
+      keepsCapacity(before, publicLayout({ spec, zones, secrets })) &&
       (await peek(digestReleases(spec))) === record.releases?.digest;
     return harmless && record.releases ? verdict.map(asWarning) : verdict;
   };
+  const ofVpc = vpc && vpc === readVpc ? checkVpc(spec, vpc, machines, record) : [];
   const ofAccount = [
     ...checkGroupNames(name, record),
     ...ofSiblings,
-    ...(vpc ? checkVpc(spec, vpc, machines, record) : []),
+    ...(routesMayFollow && pulumi.runtime.isDryRun() ? withoutIgnored(ofVpc, spec).map(awaitingRoute) : ofVpc),
     ...checkHostedZone(spec, hostedZone),
     ...checkCpuQuota(machines, region, record),
-    ...checkBundle(spec, record, recovered),
+    ...(pulumi.Output.isInstance(recovered) ? [bundleWaits] : checkBundle(spec, record, recovered)),
     ...checkSnapshot(spec, snapshot),
   ];
   const all = [
@@ -154,8 +152,10 @@ export async function makePlan(
   ];
   report(withoutEchoes(all, spec), spec);
   return {
+    ...resolved,
     clusterId,
     spec,
+    secrets,
     existed: record.kubernetes !== undefined,
     // The record alone would not do: someone may have deleted it.
     fromNothing: !restore && !record.kubernetes && members?.length === 0,
@@ -176,7 +176,16 @@ export async function makePlan(
   };
 }
 
-async function readBundle({ recoveryBundle }: Spec): Promise<RecoveryBundle | undefined> {
-  const text: unknown = await peek(pulumi.output(recoveryBundle as pulumi.Input<string | undefined>));
-  return typeof text === "string" ? decodeBundle(text) : undefined;
+const bundleWaits = unknown(
+  "waiting-setting",
+  "recoveryBundle",
+  "It is not known yet. `pulumi up` checks that it is whole and suits the cluster, before it builds on it.",
+);
+
+async function readBundle({ recoveryBundle }: Spec): Promise<Plan["recovered"]> {
+  const bundle = pulumi
+    .output(recoveryBundle as pulumi.Input<string | undefined>)
+    .apply((text) => ({ keys: typeof text === "string" ? decodeBundle(text) : undefined }));
+  const known = await peek(bundle);
+  return known || !pulumi.runtime.isDryRun() ? known?.keys : bundle.apply(({ keys }) => keys as RecoveryBundle);
 }

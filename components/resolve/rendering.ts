@@ -6,7 +6,7 @@ import { type Hidden, type Rendered, renderReleases } from "../checks/charts/ren
 import type { Values } from "../model/chart-values";
 import { sealed } from "../model/fields";
 import { listReleases, type ReleaseSpec } from "../model/releases";
-import type { Spec } from "../model/settings";
+import { holdsStandIn, type Spec } from "../model/settings";
 import { isMap } from "../model/tidy";
 import { peek } from "../peek";
 
@@ -57,18 +57,25 @@ export async function renderCharts(spec: Spec): Promise<Rendered> {
   const releases = listReleases(spec);
   // First, so that this wait does not use up helm's time.
   await Promise.all(releases.map(valuesOf));
-  return renderReleases(releases, { kubernetesVersion: spec.kubernetesVersion, folder: ".", valuesOf, reveal });
+  return renderReleases(releases, {
+    kubernetesVersion: spec.kubernetesVersion,
+    folder: ".",
+    valuesOf: (release) => (holdsStandIn(spec, [release.chart, release.repo]) ? "unknown" : valuesOf(release)),
+    reveal,
+  });
 }
 
 /**
- * Whether the values arrive soon enough to be judged before any resource is registered. One may be waiting for this
- * very cluster. The answer decides only when the verdict comes, and not what it is.
+ * Whether the values arrive soon enough to be judged before any resource is registered. One may come from a slow
+ * resource. The answer decides only when the verdict comes, and not what it is.
  */
 export async function valuesAreAtHand(spec: Spec): Promise<boolean> {
   let timer: NodeJS.Timeout | undefined;
   const late = new Promise<boolean>((resolve) => (timer = setTimeout(resolve, 5000, false)));
   const arrived = Promise.all(listReleases(spec).map(valuesOf)).then(() => true);
   const atHand = await Promise.race([arrived, late]).finally(() => clearTimeout(timer));
-  if (!atHand) void pulumi.log.info("A chart's value has not arrived yet. No machine is drained until it is judged.");
+  const cycle = "It never will if it comes from this cluster's own outputs, which wait for the charts.";
+  if (!atHand)
+    void pulumi.log.info(`A chart's value has not arrived yet. No machine is drained until it is judged. ${cycle}`);
   return atHand;
 }

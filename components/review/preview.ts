@@ -20,6 +20,8 @@ export interface Edit {
   secrets: string[];
   /** Undefined while a Helm value is not known. */
   releasesDigest?: string;
+  /** The settings that are not known yet. */
+  waiting?: string[];
 }
 
 /** As the record has it, so that a hidden secret is no difference. */
@@ -39,7 +41,16 @@ function bastionChange(before: Layout, after: Layout): string[] {
 }
 
 /** Nothing if the settings and the releases are those of the last `up` that finished. */
-export function describeEdit(edit: Edit): string[] {
+export function describeEdit({ waiting = [], ...edit }: Edit): string[] {
+  const caveat = `Not known until \`pulumi up\`, which may then change more: ${waiting.join(", ")}.`;
+  const madeUp = edit.spec.standIns?.flatMap((standIn) => standIn.madeUp) ?? [];
+  // The last first, since its text may start with an earlier one's.
+  const shown = (line: string): string =>
+    madeUp.reduceRight((text, one) => text.replaceAll(one, "(not known yet)"), line);
+  return [...describeKnown(edit).map(shown), ...(waiting.length > 0 ? [caveat] : [])];
+}
+
+function describeKnown(edit: Edit): string[] {
   const { spec, record = {}, region, secrets, releasesDigest } = edit;
   const [before, after] = [appliedLayout(record, secrets), publicLayout(edit)];
   const [then, now] = [before && costOf(before, region), costOf(after, region)];

@@ -1,6 +1,6 @@
 import * as kubernetes from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
-import { ClusterReference } from "../../components";
+import { ClusterReference } from "pulumi-kubeadm-aws";
 
 const config = new pulumi.Config();
 const cluster = new ClusterReference("cluster", { stack: config.require("cluster") });

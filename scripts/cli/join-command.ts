@@ -1,5 +1,5 @@
 import { createHash, X509Certificate } from "node:crypto";
-import type { OutputValues } from "../../components/outputs";
+import type { OutputValues } from "../../components/types";
 import { createToken } from "../engine/cluster/tokens";
 import { connect } from "./stack";
 

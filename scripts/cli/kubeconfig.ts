@@ -2,7 +2,7 @@
 import { KeyObject, randomUUID, webcrypto, X509Certificate } from "node:crypto";
 import { Name, Pkcs10CertificateRequestGenerator } from "@peculiar/x509";
 import { withUser } from "../../components/model/kubeadm/kubeconfig";
-import type { OutputValues } from "../../components/outputs";
+import type { OutputValues } from "../../components/types";
 import type { Kubernetes } from "../remote/kubernetes";
 import { retry } from "../remote/retry";
 import { connect } from "./stack";

@@ -1,5 +1,7 @@
 // The commands that need only the stack's resources, and so work after an `up` that failed.
-import type { Command } from "commander";
+import { Argument, type Command } from "commander";
+import { outputsSchema } from "../../components/model/outputs";
+import type { OutputValues } from "../../components/types";
 import { systemIo } from "../remote/system";
 import { backupsOf, createBackup, listBackups } from "./backup";
 import { reclaimEtcd } from "./reclaim";
@@ -28,6 +30,20 @@ export function addOperations(program: Command, cluster: () => StackCluster): vo
     .argument("<slot>", "such as control-plane-0; or a Node's name, or an instance id")
     .argument("[command...]", "after `--`, if it has options")
     .action(async (slot: string, command: string[]) => finish("", await ssh(cluster(), slot, command)));
+
+  program
+    .command("output")
+    .description("print an output, also one that the stack does not export; a secret is printed in plain")
+    .addArgument(
+      new Argument("<name>", "such as sshPrivateKey or recoveryBundle").choices(outputsSchema.keyof().options),
+    )
+    .action((name: keyof OutputValues) => {
+      const { outputs, sshPrivateKey } = cluster();
+      const value = { ...(sshPrivateKey && { sshPrivateKey }), ...outputs }[name];
+      if (value === undefined)
+        throw new Error(`This cluster has no ${name}. It is turned off, or \`pulumi up\` has not got that far.`);
+      finish(typeof value === "string" ? value.trimEnd() : JSON.stringify(value, null, 2));
+    });
 
   program
     .command("etcd")

@@ -1,7 +1,7 @@
 // A live stack, as its outputs or its resources describe it.
 import { execFileSync } from "node:child_process";
 import { readKubeconfig } from "../../components/model/kubeadm/kubeconfig";
-import type { OutputValues } from "../../components/outputs";
+import type { OutputValues } from "../../components/types";
 import { Kubernetes } from "../remote/kubernetes";
 import { systemIo } from "../remote/system";
 import { clusterIn, type StackCluster } from "./state";

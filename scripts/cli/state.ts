@@ -2,7 +2,7 @@
 import { bastionSlot } from "../../components/model/machines";
 import type { ControlPlaneInput, Credentials } from "../../components/model/step-inputs";
 import { clusterTag, userTag } from "../../components/model/tags";
-import type { OutputValues } from "../../components/outputs";
+import type { OutputValues } from "../../components/types";
 import { deploymentOf, type Resource } from "./deployment";
 
 export interface StackMachine {
@@ -30,7 +30,7 @@ export interface StackCluster {
   backups?: { bucket: string; region: string; everyMinutes: number };
   etcdQuotaBytes: number;
   networkPolicy: boolean;
-  /** As of the last `up` that succeeded. */
+  /** As of the last `up` that had started the cluster and made every machine. */
   outputs: Partial<OutputValues>;
 }
 
@@ -61,10 +61,13 @@ export function clusterIn(state: unknown, wanted?: string): StackCluster {
     cert: text(part("LocallySignedCert", name), "certPem"),
     key: text(part("PrivateKey", name), "privateKeyPem"),
   });
-  const published = (resources.find(({ type }) => type === "pulumi:pulumi:Stack")?.outputs ??
-    {}) as Partial<OutputValues>;
   const admin = client("admin");
-  const outputs = published.caCertificate === admin.ca ? published : (cluster.outputs as Partial<OutputValues>);
+  const published = resources.find(({ type }) => type === "pulumi:pulumi:Stack")?.outputs ?? {};
+  // In a stack of format 1, the Cluster's own can lack all but one.
+  const outputs = {
+    ...(published.caCertificate === admin.ca && published),
+    ...cluster.outputs,
+  } as Partial<OutputValues>;
   const vpn = !part("ApiLoadBalancer", "public");
   // By its component, which is there even when its instance is not.
   const access = { vpn, bastion: own.some((found) => kindOf(found) === "Bastion") };

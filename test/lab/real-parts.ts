@@ -8,6 +8,9 @@ const csiSidecars = ["csi-provisioner", "csi-attacher", "csi-resizer", "csi-node
 const FILES = {
   pulumi: ["pulumi"],
   "pulumi-language-nodejs": ["pulumi-language-nodejs"],
+  "pulumi-language-python": ["pulumi-language-python", "pulumi-language-python-exec"],
+  "pulumi-language-go": ["pulumi-language-go"],
+  "pulumi-language-yaml": ["pulumi-language-yaml"],
   "pulumi-command": ["pulumi-resource-command"],
   "pulumi-kubernetes": ["pulumi-resource-kubernetes"],
   containerd: ["containerd_*.deb"],

@@ -1,8 +1,9 @@
 // Two stacks: `lab` runs Argo CD and manages `spoke`, to which the example stack deploys too.
 import assert from "node:assert/strict";
-import { copyFileSync, cpSync, mkdirSync, symlinkSync } from "node:fs";
+import { copyFileSync, cpSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
+import { besideThePackage } from "./support/example";
 import { listSecrets } from "./support/objects";
 import { present } from "./support/present";
 import { createZone, setAlias } from "./support/route53";
@@ -31,7 +32,7 @@ const credential = async () => present((await inSpoke(outputs)).argocdCluster);
 const hubAddresses = async () => (await outputs()).workers.map(({ publicIp }) => `${publicIp}/32`);
 
 /** A copy, since Pulumi writes a stack file beside the program. */
-const example = join(tmpdir(), "checkout/examples/workload");
+const example = join(besideThePackage(), "workload");
 const inExample = (...args: string[]) => succeeds("--cwd", example, ...args);
 
 step("up builds a hub and a single-node spoke", async () => {
@@ -128,9 +129,7 @@ step("replacing the credential's Secret revokes it, and the hub's next up takes 
 });
 
 step("the example deploys to the spoke, keeps its secrets, and refuses a stack that is no cluster", async () => {
-  mkdirSync(example, { recursive: true });
   cpSync("examples/workload", example, { recursive: true });
-  for (const name of ["components", "node_modules"]) symlinkSync(resolve(name), join(example, "../..", name));
   await inExample("stack", "init", "empty");
   await inExample("stack", "init", "dev");
   await inExample("config", "set", "image", "mirror.lab.invalid/lab/toolbox:1");

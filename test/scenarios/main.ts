@@ -33,6 +33,8 @@ const long = [
   "health",
   "upkeep",
   "preview",
+  "compose",
+  "languages",
 ];
 
 /** Lab settings, by scenario. AWS takes up to minutes to forward to a new target. */
@@ -58,8 +60,10 @@ const results = names.map((name) => {
   console.log(`\n# Scenario: ${name}`);
   const start = Date.now();
   const command = ["node", "--require", "tsx/cjs", "--test-reporter=spec", fileOf(name)];
-  // The lab has no route out, so npm installs the package beforehand.
-  const before = name === "package" ? ["npx", "tsx", join(__dirname, "package/install.ts")] : [];
+  // The lab has no route out, so what a project depends on is fetched beforehand.
+  const before = ["package", "languages"].includes(name)
+    ? ["npx", "tsx", join(__dirname, "package/install.ts"), name]
+    : [];
   const [program, ...args] = [...before, "npm", "run", "--silent", "lab", "--", "run", "--", ...command];
   const { status } = spawnSync(program, args, {
     stdio: ["ignore", "inherit", "inherit"],

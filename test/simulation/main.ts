@@ -1,4 +1,4 @@
-// `npm run test:simulation [-- --faulted N] [--from SEED] [--seed SEED] [--mutants]`. See docs/simulation.md.
+// `npm run test:simulation [-- --faulted N] [--from SEED] [--seed SEED] [--mutants [PATTERN]]`. See docs/simulation.md.
 import { fork } from "node:child_process";
 import { once } from "node:events";
 import { availableParallelism } from "node:os";
@@ -6,7 +6,8 @@ import { parseArgs } from "node:util";
 import { mutants } from "./mutants";
 import { type Counts, type Outcome, report, walk } from "./walk";
 
-const { values } = parseArgs({
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
   options: {
     faulted: { type: "string", default: "10000" },
     from: { type: "string", default: "1" },
@@ -46,13 +47,13 @@ async function walks(first: number, faulted: number, mutant = ""): Promise<{ cou
 
 async function judgeMutants(): Promise<boolean> {
   const found = [];
-  for (const name of Object.keys(mutants)) {
+  for (const name of Object.keys(mutants).filter((each) => new RegExp(positionals[0] ?? "").test(each))) {
     const { counts, failed } = await walks(whole("from"), whole("faulted"), name);
     found.push(failed !== undefined);
     const how = failed ? `found by seed ${failed.seed}: ${failed.failure.split("\n")[0].slice(0, 200)}` : "NOT FOUND";
     console.log(`${name}\n  after ${counts.faulted} faulted operations, ${how}`);
   }
-  return found.every(Boolean);
+  return found.length > 0 && found.every(Boolean);
 }
 
 async function judgeEngine(): Promise<boolean> {

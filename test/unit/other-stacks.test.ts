@@ -5,6 +5,7 @@ import { waitForRPCs } from "@pulumi/pulumi/runtime/settings";
 import { parse } from "yaml";
 import { ClusterReference } from "../../components";
 import { readKubeconfig } from "../../components/model/kubeadm/kubeconfig";
+import { isOperatorKey } from "../../components/model/outputs";
 import { diagnose } from "../../scripts/engine/hub/probe";
 import { deploy, mock, valueOf } from "./support/deployment";
 import { findingsOf, summary } from "./support/settings";
@@ -38,13 +39,16 @@ describe("api.dnsName", () => {
 });
 
 describe("ClusterReference", () => {
-  it("gives every output of a cluster, with the secrets secret, and a provider tied to the cluster's UID", async () => {
+  it("gives every exported output of a cluster, with the secrets secret, and a provider tied to the cluster's UID", async () => {
     const other = await deploy();
-    const own = await mock({ stacks: { "o/p/s": other.outputs } });
+    const exported = Object.fromEntries(Object.entries(other.outputs).filter(([key]) => !isOperatorKey(key)));
+    const own = await mock({ stacks: { "o/p/s": exported } });
     const reference = new ClusterReference("other", { stack: "o/p/s" });
-    assert.deepEqual(await valueOf(pulumi.output(reference.outputs)), other.outputs);
+    assert.deepEqual(await valueOf(pulumi.output(reference.outputs)), exported);
     for (const [name, output] of Object.entries(reference.outputs)) {
-      assert.equal(await pulumi.isSecret<unknown>(output), other.secretOutputs.includes(name), name);
+      // A preview cannot know whether the other stack will have argocdCluster, so that is a secret even while absent.
+      const secret = [...other.secretOutputs, "argocdCluster"].includes(name);
+      assert.equal(await pulumi.isSecret<unknown>(output), secret, name);
     }
     assert.equal(reference.provider, reference.provider);
     await waitForRPCs();

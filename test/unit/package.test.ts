@@ -4,7 +4,7 @@ import { cpSync, mkdirSync, readFileSync, realpathSync, symlinkSync } from "node
 import { join } from "node:path";
 import { describe, it } from "node:test";
 import { parse } from "yaml";
-import { launcherPath } from "../../components/kubeadm/launcher";
+import { launcherPath, pluginLauncher } from "../../components/kubeadm/launcher";
 import { ownSettings } from "../../components/model/config";
 import { parseSettings } from "../../components/model/parse";
 import { helmFolder } from "./support/helm";
@@ -22,6 +22,16 @@ describe("the launcher's stored path", () => {
     const project = realpathSync(folderOf({ [`${installed}/scripts/step.cjs`]: "" }));
     const code = join(project, installed, "dist/components/kubeadm");
     assert.equal(launcherPath(project, code), `${installed}/scripts/step.cjs`);
+  });
+
+  it("is the same wherever a plugin is installed, and leads to the one that last ran", () => {
+    const project = realpathSync(folderOf({}));
+    for (const version of ["v1", "v2"]) {
+      const plugin = realpathSync(folderOf({ "scripts/step.cjs": `console.log("${version}")` }));
+      const path = pluginLauncher(project, join(plugin, "components/kubeadm"));
+      assert.equal(path, ".kubeadm-aws/scripts/step.cjs");
+      assert.equal(String(execFileSync(process.execPath, [path], { cwd: project })).trim(), version);
+    }
   });
 
   it("names no version where the package is behind a link", () => {

@@ -3,11 +3,11 @@ import { describe, it } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import * as pulumi from "@pulumi/pulumi";
 import { settingsFromConfig } from "../../components";
-import { makePlan, validate } from "../../components/resolve/plan";
+import { makePlan } from "../../components/resolve/plan";
 import { deploy } from "./support/deployment";
 import { apart, statefulSet } from "./support/fit";
 import { chartOf, givenTo } from "./support/helm";
-import { required } from "./support/settings";
+import { specOf } from "./support/settings";
 
 const servers = () => chartOf([statefulSet("server", 3, apart("server"))]);
 
@@ -52,12 +52,16 @@ describe("charts", () => {
     await deploy({ charts: { db: { chart, values: { id: late() } } }, workers: workers(3) });
     assert.deepEqual(givenTo(chart).values, { id: "late" });
 
-    const spec = validate("cluster", {
-      ...required,
+    const spec = specOf({
       charts: { db: { chart, values: { id: late() } } },
       workers: workers(2),
     });
-    const plan = await makePlan("cluster", { id: Promise.resolve("p/s"), clusterNames: new Set() } as never, spec, {});
+    const plan = await makePlan(
+      "cluster",
+      { id: Promise.resolve("p/s"), clusterNames: new Set() } as never,
+      { spec } as never,
+      {},
+    );
     await assert.rejects(plan.chartsJudged, /These settings cannot work[^]*charts.db/);
   });
 

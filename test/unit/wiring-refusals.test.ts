@@ -1,44 +1,12 @@
 import assert from "node:assert/strict";
 import { describe, it } from "node:test";
-import { setImmediate as tick } from "node:timers/promises";
-import * as pulumi from "@pulumi/pulumi";
 import { waitForRPCs } from "@pulumi/pulumi/runtime/settings";
-import { Cluster, type Settings } from "../../components";
+import { Cluster } from "../../components";
 import { recordOf } from "../../components/model/record";
-import { deploy, mock, valueOf } from "./support/deployment";
+import { deploy, mock, refusal, valueOf } from "./support/deployment";
 import { apart, statefulSet } from "./support/fit";
 import { chartOf } from "./support/helm";
-import type { Account } from "./support/providers";
 import { required, specOf, zones } from "./support/settings";
-
-/** A late refusal rejects every output, which Pulumi's language host handles and the test runner would not. */
-async function asLanguageHost<Result>(work: (unhandled: Error[]) => Promise<Result>): Promise<Result> {
-  const [listeners, unhandled] = [process.listeners("unhandledRejection"), [] as Error[]];
-  process.removeAllListeners("unhandledRejection").on("unhandledRejection", (error: Error) => unhandled.push(error));
-  try {
-    return await work(unhandled);
-  } finally {
-    process.removeAllListeners("unhandledRejection");
-    for (const listener of listeners) process.on("unhandledRejection", listener);
-  }
-}
-
-/** The error that stops the program, and the kinds of resource that it had registered. */
-function refusal(settings: object, account?: Account, name = "cluster") {
-  return asLanguageHost(async () => {
-    const deployment = await mock(account);
-    try {
-      await valueOf(new Cluster(name, { ...required, ...settings } as Settings).outputs.vpcId);
-    } catch (error) {
-      assert.ok(pulumi.RunError.isInstance(error), "Pulumi would print a stack trace.");
-      await tick();
-      // That one holds the stack's name, and is needed to find the record.
-      const own = deployment.resources.filter((resource) => resource.name !== "kubeadm-aws-stack");
-      return { message: error.message, registered: own.map(({ kind }) => kind) };
-    }
-    assert.fail("The settings were accepted.");
-  });
-}
 
 describe("a refusal", () => {
   const { network, kubernetes } = recordOf(specOf(), zones);

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { afterEach, describe, it } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ResourceTransformation } from "@pulumi/pulumi";
-import { Firewall } from "../../components";
+import { Firewall } from "../../components/aws/firewall";
 import { runnerAddress } from "../../components/config";
 import { deploy, mock, valueOf } from "./support/deployment";
 

@@ -38,7 +38,7 @@ export interface RenderOptions {
 }
 
 const hidden = {
-  unknown: "its values are not known yet.",
+  unknown: "its values or its source are not known yet.",
   invalid: "one of its settings is invalid or encrypted.",
 };
 

@@ -1,12 +1,13 @@
 // Settings of `charts` that are each valid, and wrong together.
 import { error, type Finding } from "../../model/findings";
 import { addonReleases, chartReleases, sourceOf } from "../../model/releases";
-import type { Spec } from "../../model/settings";
+import { holdsStandIn, type Spec } from "../../model/settings";
 
 export function chartSources(spec: Spec): Finding[] {
   const addons = addonReleases(spec);
   return chartReleases(spec).flatMap((release) => {
     const { path, name, namespace, repo, version } = release;
+    if (holdsStandIn(spec, release.chart)) return [];
     const source = sourceOf(release);
     const twin = addons.find((addon) => addon.name === name && addon.namespace === namespace);
     const problems: [unknown, string, string][] = [

@@ -3,11 +3,18 @@ import * as pulumi from "@pulumi/pulumi";
 import { settingsFromConfig } from "../../../components";
 import { createFoundation } from "../../../components/foundation";
 import { createMachines } from "../../../components/kubeadm/machines";
-import { makePlan, validate } from "../../../components/resolve/plan";
+import { readInputs } from "../../../components/resolve/inputs";
+import { makePlan } from "../../../components/resolve/plan";
+import { resolveSettings } from "../../../components/resolve/settings";
+import { identify } from "../../../components/stack-identity";
 
 export = async (): Promise<object> => {
   const parent = new pulumi.ComponentResource("bench:index:Machines", "cluster");
-  const plan = await makePlan("cluster", validate("cluster", settingsFromConfig()), { parent });
+  const stack = identify("cluster", parent);
+  const resolved = await resolveSettings("cluster", `${await stack.id}/cluster`, readInputs(settingsFromConfig()), {
+    parent,
+  });
+  const plan = await makePlan("cluster", stack, resolved, { parent });
   const foundation = createFoundation(
     "cluster",
     plan,

@@ -8,7 +8,11 @@ import type { Part, RealParts } from "../real-parts";
 
 const BIN = join(STATE, "bin");
 const HOME = join(STATE, "home");
-const PLUGINS: Part[] = ["pulumi-language-nodejs", "pulumi-command", "pulumi-kubernetes"];
+const PLUGINS: Part[] = [
+  ...(["nodejs", "python", "go", "yaml"] as const).map((name) => `pulumi-language-${name}` as const),
+  "pulumi-command",
+  "pulumi-kubernetes",
+];
 
 /** Makes the folders and commands that `environment` names. */
 export function furnish({ tools, debian }: Installed, real: RealParts): void {

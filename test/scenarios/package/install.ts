@@ -1,10 +1,11 @@
-// usage: install.ts COMMAND…
-// Installs the package in empty projects, which the lab cannot do with no route out. COMMAND finds them in LAB_PROJECTS.
+// usage: install.ts package|languages COMMAND…
+// Fetches what the scenario's projects need, which the lab cannot do with no route out. COMMAND finds it in LAB_PROJECTS.
 import { execFileSync, spawnSync } from "node:child_process";
 import { cpSync, existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
+import { lacking } from "../../lab/real-parts";
 
 const checkout = join(__dirname, "../../..");
 const projects = mkdtempSync(join(tmpdir(), "kubeadm-aws-projects-"));
@@ -47,15 +48,39 @@ function install(name: string, from: string): void {
   console.log(`${name}: ${run(folder, "npm", "install", "--prefer-offline", from)}`);
 }
 
-try {
-  commitSource();
+function installBothWays(): void {
   const tarball = run(checkout, "npm", "pack", "--silent", `--pack-destination=${projects}`);
   install("tarball", join(projects, tarball));
   install("git", `git+${pathToFileURL(source)}`);
-  // That has also put what the lock file names in npm's cache, where `pulumi new` will find it.
+}
+
+/** Fills the caches of pip and Go, and writes down the variables with which they use nothing else. */
+function fetchForLanguages(): void {
+  const offline = { NPM_CONFIG_USERCONFIG: join(projects, "npmrc") };
+  if (!lacking("pulumi-language-python")) {
+    const wheels = join(projects, "wheels");
+    const wanted = ["-r", "examples/python/requirements.txt", "pip", "setuptools", "wheel", "parver"];
+    run(source, "python3", "-m", "pip", "download", "--quiet", "--dest", wheels, ...wanted);
+    Object.assign(offline, { PIP_NO_INDEX: "1", PIP_FIND_LINKS: wheels });
+  }
+  if (!lacking("pulumi-language-go")) {
+    const folder = join(projects, "go-modules");
+    cpSync(join(source, "examples/go/go.mod"), join(folder, "go.mod"));
+    writeFileSync(join(folder, "main.go"), 'package main\nimport _ "github.com/pulumi/pulumi/sdk/v3/go/pulumi"\n');
+    run(folder, "go", "mod", "tidy");
+    const caches = JSON.parse(run(folder, "go", "env", "-json", "GOMODCACHE", "GOCACHE"));
+    Object.assign(offline, caches, { GOPROXY: `file://${caches.GOMODCACHE}/cache/download`, GOSUMDB: "off" });
+  }
+  writeFileSync(join(projects, "offline.json"), JSON.stringify(offline));
+}
+
+try {
+  const [scenario, program, ...args] = process.argv.slice(2);
+  commitSource();
+  (scenario === "package" ? installBothWays : fetchForLanguages)();
+  // An earlier install has put what the lock file names in npm's cache, where Pulumi's own `npm install` will find it.
   const setting = (name: string) => run(projects, "npm", "config", "get", name);
   writeFileSync(join(projects, "npmrc"), `offline=true\ncache=${setting("cache")}\nregistry=${setting("registry")}\n`);
-  const [program, ...args] = process.argv.slice(2);
   const { status } = spawnSync(program, args, { stdio: "inherit", env: { ...process.env, LAB_PROJECTS: projects } });
   process.exitCode = status ?? 1;
 } finally {

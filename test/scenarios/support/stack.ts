@@ -6,7 +6,8 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { parseDocument } from "yaml";
-import type { OutputValues } from "../../../components";
+import type { OutputValues } from "../../../components/types";
+import { deploymentOf } from "../../../scripts/cli/deployment";
 import type { Inventory } from "../../lab/cloud/inventory";
 import { attempt, lab, onNode, type Result, run } from "./run";
 
@@ -118,8 +119,11 @@ export const powerCycle: Fault = async ([, node]) => {
 /** Matches a step's line of progress, and captures the name of the Node. */
 export const when = (doing: string, slot = String.raw`[a-z-]+-\d+`) => new RegExp(`(${slot}-i-[0-9a-f]+): ${doing}`);
 
+/** The stack's and, over them, the Cluster's own, which have the keys too and are there after an `up` that failed. */
 export async function outputs(): Promise<OutputValues> {
-  return JSON.parse(await run("pulumi", ["stack", "output", "--json", "--show-secrets"]));
+  const state = deploymentOf(JSON.parse(await run("pulumi", ["stack", "export", "--show-secrets"])));
+  const owners = state.resources.filter(({ type }) => /^pulumi:pulumi:Stack$|:index:Cluster$/.test(type));
+  return Object.assign({}, ...owners.map((owner) => owner.outputs));
 }
 
 export async function inventory(): Promise<Inventory> {

@@ -1,10 +1,12 @@
 // Runs the program under Pulumi's mocks, and keeps what it would have told the engine.
 import assert from "node:assert/strict";
+import { setImmediate as tick } from "node:timers/promises";
 import * as pulumi from "@pulumi/pulumi";
 import type { RegisterResourceRequest } from "@pulumi/pulumi/proto/resource_pb";
 import { isRpcSecret, unwrapRpcSecret } from "@pulumi/pulumi/runtime/rpc";
 import * as runtime from "@pulumi/pulumi/runtime/settings";
-import { Cluster, type OutputValues, type Settings } from "../../../components";
+import { Cluster, type Settings } from "../../../components";
+import type { OutputValues } from "../../../components/types";
 import "./helm";
 import { type Account, answer, computed, type Properties } from "./providers";
 import { required } from "./settings";
@@ -90,7 +92,7 @@ export async function mock(account: Account = {}): Promise<Deployment> {
     }),
     call: ({ token, inputs }) => answer(token, inputs, account),
   };
-  await pulumi.runtime.setMocks(mocks, "kubeadm-aws", "test");
+  await pulumi.runtime.setMocks(mocks, "kubeadm-aws", "test", account.preview);
   // The mocks themselves are shown no resource options.
   const monitor = runtime.getMonitor() as unknown as {
     registerResource(request: RegisterResourceRequest, done: unknown): void;
@@ -124,6 +126,35 @@ async function run(settings: Partial<Settings>, account?: Account): Promise<Depl
   }
   await runtime.waitForRPCs();
   return deployment;
+}
+
+/** A late refusal rejects every output, which Pulumi's language host handles and the test runner would not. */
+export async function asLanguageHost<Result>(work: (unhandled: Error[]) => Promise<Result>): Promise<Result> {
+  const [listeners, unhandled] = [process.listeners("unhandledRejection"), [] as Error[]];
+  process.removeAllListeners("unhandledRejection").on("unhandledRejection", (error: Error) => unhandled.push(error));
+  try {
+    return await work(unhandled);
+  } finally {
+    process.removeAllListeners("unhandledRejection");
+    for (const listener of listeners) process.on("unhandledRejection", listener);
+  }
+}
+
+/** The error that stops the program, and the kinds of resource that it had registered. */
+export function refusal(settings: object, account?: Account, name = "cluster") {
+  return asLanguageHost(async () => {
+    const deployment = await mock(account);
+    try {
+      await valueOf(new Cluster(name, { ...required, ...settings } as Settings).outputs.vpcId);
+    } catch (error) {
+      assert.ok(pulumi.RunError.isInstance(error), "Pulumi would print a stack trace.");
+      await tick();
+      // That one holds the stack's name, and is needed to find the record.
+      const own = deployment.resources.filter((resource) => resource.name !== "kubeadm-aws-stack");
+      return { message: error.message, registered: own.map(({ kind }) => kind) };
+    }
+    assert.fail("The settings were accepted.");
+  });
 }
 
 /** Three control planes, two workers, and a private repository. */

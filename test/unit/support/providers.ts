@@ -7,6 +7,8 @@ export type Properties = Record<string, any>;
 
 /** What AWS holds before the program runs. */
 export interface Account {
+  /** Whether the program is run as a preview. */
+  preview?: boolean;
   /** The record's parts, by name. */
   record?: Record<string, string>;
   /** Public addresses by instance id. */
@@ -54,7 +56,7 @@ export function computed(type: string, name: string, inputs: Properties, { stack
     "aws:ec2/eip:Eip": { allocationId: `allocation-${name}`, publicIp: address(241, name) },
     "aws:s3/bucket:Bucket": { bucket: `${inputs.bucketPrefix}1`, arn: `arn:aws:s3:::${inputs.bucketPrefix}1` },
     "aws:sns/topic:Topic": { arn: `topic-${name}` },
-    "aws:iam/role:Role": { name },
+    "aws:iam/role:Role": { name, arn: `role-${name}` },
     "aws:iam/instanceProfile:InstanceProfile": { name },
     "aws:lb/loadBalancer:LoadBalancer": { arn: `balancer-${name}`, dnsName: `${name}.ELB.example` },
     "aws:lb/targetGroup:TargetGroup": { arn: `targets-${name}` },
@@ -100,6 +102,16 @@ export function answer(
       return { metadata: { "kubernetes-version": snapshots[`s3://${inputs.bucket}/${inputs.key}`] } };
     case "run":
       return { stdout: JSON.stringify({ mendable: damage ? [damage] : [], dead: [] }) };
+    case "getVpc":
+      return { id: inputs.id, cidrBlock: "172.20.0.0/16", cidrBlockAssociations: [], enableDnsSupport: true };
+    case "getSubnets":
+      return { ids: zones.map((zone) => `subnet-0000000${zone.at(-1)}`) };
+    case "getSubnet":
+      return { availabilityZone: `us-east-1${inputs.id.at(-1)}`, availableIpAddressCount: 250 };
+    case "getRouteTables":
+      return { ids: ["table"] };
+    case "getRouteTable":
+      return { routes: [{ cidrBlock: "0.0.0.0/0", gatewayId: "igw-1" }] };
     case "getZone":
       return hostedZone;
     default:
