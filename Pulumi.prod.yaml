@@ -28,7 +28,7 @@ config:
       extraArgs: { pod-max-pids: 16384, seccomp-default: true }
   kubeadm-aws:workers:
     general:
-      count: 3
+      scaling: { min: 3, max: 12 }
       instanceType: m7i.large
       diskGb: 80
       ecrPulls: true

@@ -9,7 +9,7 @@ const resources = ["aws", "kubeadm", "addons"];
 /** What an import from scripts/ may not name in components/. */
 const impure = "/components(?!/(model|checks|fit|review)(/|$))";
 
-/** Imports point one way. See docs/architecture.md. */
+/** Imports point one way. See docs/contributing.md. */
 const layers = {
   "components/**": [folders("scripts")],
   "components/resolve/**": [folders("scripts"), `^\\.\\./(${resources.join("|")})/`],
@@ -21,6 +21,7 @@ const layers = {
   // It gets the network and the clock as arguments, so that it can run against a simulated cluster.
   "scripts/engine/**": [pulumi, folders("cli"), impure, "/remote/(system|ssh|https)$", "^node:(net|tls|https?|timers)"],
   "scripts/engine/main.ts": [pulumi, folders("cli"), impure],
+  "scripts/controller/**": [pulumi, folders("cli"), impure],
   "scripts/cli/plan/**": [pulumi, impure],
 };
 const standIns = String.raw`/\b(lab|moto)\b/i`;
@@ -52,7 +53,7 @@ export default defineConfig(
     },
   },
   Object.entries(layers).map(([glob, barred]) => {
-    const wrongWay = { regex: barred.join("|"), message: "Imports point one way: see docs/architecture.md." };
+    const wrongWay = { regex: barred.join("|"), message: "Imports point one way: see docs/contributing.md." };
     return { files: [glob], rules: { "no-restricted-imports": ["error", { patterns: [noTests, wrongWay] }] } };
   }),
 );

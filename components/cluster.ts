@@ -13,16 +13,17 @@ import { watchApi, watchBackups } from "./aws/alarms";
 import { createDnsRecord } from "./aws/dns";
 import { keepRegion } from "./aws/home-region";
 import { writeRecord } from "./aws/record";
+import { roleRules } from "./aws/role-rules";
 import { tagging } from "./aws/tagging";
 import { Component } from "./component";
 import { createFoundation, userFacingLoadBalancer } from "./foundation";
 import { ControlPlane } from "./kubeadm/control-plane";
 import { countRepairs } from "./kubeadm/drift";
 import { once, step } from "./kubeadm/step";
+import { createSystem } from "./kubeadm/system";
 import { verifyNetwork } from "./kubeadm/verify";
 import { Workers } from "./kubeadm/workers";
 import { piecesOf, publicSettings } from "./model/applied";
-import { dnsReplicas } from "./model/kubeadm/coredns";
 import { apiUrl } from "./model/kubeadm/kubeconfig";
 import { pkiRecord, recordOf, releasesRecord, repairsRecord } from "./model/record";
 import { bundleDigest } from "./model/recovery-bundle";
@@ -67,6 +68,7 @@ export class Cluster extends Component {
     let plan: Plan | undefined;
     const transformations = [
       tagging(() => plan),
+      roleRules(() => plan),
       protection.watch,
       ...(opts.transformations ?? []),
       ...(opts.retainOnDelete ? [retainChildren] : []),
@@ -124,7 +126,11 @@ export class Cluster extends Component {
       : recovered && bundleDigest(recovered);
     const record = recordOf(spec, zones, plan.record, keys);
 
-    const base = createFoundation(name, plan, writeRecord(name, clusterId, "network", record.network, child), this);
+    const first = {
+      network: writeRecord(name, clusterId, "network", record.network, child),
+      keys: writeRecord(name, clusterId, "keys", record.keys, child),
+    };
+    const base = createFoundation(name, plan, first, this);
     const { pki, backups } = base;
 
     const apiAccess = { host: userFacingLoadBalancer(base).dnsName, admin: pki.admin };
@@ -133,7 +139,8 @@ export class Cluster extends Component {
     const controlPlane = new ControlPlane(name, { ...base, repairs: { count, recorded } }, child);
     const { converged, clusterUid, clusterName } = controlPlane;
     writeRecord(name, clusterId, "kubernetes", record.kubernetes, after(converged));
-    writeRecord(name, clusterId, "pki", pki.caExpires.apply(pkiRecord), after(converged));
+    const authorities = pulumi.output({ caExpires: pki.caExpires, firstKeys: pki.digest }).apply(pkiRecord);
+    writeRecord(name, clusterId, "pki", authorities, after(converged));
     if (record.restores)
       writeRecord(name, clusterId, "restores", record.restores, after(controlPlane.restored ?? converged));
     // Only keys that the cluster has accepted replace the stored ones.
@@ -158,14 +165,13 @@ export class Cluster extends Component {
     const podNetwork = new Flannel(name, addon, child);
     const workers = new Workers(name, { ...base, controlPlane, podNetwork }, child);
     writeRecord(name, clusterId, "choices", record.choices, after(workers.converged));
-    const systemInput = controlPlane.input.apply((input) => ({ ...input, dnsReplicas: dnsReplicas(spec) }));
-    const system = step(name, "system", systemInput, workers.epochs, after(workers.converged));
+    const system = createSystem(name, base, { controlPlane, workers }, this);
     const { cloudController, ebsCsi, metricsServer } = spec.addons;
     // Other releases may ask for their volumes and load balancers.
     const ready = cloudController || ebsCsi ? new AwsControllers(name, { ...addon, clusterId }, after(system)) : system;
     const metrics = metricsServer && new MetricsServer(name, addon, after(system));
-    const charts = Object.keys(spec.charts).length > 0 && new Charts(name, addon, after(ready));
     const argocd = spec.argocd.enabled && new ArgoCd(name, addon, after(ready));
+    const charts = Object.keys(spec.charts).length > 0 && new Charts(name, { ...addon, argocd }, after(ready));
     const dependsOn = [system, ready, metrics, charts, argocd].filter((part) => part !== false);
     const verified = verifyNetwork(name, spec, workers, { ...child, dependsOn });
     const parts = { ...base, controlPlane, workers, working: [verified, ...(dnsRecord ? [dnsRecord] : [])] };
@@ -181,9 +187,9 @@ export class Cluster extends Component {
       const input = pulumi
         .all([controlPlane.access, controlPlane.backups])
         .apply(([access, backups]) => ({ ...access, backups }));
-      const first = step(`${name}-first`, "backup", input, [], { ...after(verified), ...once });
+      const taken = step(`${name}-first`, "backup", input, [], { ...after(verified), ...once });
       // Only then, or it would go off at once.
-      watchBackups(name, base.alerts, { ...spec.backups, bucket: backups.bucket }, after(first));
+      watchBackups(name, base.alerts, { ...spec.backups, bucket: backups.bucket }, after(taken));
     }
     if (argocd && clusters.size > 0) {
       const hub = pulumi.output({
@@ -197,7 +203,7 @@ export class Cluster extends Component {
     if (!spec.argocd.remoteManagement) return parts;
     const internal = spec.argocd.remoteEndpoint === "internal";
     const server = internal ? base.internalApi.dnsName.apply(apiUrl) : controlPlane.apiEndpoint;
-    const remote = { ...addon, clusterName, server, caCertificate: pki.caCertificate };
+    const remote = { ...addon, clusterName, server, caCertificate: pki.caCertificate, generations: base.generations };
     return { ...parts, remoteManagement: new RemoteManagement(name, remote, child) };
   }
 }

@@ -3,7 +3,7 @@ import type { RemoteManagement } from "./addons/remote-management";
 import type { Foundation } from "./foundation";
 import type { ControlPlane } from "./kubeadm/control-plane";
 import type { Workers } from "./kubeadm/workers";
-import { apiUrl } from "./model/kubeadm/kubeconfig";
+import { apiUrl, oidcKubeconfig } from "./model/kubeadm/kubeconfig";
 import { isOperatorKey, type OperatorKey } from "./model/outputs";
 import { encodeBundle } from "./model/recovery-bundle";
 import type { WantedNode } from "./model/step-inputs";
@@ -33,9 +33,24 @@ export function egressIps({ plan, network, controlPlane, workers }: Parts): pulu
     .apply((lists) => lists.flat().flatMap((n) => publicIpOf(n) || []));
 }
 
-export function recoveryBundle({ pki: { keys, caExpires }, plan }: Foundation): pulumi.Output<string> {
+export function recoveryBundle({ pki, plan }: Foundation): pulumi.Output<string> {
   const { podCidr, serviceCidr } = plan.spec.network;
-  return pulumi.secret({ keys, caExpires, podCidr, serviceCidr }).apply(encodeBundle);
+  const { keys, caExpires, digest, keyring } = pki;
+  return pulumi
+    .secret({ keys, caExpires, digest, seeds: keyring.encryptionSeeds })
+    .apply(({ digest, seeds, ...own }) => {
+      const lineage = seeds.length > 1 ? { digest, encryptionSeeds: seeds } : undefined;
+      return encodeBundle({ ...own, lineage, podCidr, serviceCidr });
+    });
+}
+
+function signOnKubeconfig({ plan, pki, controlPlane }: Parts): pulumi.Output<string> | undefined {
+  const { oidc } = plan.spec.api;
+  const { clusterName, currentHost } = controlPlane;
+  return (
+    oidc &&
+    pulumi.all([currentHost, pki.caCertificate]).apply(([host, ca]) => oidcKubeconfig(clusterName, host, ca, oidc))
+  );
 }
 
 /** Each output is derived alone, so that a secret or unknown value in one does not spread to the others. */
@@ -45,6 +60,7 @@ export function outputsOf(parts: Promise<Parts>): ClusterOutputs {
   const nodes = from(({ controlPlane, workers }) => [controlPlane.nodes, workers.nodes]).apply((lists) => lists.flat());
   return {
     kubeconfig: pulumi.secret(from(({ controlPlane }) => controlPlane.kubeconfig)),
+    oidcKubeconfig: from(signOnKubeconfig),
     apiEndpoint: from(({ controlPlane }) => controlPlane.apiEndpoint),
     internalApiEndpoint: from(({ internalApi }) => internalApi.dnsName).apply(apiUrl),
     caCertificate: from(({ pki }) => pki.caCertificate),
@@ -53,6 +69,7 @@ export function outputsOf(parts: Promise<Parts>): ClusterOutputs {
     advertiseIps: nodes.apply((all) => Object.fromEntries(all.map((node) => [node.slot, node.advertiseIp]))),
     controlPlanes: from(({ controlPlane }) => controlPlane.nodes).apply((all) => all.map(nodeOutput)),
     workers: from(({ workers }) => workers.nodes).apply((all) => all.map(nodeOutput)),
+    pools: from(({ workers }) => workers.pools),
     vpcId: from(({ network }) => network.vpcId),
     subnetIds: from(({ network }) => [...network.subnetIds.values()]),
     securityGroupIds: from(({ firewall: { groupIds } }) => ({
@@ -62,9 +79,13 @@ export function outputsOf(parts: Promise<Parts>): ClusterOutputs {
       publicApi: groupIds["public-api"],
     })),
     roleArns: from(({ controlPlane, workers }): Workers["roleArns"] => ({
-      controlPlane: controlPlane.roleArn,
+      controlPlane: controlPlane.role.arn,
       ...workers.roleArns,
     })),
+    serviceAccountIssuer: from(({ podIdentity }) => podIdentity?.issuer.url),
+    issuerBucket: from(({ podIdentity }) => podIdentity?.issuer.bucket),
+    oidcProviderArn: from(({ podIdentity }) => podIdentity?.issuer.providerArn),
+    podRoleArns: from(({ podIdentity }) => podIdentity?.roleArns),
     egressIps: from(egressIps),
     routeTableIds: from(({ network }) => network.routeTableIds),
     bastionIp: from(({ bastion }) => bastion?.publicIp ?? ""),

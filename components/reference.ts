@@ -13,17 +13,19 @@ export interface ClusterReferenceArgs {
   stack: string;
 }
 
-/** `roleArns` is undefined until the other stack has been updated by a release that has it. */
-export type ReferencedOutputs = Omit<ClusterOutputs, OperatorKey | "roleArns"> & {
-  readonly roleArns: pulumi.Output<OutputValues["roleArns"] | undefined>;
+/** Undefined until the other stack has been updated by a release that has them. Each new output goes here. */
+const newer = ["roleArns", "pools"] as const;
+type Newer = (typeof newer)[number];
+
+export type ReferencedOutputs = Omit<ClusterOutputs, OperatorKey | Newer> & {
+  readonly [Key in Newer]: pulumi.Output<OutputValues[Key] | undefined>;
 };
 
 type Name = keyof ReferencedOutputs;
 
 const fields = outputsShape.fields.filter(({ key }) => !isOperatorKey(key));
 const names = fields.map(({ key }) => key as Name);
-/** An output that a later release adds must not be among these. */
-const required = fields.filter(({ key, required }) => required && key !== "roleArns");
+const required = fields.filter(({ key, required }) => required && !newer.some((name) => name === key));
 
 /**
  * The cluster of another stack.

@@ -53,6 +53,18 @@ export interface Settings {
    */
   certificates?: Certificates;
   /**
+   * Rotation of the cluster's keys.
+   *
+   * Default: `{}`. A plain value, though settings in it may take Outputs.
+   */
+  keys?: Keys;
+  /**
+   * IAM roles for pods, as on EKS.
+   *
+   * Default: `{}`. A plain value, though settings in it may take Outputs.
+   */
+  podIdentity?: PodIdentity;
+  /**
    * The machines that run etcd and the API servers.
    *
    * Default: `{}`. A plain value, though settings in it may take Outputs.
@@ -164,6 +176,52 @@ export interface Settings {
    * Default: `{}`. A plain value, though settings in it may take Outputs.
    */
   mirrors?: Mirrors;
+  /**
+   * The way out for apt, containerd, the kubelet, backups, Argo CD and the programs that call AWS.
+   *
+   * Not set by default. A plain value, though settings in it may take Outputs.
+   *
+   * On a live cluster: A change replaces the machines.
+   */
+  proxy?: Proxy;
+  /**
+   * Private CAs, as PEM, that the machines, Argo CD and the programs that call AWS trust too.
+   *
+   * Default: `[]`. Takes an Output.
+   *
+   * On a live cluster: A change replaces the machines.
+   */
+  trustedCertificates?: Input<Array<Input<string>>>;
+  /**
+   * Mirrors and logins, by registry. Every pod's images may use them.
+   *
+   * Default: `{}`. A plain value, though settings in it may take Outputs.
+   *
+   * On a live cluster: Changes in place, and takes up to ten minutes to hold.
+   */
+  registries?: Record<string, Registry>;
+  /**
+   * What each machine is given once, before it joins.
+   *
+   * Not set by default. A plain value, though settings in it may take Outputs.
+   *
+   * On a live cluster: A change replaces the machines.
+   */
+  setup?: Setup;
+  /**
+   * Your own key for disks, new volumes, new snapshots and the recovery bundle, in place of AWS's.
+   *
+   * Not set by default. Takes an Output.
+   *
+   * On a live cluster: A change replaces the machines.
+   */
+  kmsKeyArn?: Input<string>;
+  /**
+   * Your account's rules for IAM roles.
+   *
+   * Default: `{}`. A plain value, though settings in it may take Outputs.
+   */
+  iam?: Iam;
   /**
    * Added to every AWS resource of the stack that takes tags, and to disks and volumes.
    *
@@ -384,6 +442,65 @@ export interface Api {
    * On a live cluster: Changes in place, and restarts the API servers in turn.
    */
   shutdownDelaySeconds?: number;
+  /**
+   * Single sign-on for people.
+   *
+   * Not set by default. A plain value, though settings in it may take Outputs.
+   *
+   * On a live cluster: Changes in place, and restarts the API servers in turn.
+   */
+  oidc?: Oidc;
+}
+
+export interface Oidc {
+  /**
+   * Your identity provider.
+   *
+   * Required. Takes an Output.
+   *
+   * On a live cluster: Changes in place, and restarts the API servers in turn.
+   */
+  issuerUrl: Input<string>;
+  /**
+   * The audience of its tokens.
+   *
+   * Required. Takes an Output.
+   *
+   * On a live cluster: Changes in place, and restarts the API servers in turn.
+   */
+  clientId: Input<string>;
+  /**
+   * The claim that names the user.
+   *
+   * Default: `email`. A plain value, not an Output.
+   *
+   * On a live cluster: Changes in place, and restarts the API servers in turn.
+   */
+  usernameClaim?: string;
+  /**
+   * The claim that lists their groups.
+   *
+   * Default: `groups`. A plain value, not an Output.
+   *
+   * On a live cluster: Changes in place, and restarts the API servers in turn.
+   */
+  groupsClaim?: string;
+  /**
+   * The CA of the provider's HTTPS, if the machines do not trust it.
+   *
+   * Not set by default. Takes an Output.
+   *
+   * On a live cluster: Changes in place, and restarts the API servers in turn.
+   */
+  caCertificate?: Input<string>;
+  /**
+   * Groups that get the role cluster-admin.
+   *
+   * Default: `[]`. Takes an Output.
+   *
+   * On a live cluster: Changes in place.
+   */
+  adminGroups?: Input<Array<Input<string>>>;
 }
 
 export interface Certificates {
@@ -395,6 +512,114 @@ export interface Certificates {
    * On a live cluster: Changes in place, and restarts the API servers in turn.
    */
   lifetime?: string;
+}
+
+export interface Keys {
+  /**
+   * Raise it by one to move to new CAs, token and encryption keys, SSH key and admin credentials.
+   *
+   * Default: `0`. A plain value, not an Output.
+   *
+   * On a live cluster: Restarts each control plane twice, in turn, and replaces the bastion and scaling pools' machines.
+   */
+  generation?: number;
+  /**
+   * `false`, in a later `up`, shuts out the keys of all other generations for good.
+   *
+   * Default: `true`. A plain value, not an Output.
+   *
+   * On a live cluster: Restarts each control plane in turn, and replaces scaling pools' machines.
+   */
+  trustPrevious?: boolean;
+}
+
+export interface PodIdentity {
+  /**
+   * Gives a pod the IAM role that its ServiceAccount's annotation `eks.amazonaws.com/role-arn` names.
+   *
+   * Default: `false`. A plain value, not an Output.
+   *
+   * On a live cluster: A change restarts the API servers in turn, twice. Running pods keep their tokens.
+   */
+  enabled?: boolean;
+  /**
+   * Roles that the stack makes, by name.
+   *
+   * Default: `{}`. A plain value, though settings in it may take Outputs.
+   *
+   * On a live cluster: A pod gets its role when it is created.
+   */
+  roles?: Record<string, PodRole>;
+  /**
+   * Leaves the issuer in AWS after `pulumi destroy`, for a new stack to take over. Apply it by `up` first.
+   *
+   * Default: `false`. A plain value, not an Output.
+   *
+   * On a live cluster: Changes in place.
+   */
+  keepIssuer?: boolean;
+  /**
+   * The issuer of a cluster that this one restores, so that the roles which trust it go on working.
+   *
+   * Not set by default. A plain value, though settings in it may take Outputs.
+   *
+   * On a live cluster: A change restarts the API servers in turn, twice.
+   */
+  existingIssuer?: ExistingIssuer;
+}
+
+export interface PodRole {
+  /**
+   * The ServiceAccount's namespace.
+   *
+   * Required. A plain value, not an Output.
+   *
+   * On a live cluster: A pod gets its role when it is created.
+   */
+  namespace: string;
+  /**
+   * Its pods get the role, with no annotation.
+   *
+   * Required. A plain value, not an Output.
+   *
+   * On a live cluster: A pod gets its role when it is created.
+   */
+  serviceAccount: string;
+  /**
+   * The role's managed policies.
+   *
+   * Default: `[]`. Takes an Output.
+   *
+   * On a live cluster: A pod gets its role when it is created.
+   */
+  policies?: Input<Array<Input<string>>>;
+}
+
+export interface ExistingIssuer {
+  /**
+   * The old stack's `serviceAccountIssuer`.
+   *
+   * Required. Takes an Output.
+   *
+   * On a live cluster: A change restarts the API servers in turn, twice.
+   */
+  url: Input<string>;
+  /**
+   * Its `issuerBucket`, in which this stack then publishes its keys.
+   *
+   * Required. Takes an Output.
+   *
+   * On a live cluster: A change restarts the API servers in turn, twice.
+   */
+  bucket: Input<string>;
+  /**
+   * The bucket's region, if it is not the stack's.
+   *
+   * Not set by default. Takes an Output.
+   *
+   * On a live cluster: A change restarts the API servers in turn, twice.
+   */
+  region?: Input<string>;
 }
 
 export interface ControlPlane {
@@ -468,6 +693,30 @@ export interface ControlPlane {
    * On a live cluster: Changes in place.
    */
   openPorts?: Array<number | OpenPort>;
+  /**
+   * Security groups of your own, for each machine's first interface.
+   *
+   * Default: `[]`. Takes an Output.
+   *
+   * On a live cluster: Changes in place, but replaces a scaling pool's machines.
+   */
+  securityGroupIds?: Input<Array<Input<string>>>;
+  /**
+   * Managed policies for the control planes' role. Only the host's network can use it.
+   *
+   * Default: `[]`. Takes an Output.
+   *
+   * On a live cluster: Changes in place.
+   */
+  iamPolicies?: Input<Array<Input<string>>>;
+  /**
+   * For these machines, after the cluster's `setup`.
+   *
+   * Not set by default. A plain value, though settings in it may take Outputs.
+   *
+   * On a live cluster: A change replaces the machines.
+   */
+  setup?: Setup;
   /**
    * More arguments for the control plane's programs.
    *
@@ -587,6 +836,60 @@ export interface OpenPort {
    * On a live cluster: Changes in place.
    */
   from?: Input<Array<Input<"nodes" | string>>>;
+}
+
+export interface Setup {
+  /**
+   * By path. They are written first.
+   *
+   * Default: `{}`. A plain value, though settings in it may take Outputs.
+   *
+   * On a live cluster: A change replaces the machines.
+   */
+  files?: Record<string, SetupFile>;
+  /**
+   * Kernel settings. They are set next, and at each boot.
+   *
+   * Default: `{}`. A plain value, not an Output.
+   *
+   * On a live cluster: A change replaces the machines.
+   */
+  sysctls?: Record<string, string | number | boolean>;
+  /**
+   * For apt to install after that.
+   *
+   * Default: `[]`. A plain value, not an Output.
+   *
+   * On a live cluster: A change replaces the machines.
+   */
+  packages?: Array<string>;
+  /**
+   * Each is run by bash as root, last. One that fails stops the join, and is tried again.
+   *
+   * Default: `[]`. A plain value, not an Output.
+   *
+   * On a live cluster: A change replaces the machines.
+   */
+  commands?: Array<string>;
+}
+
+export interface SetupFile {
+  /**
+   * Its text.
+   *
+   * Required. A plain value, not an Output.
+   *
+   * On a live cluster: A change replaces the machines.
+   */
+  content: string;
+  /**
+   * Its permissions. Root owns it.
+   *
+   * Default: `0644`. A plain value, not an Output.
+   *
+   * On a live cluster: A change replaces the machines.
+   */
+  mode?: string;
 }
 
 export interface ExtraArgs {
@@ -785,6 +1088,14 @@ export interface Pool {
    */
   count?: number;
   /**
+   * In place of `count`: Auto Scaling groups that follow the pods, and replace dead machines.
+   *
+   * Not set by default. A plain value, though settings in it may take Outputs.
+   *
+   * On a live cluster: Adding or removing it replaces the machines, and a cluster's first or last such pool restarts the API servers in turn. New limits add or drain machines.
+   */
+  scaling?: Scaling;
+  /**
    * amd64 or arm64.
    *
    * Default: `t3.medium`. A plain value, not an Output.
@@ -809,6 +1120,14 @@ export interface Pool {
    */
   generation?: number;
   /**
+   * With `scaling`: types that will do as well, of the same size and architecture.
+   *
+   * Not set by default. A plain value, not an Output.
+   *
+   * On a live cluster: Only later machines follow a change.
+   */
+  otherInstanceTypes?: Array<string>;
+  /**
    * Encrypted gp3 disks beside the root disk.
    *
    * Default: `[]`. A plain value, though settings in it may take Outputs.
@@ -817,7 +1136,7 @@ export interface Pool {
    */
   disks?: Array<Disk>;
   /**
-   * The preview refuses an edit that replaces more of the pool's machines than this, since all run beside the old ones. A share, such as `25%`, is rounded up.
+   * How many extra machines a replacement may use. With `scaling` it goes in rounds of that many, 1 by default. With `count` all start at once, so the preview refuses more. A share, such as `25%`, is rounded up.
    *
    * Not set by default. A plain value, not an Output.
    *
@@ -833,7 +1152,7 @@ export interface Pool {
    */
   kubernetesVersion?: string;
   /**
-   * Spot instances. AWS can end one at any time, and only `up --refresh` replaces it.
+   * Spot instances, which AWS can end at any time. Without `scaling`, only `up --refresh` replaces one.
    *
    * Default: `false`. A plain value, not an Output.
    *
@@ -841,7 +1160,7 @@ export interface Pool {
    */
   spot?: boolean;
   /**
-   * Those of the cluster's zones that the slots take in turn.
+   * Those of the cluster's zones that the machines take in turn.
    *
    * Not set by default. A plain value, not an Output.
    *
@@ -872,6 +1191,22 @@ export interface Pool {
    * On a live cluster: Changes in place.
    */
   openPorts?: Array<number | OpenPort>;
+  /**
+   * Security groups of your own, for each machine's first interface.
+   *
+   * Default: `[]`. Takes an Output.
+   *
+   * On a live cluster: Changes in place, but replaces a scaling pool's machines.
+   */
+  securityGroupIds?: Input<Array<Input<string>>>;
+  /**
+   * For these machines, after the cluster's `setup`.
+   *
+   * Not set by default. A plain value, though settings in it may take Outputs.
+   *
+   * On a live cluster: A change replaces the machines.
+   */
+  setup?: Setup;
   /**
    * Lets the kubelet pull images from Amazon ECR by the machine's role.
    *
@@ -918,6 +1253,33 @@ export interface Pool {
    * On a live cluster: Changes in place.
    */
   discardLocalData?: boolean;
+}
+
+export interface Scaling {
+  /**
+   * The fewest machines.
+   *
+   * Required. A plain value, not an Output.
+   *
+   * On a live cluster: Adding or removing it replaces the machines, and a cluster's first or last such pool restarts the API servers in turn. New limits add or drain machines.
+   */
+  min: number;
+  /**
+   * The most. Equal to `min`, the pool heals and does not scale.
+   *
+   * Required. A plain value, not an Output.
+   *
+   * On a live cluster: Adding or removing it replaces the machines, and a cluster's first or last such pool restarts the API servers in turn. New limits add or drain machines.
+   */
+  max: number;
+  /**
+   * How long a machine must not be needed before the autoscaler removes it.
+   *
+   * Default: `600`. A plain value, not an Output.
+   *
+   * On a live cluster: Adding or removing it replaces the machines, and a cluster's first or last such pool restarts the API servers in turn. New limits add or drain machines.
+   */
+  idleSeconds?: number;
 }
 
 export interface Image {
@@ -1179,6 +1541,30 @@ export interface Chart {
    * On a live cluster: A change upgrades the Helm release.
    */
   version?: string;
+  /**
+   * For a private repository or registry.
+   *
+   * Not set by default. Takes an Output.
+   *
+   * On a live cluster: A change upgrades the Helm release.
+   */
+  username?: Input<string>;
+  /**
+   * The password or token for `username`. Set it as a secret.
+   *
+   * Not set by default. Takes an Output.
+   *
+   * On a live cluster: A change upgrades the Helm release.
+   */
+  password?: Input<string>;
+  /**
+   * Releases, `argocd` among them, that are ready before this one is installed, and go after it.
+   *
+   * Default: `[]`. A plain value, not an Output.
+   *
+   * On a live cluster: A change touches no release.
+   */
+  dependsOn?: Array<string>;
   /**
    * Created if it is missing. Without it, the release's name.
    *
@@ -1445,6 +1831,71 @@ export interface Mirrors {
   charts?: Input<string>;
 }
 
+export interface Proxy {
+  /**
+   * An HTTP proxy that asks for no login.
+   *
+   * Required. Takes an Output.
+   *
+   * On a live cluster: A change replaces the machines.
+   */
+  url: Input<string>;
+  /**
+   * What is reached directly. The cluster's own ranges and names always are.
+   *
+   * Default: `[]`. A plain value, not an Output.
+   *
+   * On a live cluster: A change replaces the machines.
+   */
+  noProxy?: Array<string>;
+}
+
+export interface Registry {
+  /**
+   * Is tried first. With a login, it takes the registry's place.
+   *
+   * Not set by default. Takes an Output.
+   *
+   * On a live cluster: Changes in place, and takes up to ten minutes to hold.
+   */
+  mirror?: Input<string>;
+  /**
+   * For the mirror or, without one, for the registry.
+   *
+   * Not set by default. Takes an Output.
+   *
+   * On a live cluster: Changes in place, and takes up to ten minutes to hold.
+   */
+  username?: Input<string>;
+  /**
+   * The password or token for `username`. Set it as a secret.
+   *
+   * Not set by default. Takes an Output.
+   *
+   * On a live cluster: Changes in place, and takes up to ten minutes to hold.
+   */
+  password?: Input<string>;
+}
+
+export interface Iam {
+  /**
+   * The boundary of every role.
+   *
+   * Not set by default. Takes an Output.
+   *
+   * On a live cluster: Changes in place.
+   */
+  permissionsBoundary?: Input<string>;
+  /**
+   * The path of every role and instance profile.
+   *
+   * Default: `/`. A plain value, not an Output.
+   *
+   * On a live cluster: A change replaces the roles, which get other ARNs, and the machines.
+   */
+  path?: string;
+}
+
 export interface Checks {
   /**
    * Findings to override. `docs/checks.md` lists the codes, and says which cannot be overridden.
@@ -1489,6 +1940,10 @@ export interface OutputValues {
    */
   kubeconfig: string;
   /**
+   * A kubeconfig for `kubectl oidc-login`, which holds no secret. Only with `api.oidc`.
+   */
+  oidcKubeconfig?: string;
+  /**
    * `https://HOST:6443`, for `api.dnsName` or else the public load balancer. With `network.access: vpn`, the internal load balancer stands in for the public one everywhere.
    */
   apiEndpoint: string;
@@ -1497,7 +1952,7 @@ export interface OutputValues {
    */
   internalApiEndpoint: string;
   /**
-   * The cluster's CA, as PEM.
+   * The cluster's CA, as PEM. After a rotation, the earlier ones follow it while they are trusted.
    */
   caCertificate: string;
   /**
@@ -1517,9 +1972,13 @@ export interface OutputValues {
    */
   controlPlanes: Array<ClusterNode>;
   /**
-   * The workers' machines.
+   * The machines of the pools that have a `count`.
    */
   workers: Array<ClusterNode>;
+  /**
+   * Each pool that has `scaling`, by name.
+   */
+  pools: Record<string, ScalingPoolOutput>;
   /**
    * The VPC.
    */
@@ -1537,7 +1996,23 @@ export interface OutputValues {
    */
   roleArns: Record<string, string>;
   /**
-   * Where the internet sees the nodes and their pods coming from: the NAT gateways' addresses, or else the nodes' own, which change when a machine is replaced, or stopped and started.
+   * The URL at which AWS checks pods' tokens. Only with `podIdentity`.
+   */
+  serviceAccountIssuer?: string;
+  /**
+   * The bucket behind that URL.
+   */
+  issuerBucket?: string;
+  /**
+   * The principal for roles that other stacks make.
+   */
+  oidcProviderArn?: string;
+  /**
+   * The ARN of each of `podIdentity.roles`.
+   */
+  podRoleArns?: Record<string, string>;
+  /**
+   * Where the internet sees the nodes and their pods coming from: the NAT gateways' addresses, or else the nodes' own, which change when a machine is replaced, or stopped and started. Those of scaling pools are not among them.
    */
   egressIps: Array<string>;
   /**
@@ -1623,6 +2098,21 @@ export interface ClusterNode {
    * Differs from the cluster's in a pool that has its own image.
    */
   sshUser?: string;
+}
+
+export interface ScalingPoolOutput {
+  /**
+   * The names of its Auto Scaling groups, one for each zone. A roll changes them.
+   */
+  groups: Array<string>;
+  /**
+   * The fewest machines.
+   */
+  min: number;
+  /**
+   * The most.
+   */
+  max: number;
 }
 
 export interface SecurityGroupIds {

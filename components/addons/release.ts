@@ -21,9 +21,13 @@ export function childOptions(parent: pulumi.Resource, args: AddonArgs): pulumi.C
   return { parent, provider: args.provider, deletedWith: args.clusterLifetime };
 }
 
+function login({ username, password }: ReleaseSpec): Record<"username" | "password", pulumi.Output<string>> {
+  return { username: pulumi.secret(username as string), password: pulumi.secret(password as string) };
+}
+
 /** Where a release's chart comes from, and its values with the user's on top. */
 export function chartArgs(release: ReleaseSpec): kubernetes.helm.v3.ReleaseArgs {
-  const { name, namespace, chart, repo, version, defaults } = release;
+  const { name, namespace, chart, repo, version, defaults, password } = release;
   const values = pulumi.output(release.values).apply((own) => mergeValues(defaults, own));
   const empty = pulumi.unsecret(values.apply((all) => Object.keys(all).length === 0 || undefined));
   const digest = chartDigest(release, ".");
@@ -31,7 +35,7 @@ export function chartArgs(release: ReleaseSpec): kubernetes.helm.v3.ReleaseArgs 
     name,
     namespace,
     chart,
-    ...(repo && { repositoryOpts: { repo } }),
+    ...((repo || password) && { repositoryOpts: { ...(repo && { repo }), ...(password && login(release)) } }),
     version,
     values,
     // An upgrade that is given no values at all keeps the last ones.
@@ -42,14 +46,21 @@ export function chartArgs(release: ReleaseSpec): kubernetes.helm.v3.ReleaseArgs 
   };
 }
 
-/** A release that Helm waits for. It starts when the parent's dependencies are done. */
-export function install(name: string, release: ReleaseSpec, parent: pulumi.Resource, args: AddonArgs): pulumi.Resource {
+/** A release that Helm waits for. It starts when `dependsOn` and the parent's dependencies are done. */
+export function install(
+  name: string,
+  release: ReleaseSpec,
+  parent: pulumi.Resource,
+  args: AddonArgs,
+  dependsOn: pulumi.Resource[] = [],
+): pulumi.Resource {
   const inputs = { ...chartArgs(release), createNamespace: true, timeout: release.timeoutSeconds };
-  const resource = new kubernetes.helm.v3.Release(name, inputs, childOptions(parent, args));
+  const resource = new kubernetes.helm.v3.Release(name, inputs, { ...childOptions(parent, args), dependsOn });
   if (pulumi.runtime.isDryRun()) return resource;
   const finished = new AbortController();
   resource.urn.apply(() => finished.abort());
-  pulumi.all([args.api, parent.urn, inputs.values]).apply(([{ host, admin }]) => {
+  const earlier = pulumi.all(dependsOn.map(({ urn }) => urn));
+  pulumi.all([args.api, parent.urn, inputs.values, earlier]).apply(([{ host, admin }]) => {
     // A message about the release itself would be held back until the release had been made.
     const report = (message: string): void => void pulumi.log.warn(message, parent);
     void watchRelease(

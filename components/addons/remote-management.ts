@@ -1,6 +1,7 @@
 import * as kubernetes from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import { Component } from "../component";
+import { generationName, type Generations } from "../model/key-generations";
 import type { ArgoCdCluster } from "../types";
 import { type AddonArgs, childOptions } from "./release";
 
@@ -8,6 +9,7 @@ export interface RemoteManagementArgs extends AddonArgs {
   clusterName: string;
   server: pulumi.Input<string>;
   caCertificate: pulumi.Input<string>;
+  generations: Generations;
 }
 
 /** A ServiceAccount with which another Argo CD manages this cluster. Deleting or replacing its Secret revokes it. */
@@ -30,14 +32,22 @@ export class RemoteManagement extends Component {
       child,
     );
     // The provider waits until Kubernetes has put the token in.
-    const { data } = new kubernetes.core.v1.Secret(
-      own,
-      {
-        type: "kubernetes.io/service-account-token",
-        metadata: { namespace: account.namespace, annotations: { "kubernetes.io/service-account.name": account.name } },
-      },
-      { ...child, dependsOn: [subject, binding] },
-    );
+    const secretOf = (generation: number): kubernetes.core.v1.Secret =>
+      new kubernetes.core.v1.Secret(
+        generationName(own, generation),
+        {
+          type: "kubernetes.io/service-account-token",
+          metadata: {
+            namespace: account.namespace,
+            annotations: { "kubernetes.io/service-account.name": account.name },
+          },
+        },
+        { ...child, dependsOn: [subject, binding] },
+      );
+    const { current, trusted } = args.generations;
+    // The hub has an earlier one until its own next `up`.
+    for (const earlier of trusted.filter((generation) => generation < current)) secretOf(earlier);
+    const { data } = secretOf(current);
     const config = pulumi.jsonStringify({
       bearerToken: data.apply(tokenIn),
       tlsClientConfig: { caData: pulumi.output(args.caCertificate).apply((pem) => btoa(pem)) },

@@ -1,7 +1,9 @@
-// What the AWS controllers need of the account: rights for the control planes' role, and tags to find their way by.
+// What the AWS controllers need of the account: their rights, and tags to find their way by.
 import { ownerTag } from "../model/aws-addons-values";
+import type { addonAccounts } from "../model/issuer";
 import type { Spec } from "../model/settings";
 import { clusterTag, type Purpose } from "../model/tags";
+import { partitionOf } from "../resolve/region";
 
 type Equals = Record<string, string | string[]>;
 
@@ -77,14 +79,26 @@ function volumeStatements(owner: string, arn: (type: string) => string, clusterI
   ];
 }
 
-/** For the control planes' role. Workers need none. */
-export function addonStatements({ addons }: Spec, clusterId: string, partition: string): object[] {
+/** Of any key that the service is asked to use, since older volumes and snapshots keep the key of their time. */
+export function keyUse(service: "ec2" | "s3", actions: string): object {
+  const Condition = { StringLike: { "kms:ViaService": `${service}.*.amazonaws.com*` } };
+  return { ...allow(of("kms")(actions), "*"), Condition };
+}
+
+/** Of each add-on that is on. */
+export function addonStatements(
+  { addons, kmsKeyArn }: Spec,
+  clusterId: string,
+  region: string,
+): [keyof typeof addonAccounts, object[]][] {
   const owner = ownerTag(clusterId);
-  const arn = (type: string): string => `arn:${partition}:ec2:*:*:${type}/*`;
-  return [
-    ...(addons.cloudController ? balancerStatements(owner, arn) : []),
-    ...(addons.ebsCsi ? volumeStatements(owner, arn, clusterId) : []),
+  const arn = (type: string): string => `arn:${partitionOf(region)}:ec2:*:*:${type}/*`;
+  const keys = keyUse("ec2", "CreateGrant Decrypt DescribeKey GenerateDataKeyWithoutPlaintext ReEncrypt*");
+  const all: ReturnType<typeof addonStatements> = [
+    ["cloudController", balancerStatements(owner, arn)],
+    ["ebsCsi", [...volumeStatements(owner, arn, clusterId), ...(kmsKeyArn ? [keys] : [])]],
   ];
+  return all.filter(([addon]) => addons[addon]);
 }
 
 /**

@@ -4,10 +4,12 @@ import * as pulumi from "@pulumi/pulumi";
 import { Component } from "../component";
 import type { Spec } from "../model/settings";
 import { tags } from "../model/tags";
+import { bucketPrefix, closed } from "./bucket";
 
 export interface BackupsArgs {
   clusterId: string;
   settings: Spec["backups"];
+  kmsKeyArn?: string;
 }
 
 /** Where snapshots go, and the keys without which they are no use. Both outlive the stack unless told otherwise. */
@@ -37,13 +39,8 @@ export class Backups extends Component {
       // A renamed stack keeps its bucket.
       { ...kept, ignoreChanges: ["bucketPrefix"] },
     );
-    const closed = {
-      blockPublicAcls: true,
-      blockPublicPolicy: true,
-      ignorePublicAcls: true,
-      restrictPublicBuckets: true,
-    };
-    const rules = [{ applyServerSideEncryptionByDefault: { sseAlgorithm: "AES256" } }];
+    const kms = args.kmsKeyArn && { sseAlgorithm: "aws:kms", kmsMasterKeyId: args.kmsKeyArn };
+    const rules = [{ applyServerSideEncryptionByDefault: kms || { sseAlgorithm: "AES256" } }];
     this.ready = [
       new aws.s3.BucketVersioning(own, { bucket, versioningConfiguration: { status: "Enabled" } }, kept),
       new aws.s3.BucketPublicAccessBlock(own, { bucket, ...closed }, kept),
@@ -80,9 +77,9 @@ export class Backups extends Component {
   /** Apart from the bucket, so that whoever may read snapshots cannot read the Secrets in them. */
   keep(recoveryBundle: pulumi.Input<string>, opts: pulumi.CustomResourceOptions): void {
     const own = `${this.name}-recovery-bundle`;
-    const { clusterId } = this.args;
+    const { clusterId, kmsKeyArn: kmsKeyId } = this.args;
     const description = `The recoveryBundle of ${clusterId}`;
-    const args = { name: this.bucket, description, tags: tags(clusterId, "recovery-bundle") };
+    const args = { name: this.bucket, description, kmsKeyId, tags: tags(clusterId, "recovery-bundle") };
     const { id: secretId } = new aws.secretsmanager.Secret(own, args, this.kept);
     const secretString = pulumi.secret(recoveryBundle);
     new aws.secretsmanager.SecretVersion(own, { secretId, secretString }, { ...this.kept, ...opts });
@@ -103,10 +100,4 @@ export class Backups extends Component {
       { parent: this },
     );
   }
-}
-
-/** AWS adds 26 characters, and allows 63. */
-function bucketPrefix(clusterId: string): string {
-  const [, ...names] = clusterId.toLowerCase().split("/");
-  return `${`kubeadm-aws-${names.join("-")}`.replace(/[^a-z0-9]+/g, "-").slice(0, 36)}-`;
 }

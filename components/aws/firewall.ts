@@ -9,6 +9,8 @@ export interface FirewallArgs {
   clusterId: string;
   vpcId: pulumi.Input<string>;
   rules: Rule[];
+  /** Groups to make even while they have no rules. */
+  spare?: Group[];
   /** Lets no runner in from the internet. */
   vpn?: boolean;
 }
@@ -19,7 +21,11 @@ type GroupIds = Record<(typeof groups)[number], pulumi.Output<string>> & Partial
 export class Firewall extends Component {
   readonly groupIds: GroupIds;
 
-  constructor(name: string, { clusterId, vpcId, rules, vpn }: FirewallArgs, opts?: pulumi.ComponentResourceOptions) {
+  constructor(
+    name: string,
+    { clusterId, vpcId, rules, spare = [], vpn }: FirewallArgs,
+    opts?: pulumi.ComponentResourceOptions,
+  ) {
     super("Firewall", name, opts);
     const group = (part: Group): aws.ec2.SecurityGroup =>
       new aws.ec2.SecurityGroup(
@@ -31,7 +37,7 @@ export class Firewall extends Component {
         },
         { parent: this },
       );
-    const wanted = new Set([...groups, ...rules.map((rule) => rule.group)]);
+    const wanted = new Set([...groups, ...spare, ...rules.map((rule) => rule.group)]);
     const made = new Map([...wanted].map((part) => [part, group(part)]));
     for (const rule of rules) createRule(name, rule, made, { parent: this });
 

@@ -18,12 +18,12 @@ const ignoreChanges = [
   "metadataOptions.instanceMetadataTags",
 ];
 
-const gp3 = { volumeType: "gp3", encrypted: true, deleteOnTermination: true };
+export const gp3 = { volumeType: "gp3", encrypted: true, deleteOnTermination: true };
 
 /** scripts/node/disks.sh looks for these, where the instance does not rename them. */
 const deviceNames = { containerd: "/dev/xvdf", etcd: "/dev/xvdg" };
 
-const metadataOptions = {
+export const metadataOptions = {
   httpEndpoint: "enabled",
   httpTokens: "required",
   // One hop keeps ordinary pods away from the role.
@@ -32,11 +32,30 @@ const metadataOptions = {
   instanceMetadataTags: "disabled",
 };
 
+export function extraDisks(
+  spec: Pick<MachineSpec, "disks">,
+  kmsKeyId: string | undefined,
+): (typeof gp3 & Record<"volumeSize" | "iops" | "throughput", number> & { deviceName: string; kmsKeyId?: string })[] {
+  return ownDisks(spec).map(({ holds, gb, ...speed }) => ({
+    ...gp3,
+    ...speed,
+    kmsKeyId,
+    deviceName: deviceNames[holds],
+    volumeSize: gb,
+  }));
+}
+
+/** Out of credits, a burstable machine is slowed until etcd and the kubelet miss their heartbeats. */
+export function creditsFor(instanceTypes: string[]): { cpuCredits: string } | undefined {
+  return instanceTypes.every((type) => /^t\d/.test(type)) ? { cpuCredits: "unlimited" } : undefined;
+}
+
 export interface LaunchArgs {
   clusterId: string;
   alerts: Alerts;
   ami: pulumi.Input<string>;
   subnetId: pulumi.Input<string>;
+  kmsKeyArn?: string;
   /** Becomes a tag, so that `npm run cluster -- ssh` needs no output of a finished `up`. */
   sshUser?: string;
   spec: MachineSpec | BastionSpec;
@@ -61,12 +80,7 @@ export function launch(
 ): Launched {
   const hostKey = new tls.PrivateKey(`${name}-host-key`, { algorithm: "ED25519" }, { parent });
   const userData = pulumi.secret(args.userData(hostKey));
-  const disks = ("disks" in args.spec ? ownDisks(args.spec) : []).map(({ holds, gb, ...speed }) => ({
-    ...gp3,
-    ...speed,
-    deviceName: deviceNames[holds],
-    volumeSize: gb,
-  }));
+  const disks = "disks" in args.spec ? extraDisks(args.spec, args.kmsKeyArn) : [];
   const instance = new aws.ec2.Instance(
     name,
     {
@@ -74,10 +88,9 @@ export function launch(
       ami: args.ami,
       subnetId: args.subnetId,
       metadataOptions,
-      rootBlockDevice: { ...gp3, volumeSize: diskGb },
+      rootBlockDevice: { ...gp3, volumeSize: diskGb, kmsKeyId: args.kmsKeyArn },
       ebsBlockDevices: disks.length > 0 ? disks : undefined,
-      // Out of credits, a burstable machine is slowed until etcd and the kubelet miss their heartbeats.
-      creditSpecification: /^t\d/.test(args.spec.instanceType) ? { cpuCredits: "unlimited" } : undefined,
+      creditSpecification: creditsFor([args.spec.instanceType]),
       userData,
       tags: { ...tags(args.clusterId, slot), ...(args.sshUser && { [userTag]: args.sshUser }), ...own.tags },
     },
@@ -92,6 +105,7 @@ export function launch(
     publicIp: pulumi
       .all([instance.id, instance.publicIp])
       .apply(([id, stored]) => args.currentAddresses.get(id) ?? (stored || "")),
-    hostKey: hostKey.publicKeyOpenssh.apply((key) => key.trim()),
+    // There is none if `--target` has skipped a new machine.
+    hostKey: hostKey.publicKeyOpenssh.apply((key?: string) => key?.trim() ?? ""),
   };
 }

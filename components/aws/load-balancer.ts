@@ -1,7 +1,7 @@
 import * as aws from "@pulumi/aws";
 import type * as pulumi from "@pulumi/pulumi";
 import { Component } from "../component";
-import { apiPort } from "../model/firewall";
+import { apiPort } from "../model/api-port";
 import { balancerCheck, healthPath } from "../model/health";
 import { tags } from "../model/tags";
 import type { Network } from "./network";

@@ -2,7 +2,7 @@ import * as aws from "@pulumi/aws";
 import * as pulumi from "@pulumi/pulumi";
 import * as tls from "@pulumi/tls";
 import { Component } from "../component";
-import { apiPort } from "../model/firewall";
+import { apiPort } from "../model/api-port";
 import type { MachineSpec } from "../model/machines";
 import { purpose, tags } from "../model/tags";
 import { launch, type LaunchArgs } from "./instance";
@@ -19,8 +19,8 @@ export interface MachineArgs extends LaunchArgs {
   /** True unless it is set. */
   publicAddress?: boolean;
   securityGroupId: pulumi.Input<string>;
-  /** Another group, for the first interface. */
-  poolGroupId?: pulumi.Input<string>;
+  /** More groups, for the first interface. */
+  otherGroupIds: pulumi.Input<string>[];
   instanceProfile: pulumi.Input<string>;
   /** Where to register it. That starts while the machine boots, because AWS takes minutes. */
   loadBalancers: ApiLoadBalancer[];
@@ -55,7 +55,7 @@ export class Machine extends Component {
       diskGb: spec.diskGb,
       instanceType: spec.instanceType,
       associatePublicIpAddress: args.publicAddress ?? true,
-      vpcSecurityGroupIds: [args.securityGroupId, ...(args.poolGroupId ? [args.poolGroupId] : [])],
+      vpcSecurityGroupIds: [args.securityGroupId, ...args.otherGroupIds],
       iamInstanceProfile: args.instanceProfile,
       tags: { [purpose]: "instance" },
       instanceMarketOptions: spec.spot ? spot : undefined,

@@ -5,7 +5,7 @@ import type { Piece } from "../model/applied";
 import { recordFolder, type RecordParts } from "../model/record";
 import { tags } from "../model/tags";
 
-type Parts = Required<RecordParts> & Record<`settings-${number}`, Piece>;
+type Parts = Required<RecordParts> & Record<`settings-${number}`, Piece> & Record<`keys-${number}`, { version: 1 }>;
 
 export function writeRecord<Part extends keyof Parts>(
   name: string,

@@ -2,6 +2,7 @@ import { valueAt, type Values } from "../model/chart-values";
 import { error, type Finding, warning } from "../model/findings";
 import { listSlots } from "../model/machines";
 import { isWaiting, type Spec } from "../model/settings";
+import { checkLogin, loginInClear } from "./host";
 
 /** Whether the values surely leave Redis three or more pods that keep apart. */
 function redisKeepsApart(values: Values): boolean {
@@ -49,8 +50,6 @@ export function rootAppCredentials({ argocd, standIns }: Spec): Finding[] {
   const http = /^https?:/.test(repoUrl);
   const ssh = !http && !repoUrl.startsWith("git://");
   const problems: [unknown, string, string][] = [
-    [username && !password, "password", "username needs it. Set it as a secret."],
-    [password && !username, "username", "password needs it. With a token, most servers take any name."],
     [password && !http, "password", "It only works over HTTPS. Use an https:// repoUrl, or sshPrivateKey."],
     [sshPrivateKey && !ssh, "sshPrivateKey", "It only works over SSH. Use an SSH repoUrl, or username and password."],
     [!sshPrivateKey && ssh, "sshPrivateKey", "An SSH repoUrl needs it. Set it as a secret, or use an https:// URL."],
@@ -58,9 +57,9 @@ export function rootAppCredentials({ argocd, standIns }: Spec): Finding[] {
   const errors = problems
     .filter(([applies]) => applies)
     .map(([, key, message]) => error("repository-credentials", `argocd.rootApp.${key}`, message));
-  if (!password || !repoUrl.startsWith("http:")) return errors;
   return [
+    ...checkLogin("argocd.rootApp", { username, password }),
     ...errors,
-    warning("password-in-clear", "argocd.rootApp.repoUrl", "http:// shows the password. Use https://."),
+    ...loginInClear("argocd.rootApp.repoUrl", repoUrl, password),
   ];
 }

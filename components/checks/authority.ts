@@ -8,8 +8,12 @@ export function checkAuthority({ pki }: ClusterRecord, today: Date): Finding[] {
   if (!pki) return [];
   const left = Date.parse(pki.caExpires) - today.getTime();
   const date = pki.caExpires.slice(0, 10);
-  const fix = "A CA cannot be replaced, so move the workloads to a new stack";
-  if (left <= 0) return [error("ca-expired", "certificates", `The cluster's CAs expired on ${date}. ${fix}.`)];
+  if (left <= 0)
+    return [
+      error("ca-expired", "certificates", `The cluster's CAs expired on ${date}. Move the workloads to a new stack.`),
+    ];
   if (left > yearMs) return [];
-  return [warning("ca-expires", "certificates", `The cluster's CAs expire on ${date}. ${fix} before then.`)];
+  return [
+    warning("ca-expires", "certificates", `The cluster's CAs expire on ${date}. Raise keys.generation before then.`),
+  ];
 }

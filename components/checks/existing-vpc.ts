@@ -4,6 +4,7 @@ import { error, type Finding } from "../model/findings";
 import type { MachineSpec } from "../model/machines";
 import { hasBastion } from "../model/network-settings";
 import type { ClusterRecord } from "../model/record";
+import { scalingSurge } from "../model/scaling";
 import type { Spec } from "../model/settings";
 
 export interface SubnetFacts {
@@ -39,7 +40,8 @@ export function inVpc(spec: Spec, vpc: VpcFacts): Spec {
   return { ...spec, network: { ...spec.network, vpcCidr: vpc.ranges[0], zones } };
 }
 
-export function checkVpc({ network }: Spec, vpc: VpcFacts, machines: MachineSpec[], record: ClusterRecord): Finding[] {
+export function checkVpc(spec: Spec, vpc: VpcFacts, machines: MachineSpec[], record: ClusterRecord): Finding[] {
+  const { network } = spec;
   const { vpcId, subnetIds = [], publicSubnetIds = [] } = network.existing ?? {};
   const nodeZones = subnetsOf(subnetIds, vpc).map(({ zone }) => zone);
 
@@ -51,11 +53,17 @@ export function checkVpc({ network }: Spec, vpc: VpcFacts, machines: MachineSpec
       if (subnetsOf(ids.slice(0, index), vpc).some((other) => other.zone === zone)) {
         return error("existing-vpc", path, `This is a second subnet in ${zone}. Name one for each zone.`);
       }
-      const nodes = key === "subnetIds" ? machines.filter((machine) => machine.zone === zone).length : 0;
+      const nodes =
+        key === "subnetIds" ? machines.filter((machine) => machine.zone === zone).length + scalingSurge(spec) : 0;
       // Once the cluster exists, its own addresses count as taken.
       const short = !record.network?.zones.includes(zone) && freeAddresses < nodes + balancerRoom;
       const room = `${id} has ${freeAddresses} free addresses, and needs ${nodes + balancerRoom}. Use a larger one.`;
-      return [...checkRoute(path, id, wayOut, isPublic), ...(short ? [error("subnet-full", path, room)] : [])];
+      // The proxy is then the way out.
+      const closed = spec.proxy && !isPublic && wayOut === "nowhere";
+      return [
+        ...(closed ? [] : checkRoute(path, id, wayOut, isPublic)),
+        ...(short ? [error("subnet-full", path, room)] : []),
+      ];
     });
 
   const publicZones = subnetsOf(publicSubnetIds, vpc).map(({ zone }) => zone);
@@ -80,7 +88,7 @@ function checkRoute(path: string, id: string, wayOut: SubnetFacts["wayOut"], isP
   if (wayOut === (isPublic ? "internet gateway" : "elsewhere")) return [];
   const message = isPublic
     ? `${id} has no default route to an internet gateway. Use a public subnet; nodes in private ones take network.topology: private.`
-    : `${id} has no default route to a NAT or transit gateway, so its nodes could not fetch their packages. Use a private subnet that has one.`;
+    : `${id} has no default route to a NAT or transit gateway, so its nodes could not fetch their packages. Use a private subnet that has one, or set proxy.`;
   return [error("subnet-route", path, message)];
 }
 

@@ -5,16 +5,19 @@ import { argocdRoom, managedClusters, rootAppCredentials } from "./addons";
 import { checkArguments } from "./arguments";
 import { auditRules } from "./audit";
 import { healthCheckTls, shutdownDelay } from "./balancers";
-import { chartSources } from "./charts/sources";
+import { chartOrder, chartSources } from "./charts/sources";
 import { checkDisks } from "./disks";
 import { zoneNeedsName } from "./dns";
 import { etcdDisk } from "./etcd";
 import { flannelCondition, flannelNetwork, flannelPodCidr, flannelTunnel } from "./flannel";
+import { checkRegistries, checkSetup, userDataRoom } from "./host";
+import { checkPodRoles, checkSignOn } from "./identity";
 import { secondaryInterface } from "./interfaces";
 import { imageUser, repeatedTaints, reservedLabels, slotNames, stackSize } from "./machines";
 import { existingSettings, networkUntested, openPorts, openSsh, sessionManagerAgent, vpnPeers } from "./network";
 import { addressQuota, ruleQuota } from "./quotas";
 import { overlaps, podRoom } from "./ranges";
+import { checkScaling } from "./scaling";
 import { checkPoolVersions, checkRuntime, checkSupport, checkVersion } from "./version";
 
 const machines = ["workers", "controlPlane"];
@@ -43,6 +46,7 @@ const checks: [(spec: Spec, today: Date) => Finding[], string[]][] = [
   [imageUser, ["image"]],
   [slotNames, ["workers"]],
   [repeatedTaints, []],
+  [checkScaling, []],
   [stackSize, []],
   [reservedLabels, []],
   [flannelPodCidr, []],
@@ -53,6 +57,12 @@ const checks: [(spec: Spec, today: Date) => Finding[], string[]][] = [
   [rootAppCredentials, ["argocd.rootApp"]],
   [managedClusters, ["argocd.enabled"]],
   [chartSources, ["charts", "argocd.enabled"]],
+  [chartOrder, ["charts", "argocd.enabled"]],
+  [checkSignOn, []],
+  [checkPodRoles, ["podIdentity"]],
+  [checkRegistries, ["registries"]],
+  [checkSetup, []],
+  [userDataRoom, []],
   [checkDisks, []],
   [etcdDisk, ["controlPlane"]],
   [zoneNeedsName, ["api.dnsName"]],

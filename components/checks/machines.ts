@@ -27,10 +27,16 @@ export function slotNames(spec: Spec): Finding[] {
 }
 
 export function stackSize(spec: Spec): Finding[] {
-  const count = Object.values(spec.workers).reduce((sum, pool) => sum + pool.count, 0);
+  const count = Object.values(spec.workers).reduce((sum, pool) => sum + (pool.scaling ? 0 : pool.count), 0);
   if (count <= 1000) return [];
   const why = `${count} workers are too many for one stack: it can list about 3,600 Nodes, and an upgrade doubles the workers.`;
-  return [warning("large-stack", "workers", `${why} Keep to 1,000, and use more clusters. See docs/performance.md.`)];
+  return [
+    warning(
+      "large-stack",
+      "workers",
+      `${why} Keep to 1,000, and give the rest to scaling pools. See docs/performance.md.`,
+    ),
+  ];
 }
 
 export function repeatedTaints(spec: Spec): Finding[] {

@@ -1,7 +1,8 @@
 // The ways in: topology, access and open ports.
+import { apiPort } from "../model/api-port";
 import { isCidr, overlap, prefixLength } from "../model/cidr";
 import { error, type Finding, warning } from "../model/findings";
-import { anywhere, apiPort, metricsPorts, openPortOf } from "../model/firewall";
+import { anywhere, metricsPorts, openPortOf } from "../model/firewall";
 import { listKinds, listPools } from "../model/machines";
 import { hasBastion, usesSessionManager } from "../model/network-settings";
 import type { ClusterRecord } from "../model/record";

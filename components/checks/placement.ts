@@ -8,7 +8,10 @@ import { issuerChange } from "./arguments/issuer";
 import { checkChanges } from "./changes";
 import { etcdMemory } from "./etcd";
 import { checkVpcChange } from "./existing-vpc";
+import { keyRegion } from "./host";
+import { issuerLoss, issuerRegion } from "./identity";
 import { removedInterface } from "./interfaces";
+import { checkKeys } from "./keys";
 import { tunnelChange, vpnRoute } from "./network";
 import { subnetRoom } from "./ranges";
 import {
@@ -22,6 +25,7 @@ import {
 } from "./region";
 import { checkRemovals } from "./removals";
 import { checkRestore } from "./restore";
+import { mixedTypes, zonesWithoutRoom } from "./scaling";
 import { checkSurge } from "./surge";
 import { emptiedZones, zoneMajority } from "./zones";
 
@@ -56,11 +60,17 @@ export function place(
     ...issuerChange(spec, record.applied),
     ...tunnelChange(spec, record),
     ...topicRegion(spec, region.name),
+    ...keyRegion(spec, region.name),
+    ...issuerRegion(spec, region.name),
+    ...issuerLoss(spec, record.applied),
+    ...checkKeys(spec, record),
     ...checkVpcChange(spec, record),
     ...vpnRoute(spec, record),
     ...checkRestore(spec, record),
     ...removedInterface(spec, record),
     ...checkInstanceTypes(spec, region),
+    ...mixedTypes(machines, region),
+    ...zonesWithoutRoom(machines, zones),
     ...smallWorkers(spec, region),
     ...checkImages(spec, imageArchitectures, region),
     ...checkZones(spec, zones, inUse, region),

@@ -2,6 +2,7 @@ import { overlap } from "../model/cidr";
 import { error, type Finding, warning } from "../model/findings";
 import { listSlots, type MachineSpec } from "../model/machines";
 import { machinesPerSubnet, nodesInPodRange } from "../model/room";
+import { scalingSurge } from "../model/scaling";
 import type { Spec } from "../model/settings";
 
 /** Loopback, link-local (which AWS's own services use), multicast and the like. */
@@ -26,14 +27,14 @@ export function overlaps({ network }: Spec): Finding[] {
 
 export function podRoom(spec: Spec): Finding[] {
   const room = nodesInPodRange(spec);
-  const nodes = listSlots(spec).length;
+  const slots = listSlots(spec);
+  const nodes = slots.length + scalingSurge(spec);
+  const peak = nodes + slots.filter(({ scaling }) => !scaling).length;
   const holds = `${spec.network.podCidr} has room for ${room} nodes`;
   const fix = "Use fewer machines or, for a new cluster, a wider range.";
   if (nodes > room) return [error("pod-range-full", "network.podCidr", `${holds}, not ${nodes}. ${fix}`)];
-  if (nodes * 2 <= room) return [];
-  return [
-    warning("pod-range-tight", "network.podCidr", `${holds}, and replacing all at once takes ${nodes * 2}. ${fix}`),
-  ];
+  if (peak <= room) return [];
+  return [warning("pod-range-tight", "network.podCidr", `${holds}, and replacing all at once takes ${peak}. ${fix}`)];
 }
 
 /** How many of the machines are in the zone that has most. */
@@ -45,11 +46,12 @@ export function fullestZone(machines: MachineSpec[]): number {
 export function subnetRoom(spec: Spec, machines: MachineSpec[]): Finding[] {
   const { vpcCidr, existing } = spec.network;
   if (existing) return [];
-  const [room, fullest] = [machinesPerSubnet(spec), fullestZone(machines)];
-  if (fullest * 2 <= room) return [];
+  const [room, fullest] = [machinesPerSubnet(spec), fullestZone(machines) + scalingSurge(spec)];
+  const peak = fullest + fullestZone(machines.filter(({ scaling }) => !scaling));
+  if (peak <= room) return [];
   const holds = `A subnet of ${vpcCidr} has room for ${room} machines`;
   const fix = "Use more zones, fewer machines or, for a new cluster, a wider range.";
   return fullest > room
     ? [error("subnet-full", "network.vpcCidr", `${holds}, not ${fullest}. ${fix}`)]
-    : [warning("subnet-tight", "network.vpcCidr", `${holds}, and replacing all at once takes ${fullest * 2}. ${fix}`)];
+    : [warning("subnet-tight", "network.vpcCidr", `${holds}, and replacing all at once takes ${peak}. ${fix}`)];
 }

@@ -1,11 +1,13 @@
 import { distinct, error, type Finding, warning } from "../model/findings";
-import { type Kind, listKinds, type MachineSpec } from "../model/machines";
+import { type Kind, listInstanceTypes, listKinds, type MachineSpec } from "../model/machines";
 import type { Spec } from "../model/settings";
 
 export interface InstanceTypeFacts {
   architecture: "amd64" | "arm64";
   cpus: number;
   memoryMib: number;
+  /** NVIDIA's. */
+  gpus?: number;
   zones: string[];
 }
 
@@ -17,11 +19,9 @@ export interface RegionFacts {
 }
 
 export function checkInstanceTypes(spec: Spec, region: RegionFacts): Finding[] {
-  const missing = listKinds(spec)
-    .filter(({ instanceType }) => !region.instanceTypes.has(instanceType))
-    .map(({ path, instanceType }) =>
-      error("unknown-instance-type", `${path}.instanceType`, `${region.name} has no ${instanceType}. Choose another.`),
-    );
+  const missing = [...listInstanceTypes(spec)]
+    .filter(([, type]) => !region.instanceTypes.has(type))
+    .map(([path, type]) => error("unknown-instance-type", path, `${region.name} has no ${type}. Choose another.`));
   const { instanceType } = spec.controlPlane;
   const size = region.instanceTypes.get(instanceType);
   if (!size || (size.cpus >= 2 && size.memoryMib >= 2048)) return missing;
@@ -67,17 +67,17 @@ export function chosenZones({ slots, workers, bastion }: Spec): Map<string, stri
 }
 
 export function checkOfferings(
-  machines: Pick<MachineSpec, "path" | "instanceType" | "zone">[],
+  machines: Pick<MachineSpec, "path" | "instanceType" | "zone" | "scaling">[],
   region: RegionFacts,
 ): Finding[] {
   const findings = machines
     .filter(({ zone }) => region.zones.includes(zone))
     .filter(({ instanceType, zone }) => region.instanceTypes.get(instanceType)?.zones.includes(zone) === false)
-    .map(({ path, instanceType, zone }) =>
+    .map(({ path, instanceType, zone, scaling }) =>
       error(
         "type-not-in-zone",
         `${path}.instanceType`,
-        `${zone} does not offer ${instanceType}. Choose another type, or move the slots with slots.NAME.zone.`,
+        `${zone} does not offer ${instanceType}. Choose another type, or ${scaling ? `set ${path}.zones` : "move the slots with slots.NAME.zone"}.`,
       ),
     );
   return distinct(findings);

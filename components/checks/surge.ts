@@ -3,6 +3,7 @@ import { error, type Finding } from "../model/findings";
 import type { MachineSpec } from "../model/machines";
 import { machinesPerSubnet, nodesInPodRange } from "../model/room";
 import type { Spec } from "../model/settings";
+import { surgeOf } from "../model/surge";
 import { fullestZone } from "./ranges";
 
 const inSteps =
@@ -10,8 +11,8 @@ const inSteps =
   "For an upgrade, hold the old pool back with its kubernetesVersion. For a newer image, raise fewer slots' generations at a time.";
 
 function overMaxSurge({ workers }: Spec, replaced: MachineSpec[]): Finding[] {
-  return Object.entries(workers).flatMap(([pool, { maxSurge = Infinity, count }]) => {
-    const most = typeof maxSurge === "number" ? maxSurge : Math.ceil((parseInt(maxSurge) * count) / 100);
+  return Object.entries(workers).flatMap(([pool, { maxSurge = Infinity, count, scaling }]) => {
+    const most = scaling ? Infinity : surgeOf(maxSurge, count);
     const surge = replaced.filter((machine) => machine.pool === pool).length;
     const why = `This edit runs ${surge} new machines beside the old ones, and one \`up\` cannot keep that to ${most}.`;
     return surge > most ? error("surge-too-large", `workers.${pool}.maxSurge`, `${why} ${inSteps}`) : [];
@@ -30,7 +31,8 @@ function overRoom(path: string, room: number, atPeak: number, atEnd: number): Fi
 
 export function checkSurge(spec: Spec, before: MachineSpec[], after: MachineSpec[]): Finding[] {
   const [names, slots] = [new Set(after.map(({ name }) => name)), new Set(after.map(({ slot }) => slot))];
-  const leaving = before.filter(({ name }) => !names.has(name));
+  // A scaling pool rolls within its surge, which the checks of the ranges count.
+  const leaving = before.filter(({ name, scaling }) => !scaling && !names.has(name));
   const peak = [...after, ...leaving];
   return [
     ...overMaxSurge(

@@ -1,6 +1,7 @@
 // Services that wait for a load balancer, which kubeadm does not bring.
 import { error, type Finding, unknown } from "../model/findings";
-import { type MachineSpec, noBalancersLabel } from "../model/machines";
+import type { MachineSpec } from "../model/machines";
+import { noBalancersLabel } from "../model/node-labels";
 import { cloudControllerPath } from "../model/releases";
 import type { Plan } from "./fixes";
 import type { KubeObject } from "./input/objects";

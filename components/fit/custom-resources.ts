@@ -1,6 +1,6 @@
 // Objects that are not Kubernetes' own. What their controllers will do is not judged.
-import { type Finding, unknown } from "../model/findings";
-import { listReleases } from "../model/releases";
+import { error, type Finding, unknown, warning } from "../model/findings";
+import { earlierReleases, listReleases } from "../model/releases";
 import type { Spec } from "../model/settings";
 import { listed } from "./explain";
 import type { Header } from "./input/objects";
@@ -51,4 +51,24 @@ export function customResources(spec: Spec, headers: Header[]): Finding[] {
         unknown("fit-unknown-rule", path, `A controller may make pods and claims for ${titles}, which are not judged.`),
     ),
   ];
+}
+
+/** Helm fails on a kind that the cluster does not know yet, and releases are installed side by side. */
+export function lateDefinitions(spec: Spec, headers: Header[]): Finding[] {
+  const definers = new Map<string, Set<string>>(spec.argocd.enabled ? [["argoproj.io", new Set(["argocd"])]] : []);
+  for (const { kind, title, path } of headers.filter(({ path }) => path.startsWith("charts."))) {
+    const group = title.replace(/^[^.]*\./, "");
+    if (kind === "CustomResourceDefinition") definers.set(group, new Set([...(definers.get(group) ?? []), path]));
+  }
+  return headers.flatMap((header) => {
+    const { path } = header;
+    const sources = [...(definers.get(groupOf(header)) ?? [])];
+    if (!path.startsWith("charts.") || sources.length === 0 || sources.includes(path)) return [];
+    if (sources.some((source) => earlierReleases(spec, path).has(source))) return [];
+    const name = listed(sources.map((source) => source.replace("charts.", "")));
+    const uses = `It has objects of ${groupOf(header)}, whose kinds ${name} brings`;
+    return sources.every((source) => earlierReleases(spec, source).has(path))
+      ? error("fit-order", path, `${uses} only afterwards. Turn their dependsOn around.`)
+      : warning("fit-order", path, `${uses}, so a first install can fail. Add ${name} to its dependsOn.`);
+  });
 }

@@ -15,6 +15,7 @@ export interface Plan {
 }
 
 const maxPoolCount = 1000;
+const maxScalingCount = 5000;
 
 /** The least change in 1..most that works, if more never hurts. The answer is always one that was tried. */
 function least(most: number, budget: Budget, works: (change: number) => boolean): number | undefined {
@@ -79,10 +80,14 @@ export function smallestFixes(
   // The checks of the ranges would refuse more.
   const spare = Math.min(nodesInPodRange(spec), zones.length * machinesPerSubnet(spec)) - plan.machines.length;
   const grow = Object.entries(spec.workers).flatMap(([name, pool]) => {
-    const more = least(Math.min(maxPoolCount - pool.count, useful, spare), budget, (change) =>
-      fitsWith({ workers: { ...spec.workers, [name]: { ...pool, count: pool.count + change } } }),
+    const more = least(
+      Math.min((pool.scaling ? maxScalingCount : maxPoolCount) - pool.count, useful, spare),
+      budget,
+      (change) => fitsWith({ workers: { ...spec.workers, [name]: { ...pool, count: pool.count + change } } }),
     );
-    return more ? [{ more, fix: `raise workers.${name}.count to ${pool.count + more}` }] : [];
+    return more
+      ? [{ more, fix: `raise workers.${name}.${pool.scaling ? "scaling.max" : "count"} to ${pool.count + more}` }]
+      : [];
   });
   const cheapest = grow.sort((a, b) => a.more - b.more).slice(0, 1);
   return [...cheapest.map(({ fix }) => fix), ...(open ? ["set controlPlane.schedulable"] : []), ...shrink];

@@ -2,9 +2,10 @@
 import { overlap } from "../model/cidr";
 import { type Finding, warning } from "../model/findings";
 import { firewallRules } from "../model/firewall";
+import { matches } from "../model/selectors";
 import type { Spec } from "../model/settings";
 import type { KubeObject } from "./input/objects";
-import { equalTo, matches } from "./input/selectors";
+import { equalTo } from "./input/selectors";
 import type { Workload } from "./input/workloads";
 
 export function closedHostPorts(spec: Spec, objects: KubeObject[], workloads: Workload[]): Finding[] {

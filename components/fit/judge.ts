@@ -4,7 +4,7 @@ import { ebsCsiPath } from "../model/releases";
 import { removedApis } from "./api-versions";
 import { earlyClaims } from "./arrival";
 import { unservedBalancers } from "./balancers";
-import { customResources } from "./custom-resources";
+import { customResources, lateDefinitions } from "./custom-resources";
 import { blockedDrains } from "./disruption-budgets";
 import type { Plan } from "./fixes";
 import { closedHostPorts } from "./host-network";
@@ -12,6 +12,7 @@ import { type KubeObject, readObjects, type Release } from "./input/objects";
 import { asksForOtherResources } from "./input/requests";
 import { listWorkloads, type Workload } from "./input/workloads";
 import { unenforcedPolicies } from "./policies";
+import { earlyReleases } from "./release-order";
 import { blockedDaemonRollouts } from "./rollouts";
 import { checkScheduling } from "./scheduling";
 import { unboundClaims } from "./storage";
@@ -38,7 +39,7 @@ function partlyJudged(objects: KubeObject[], workloads: Workload[]): Finding[] {
   return [
     ...workloads
       .filter(({ pod }) => asksForOtherResources(pod))
-      .map(({ object }) => note(object, "asks for a resource such as a GPU or huge pages")),
+      .map(({ object }) => note(object, "asks for a resource such as huge pages")),
     ...objects
       .filter(({ kind }) => kind === "LimitRange" || kind === "ResourceQuota")
       .map((object) => note(object, "may change or refuse its namespace's pods")),
@@ -79,6 +80,8 @@ export function judge(plan: Plan, releases: Release[]): Finding[] {
     ...unservedBalancers(objects, workloads, plan),
     ...closedHostPorts(plan.spec, objects, workloads),
     ...customResources(plan.spec, headers),
+    ...lateDefinitions(plan.spec, headers),
+    ...earlyReleases(plan.spec, objects, workloads),
     ...blockedDaemonRollouts(workloads),
     ...blockedDrains(objects, workloads),
   ];

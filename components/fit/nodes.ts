@@ -2,14 +2,16 @@
 import type { Taint } from "../model/fields";
 import { evictionMargin, kubeletArgument, maxPodsOf, reservedFor } from "../model/kubeadm/reserved";
 import type { MachineSpec } from "../model/machines";
+import { poolLabel } from "../model/scaling-names";
+import { type Labels, matches } from "../model/selectors";
 import { covers } from "../model/tolerations";
 import type { PodSpec } from "./input/pod";
-import { type Amounts, mebibyte } from "./input/requests";
-import { equalTo, type Labels, matches } from "./input/selectors";
+import { type Amounts, gpu, mebibyte } from "./input/requests";
+import { equalTo } from "./input/selectors";
 
 export type SizeOf = (
   instanceType: string,
-) => { cpus: number; memoryMib: number; architecture: "amd64" | "arm64" } | undefined;
+) => { cpus: number; memoryMib: number; gpus?: number; architecture: "amd64" | "arm64" } | undefined;
 
 export interface PlannedNode {
   machine: MachineSpec;
@@ -31,7 +33,7 @@ const podAddresses = 253;
 
 export const kernelPercent = 8;
 
-function planNode(machine: MachineSpec, sizeOf: SizeOf): PlannedNode {
+export function planNode(machine: MachineSpec, sizeOf: SizeOf): PlannedNode {
   const size = sizeOf(machine.instanceType);
   const reserved = reservedFor(machine, size ?? { cpus: 0, memoryMib: 0 });
   const kept = reserved.memoryMib + evictionMargin(kubeletArgument(machine, "eviction-hard"), size?.memoryMib ?? 0);
@@ -41,13 +43,14 @@ function planNode(machine: MachineSpec, sizeOf: SizeOf): PlannedNode {
     memory: size ? Math.floor(size.memoryMib * memoryShare - kept) * mebibyte : Infinity,
     "ephemeral-storage": Math.floor(machine.diskGb * 1024 * usableDisk * diskShare) * mebibyte,
     pods: Math.min(maxPodsOf(machine), podAddresses),
+    [gpu]: size ? (size.gpus ?? 0) : Infinity,
   });
   const labels = new Map([
     [hostLabel, machine.slot],
     [zoneLabel, machine.zone],
     ["topology.kubernetes.io/region", /^.*?\d+/.exec(machine.zone)?.[0] ?? machine.zone],
     ["node.kubernetes.io/instance-type", machine.instanceType],
-    ["kubeadm-aws/slot", machine.slot],
+    machine.scaling ? [poolLabel, machine.pool] : ["kubeadm-aws/slot", machine.slot],
     ["kubernetes.io/os", "linux"],
     ["beta.kubernetes.io/os", "linux"],
     ...architectureLabels.flatMap((key): [string, string][] => (size ? [[key, size.architecture]] : [])),

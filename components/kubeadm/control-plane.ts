@@ -1,29 +1,35 @@
 import type * as command from "@pulumi/command";
 import * as pulumi from "@pulumi/pulumi";
+import type { NodeRole } from "../aws/node-role";
+import { writeRecord } from "../aws/record";
 import { Component } from "../component";
 import { apiHosts, type Foundation, sshAccess, userFacingLoadBalancer } from "../foundation";
-import { auditOf } from "../model/kubeadm/audit";
+import { withIssuers } from "../model/kubeadm/arguments";
 import { softwareOf } from "../model/kubeadm/cloud-init";
-import { clusterConfiguration, patches, quotaBytes } from "../model/kubeadm/cluster-configuration";
+import { apiServerParts, clusterConfiguration, patches, quotaBytes } from "../model/kubeadm/cluster-configuration";
 import { adminKubeconfig, apiUrl, providerKubeconfig } from "../model/kubeadm/kubeconfig";
 import { lifetimeMinutes } from "../model/kubeadm/renewal";
 import { policySettings } from "../model/network-policy";
 import { nodeFilesDigest } from "../model/node-scripts";
+import { issuersRecord } from "../model/record";
 import { listReleases } from "../model/releases";
 import type { Access, BackupSettings, ControlPlaneInput, Restore, WantedNode } from "../model/step-inputs";
 import type { Plan } from "../resolve/plan";
 import type { Repairs } from "./drift";
+import { hostSettings } from "./host";
 import { createMachines } from "./machines";
 import { epoch, once, step } from "./step";
 
 /** The control-plane machines, the one `kubeadm init`, a restore, and the step that upgrades, joins and configures them. */
 export class ControlPlane extends Component {
   readonly nodes: pulumi.Output<WantedNode[]>;
-  readonly roleArn: pulumi.Output<string>;
+  readonly role: NodeRole;
   readonly certSans: pulumi.Output<string[]>;
   /** The cluster's name in kubeconfigs and in Argo CD. */
   readonly clusterName: string;
   readonly apiEndpoint: pulumi.Output<string>;
+  /** That of the current context in kubeconfigs. */
+  readonly currentHost: pulumi.Output<string>;
   readonly kubeconfig: pulumi.Output<string>;
   /** Without `api.dnsName`, which may not resolve yet. */
   readonly providerKubeconfig: pulumi.Output<string>;
@@ -47,11 +53,12 @@ export class ControlPlane extends Component {
     const publicApi = userFacingLoadBalancer(foundation);
     const { spec } = plan;
     const { dnsName, hostedZoneId, extraSans } = spec.api;
-    const { nodes, ready, roleArnOf } = createMachines(name, "control-plane", foundation, this);
+    const { nodes, ready: machines, roleOf } = createMachines(name, "control-plane", foundation, this);
+    const ready = [...machines, ...recordIssuer(name, foundation, this)];
     const hosts = apiHosts(foundation);
 
     this.nodes = nodes;
-    this.roleArn = roleArnOf("control-plane");
+    this.role = roleOf("control-plane");
     this.certSans = pulumi
       .all([internalApi.dnsName, publicApi.dnsName, ...publicApi.elasticIps])
       .apply((own) => [...new Set([...own, ...(dnsName ? [dnsName] : []), ...extraSans])]);
@@ -59,13 +66,14 @@ export class ControlPlane extends Component {
     this.apiEndpoint = pulumi.output(dnsName ?? publicApi.dnsName).apply(apiUrl);
     // The current context must work, so it uses the name only if the stack makes the record.
     const current = hostedZoneId ? "dns" : "public";
+    this.currentHost = pulumi.output((hostedZoneId && dnsName) || publicApi.dnsName);
     this.kubeconfig = pulumi
       .output({ hosts, admin: pki.admin })
       .apply(({ hosts, admin }) => adminKubeconfig(this.clusterName, { ...hosts, dns: dnsName }, admin, current));
     this.providerKubeconfig = pulumi
       .output({ hosts, admin: pki.admin })
       .apply(({ hosts, admin }) => providerKubeconfig(adminKubeconfig(this.clusterName, hosts, admin)));
-    this.access = pulumi.secret({
+    const reach = pulumi.secret({
       ...sshAccess(foundation),
       admin: pki.admin,
       etcdClient: pki.etcdClient,
@@ -74,7 +82,9 @@ export class ControlPlane extends Component {
       software: softwareOf(spec),
       eventsEtcd: spec.controlPlane.eventsEtcd,
       lifetimeMinutes: lifetimeMinutes(spec),
+      keyring: hasRotated(foundation) ? pki.keyring : undefined,
     });
+    this.access = pulumi.all([reach, hostSettings(foundation)]).apply(([first, rest]) => ({ ...first, ...rest }));
     this.backups = foundation.backups?.bucket.apply((bucket) => ({
       bucket,
       region: plan.region,
@@ -87,18 +97,23 @@ export class ControlPlane extends Component {
         keys: pki.files,
         keysDigest: pki.digest,
         backups: this.backups,
+        issuer: foundation.podIdentity?.issuer.url,
       })
-      .apply(({ access, certSans, keys, keysDigest, backups }) => ({
+      .apply(({ issuer, ...rest }) => ({
+        ...rest,
+        signing: withIssuers(spec, issuer, plan.record?.issuers?.urls ?? []),
+      }))
+      .apply(({ access, certSans, keys, keysDigest, backups, signing }) => ({
         backups,
         ...access,
         certSans,
         keysDigest,
         nodeFiles: nodeFilesDigest(),
-        clusterConfiguration: clusterConfiguration(spec, access.hosts.internal, certSans),
-        laxConfiguration: clusterConfiguration(spec, access.hosts.internal, certSans, false),
+        clusterConfiguration: clusterConfiguration(signing, access.hosts.internal, certSans),
+        laxConfiguration: clusterConfiguration(signing, access.hosts.internal, certSans, false),
         etcdQuotaBytes: quotaBytes(spec),
         policies: policySettings(spec),
-        files: { ...keys, ...patches(spec), ...auditOf(spec).files },
+        files: { ...keys, ...patches(spec), ...apiServerParts(spec).files },
       }));
 
     const restore = restoreOf(plan);
@@ -132,4 +147,17 @@ export class ControlPlane extends Component {
 
 function restoreOf({ spec: { restore }, region, oldMembers }: Plan): Restore | undefined {
   return restore && oldMembers && { ...restore, region: restore.region ?? region, oldMembers };
+}
+
+/** No API server may sign before the issuer has its key, or before a revert would know that tokens can name it. */
+function recordIssuer(name: string, { plan, podIdentity }: Foundation, parent: pulumi.Resource): pulumi.Resource[] {
+  const urls = [...(plan.record?.issuers?.urls ?? []), ...(podIdentity ? [podIdentity.issuer.url] : [])];
+  if (urls.length === 0) return [];
+  const recorded = writeRecord(name, plan.clusterId, "issuers", pulumi.all(urls).apply(issuersRecord), { parent });
+  return podIdentity ? [recorded, podIdentity] : [recorded];
+}
+
+/** A stack that restores a rotated cluster may be given a snapshot from before, with the old keys in its data. */
+function hasRotated({ generations, plan: { recovered } }: Foundation): boolean {
+  return generations.highest > 0 || (!pulumi.Output.isInstance(recovered) && recovered?.lineage !== undefined);
 }

@@ -2,6 +2,7 @@
 import * as pulumi from "@pulumi/pulumi";
 import { announce } from "../announce";
 import { deadAdvice } from "../model/machine-names";
+import { hasScaling } from "../model/scaling";
 import type { LookInput } from "../model/step-inputs";
 import { plural } from "../model/words";
 import type { Plan } from "../resolve/plan";
@@ -16,16 +17,19 @@ export interface Repairs {
 
 /** One more than the record has while something is wrong, so that a healthy cluster shows no change before or after. */
 export function countRepairs(
-  { existed, record, spec: { networkPolicy, workers } }: Plan,
+  { existed, record, spec }: Plan,
   api: pulumi.Output<Omit<LookInput, "networkPolicy">>,
   parent: pulumi.Resource,
 ): pulumi.Output<number> {
+  const { networkPolicy, workers } = spec;
   const done = record?.repairs?.count ?? 0;
   if (!existed) return pulumi.output(done);
   const evicting = Object.fromEntries(
     Object.entries(workers).map(([pool, { taints }]) => [pool, taints.filter(({ effect }) => effect === "NoExecute")]),
   );
-  const input = api.apply((access) => ({ ...access, networkPolicy, evicting }));
+  const scaling = hasScaling(spec) && record?.applied && hasScaling(record.applied);
+  const podIdentity = spec.podIdentity.enabled && record?.applied?.podIdentity.enabled;
+  const input = api.apply((access) => ({ ...access, networkPolicy, scaling, podIdentity, evicting }));
   return look(input, { parent }).apply((drift) => {
     if (!drift)
       void pulumi.log.info("The cluster's API does not answer from here, so drift was not looked for.", parent);

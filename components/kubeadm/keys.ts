@@ -1,4 +1,5 @@
 // The keys that make a cluster the one that it is: new ones, or those of the cluster that it restores.
+import { createHash } from "node:crypto";
 import * as command from "@pulumi/command";
 import * as pulumi from "@pulumi/pulumi";
 import * as tls from "@pulumi/tls";
@@ -16,7 +17,17 @@ export interface Keys {
   lifetime: pulumi.Resource;
 }
 
-export function newKeys(name: string, parent: pulumi.Resource): Keys {
+/** Later CAs are named after their keys, since a chain between two of one name would look like a root. */
+export function caSubject(
+  kind: string,
+  generation: number,
+  key: pulumi.Output<string>,
+): { commonName: pulumi.Input<string> } {
+  const digest = key.apply((pem) => createHash("sha256").update(pem).digest("hex").slice(0, 8));
+  return { commonName: generation === 0 ? kind : pulumi.interpolate`${kind}-${pulumi.unsecret(digest)}` };
+}
+
+export function newKeys(name: string, generation: number, parent: pulumi.Resource): Keys {
   const authority = (
     own: string,
     commonName: string,
@@ -26,7 +37,7 @@ export function newKeys(name: string, parent: pulumi.Resource): Keys {
       `${name}-${own}`,
       {
         privateKeyPem: key.privateKeyPem,
-        subject: { commonName },
+        subject: caSubject(commonName, generation, key.privateKeyPem),
         isCaCertificate: true,
         validityPeriodHours: caHours,
         allowedUses: ["cert_signing", "digital_signature"],

@@ -8,17 +8,19 @@ import { routerOf } from "../model/cidr";
 import { softwareOf, sshKeys, userData } from "../model/kubeadm/cloud-init";
 import { kubeletSettings, shutdownSeconds } from "../model/kubeadm/kubelet";
 import { type MachineSpec, ownDisks, type Role } from "../model/machines";
-import type { HostKeysInput, Limits, SecondInterface, SshHost, WantedNode } from "../model/step-inputs";
+import type { Spec } from "../model/settings";
+import type { Credentials, HostKeysInput, Limits, SecondInterface, SshHost, WantedNode } from "../model/step-inputs";
 import { subnetCidr, tierRange } from "../model/zones";
 import { loginUser } from "../resolve/images";
 import type { Plan } from "../resolve/plan";
+import { registriesDigest } from "./host";
 import { createRoles } from "./roles";
 import { addressGuard, guard, hostKeys } from "./step";
 
 /** containerd 2 would leave a pod 1,024 open files, and on cgroup v2 each container takes one of root's 128 instances. */
 const raised = { openFiles: 1_048_576, inotifyInstances: 8192 };
 
-function limitsOf({ spec: { networkPolicy } }: Plan): Limits {
+export function limitsOf({ spec: { networkPolicy } }: Plan): Limits {
   return { ...raised, journalMib: 500, shutdownSeconds, networkPolicy };
 }
 
@@ -26,7 +28,9 @@ export interface Fleet {
   nodes: pulumi.Output<WantedNode[]>;
   /** What has to exist before a step may use the machines. */
   ready: pulumi.Resource[];
-  roleArnOf(pool: string): pulumi.Output<string>;
+  /** What has to exist before a machine may start. */
+  infrastructure: pulumi.Resource;
+  roleOf(pool: string): NodeRole;
 }
 
 /** The machines of one role, each with the guard that Pulumi must get past in order to delete it. */
@@ -42,16 +46,13 @@ export function createMachines(name: string, role: Role, foundation: Foundation,
     { parent, dependsOn: [network, firewall, shared, ...own.values()] },
   );
   const machines = plan.machines
-    .filter((spec) => spec.role === role)
+    .filter((spec) => spec.role === role && !spec.scaling)
     .map((spec) =>
       createMachine(name, spec, own.get(spec.pool) ?? shared, foundation, { parent, dependsOn: [infrastructure] }),
     );
-  const apiAccess = {
-    host: userFacingLoadBalancer(foundation).dnsName,
-    internalHost: foundation.internalApi.dnsName,
-    credentials: pki.guard,
-  };
-  const nodes = machines.map((machine) => wantedNode(machine, plan));
+  const apiAccess = guardAccess(foundation);
+  const registries = registriesDigest(foundation);
+  const nodes = machines.map((machine) => wantedNode(machine, plan, registries));
   const ssh = sshAccess(foundation);
   const keyed = hostKeys(
     `${name}-${role}`,
@@ -76,9 +77,34 @@ export function createMachines(name: string, role: Role, foundation: Foundation,
   );
   return {
     nodes: pulumi.all(nodes),
-    roleArnOf: (pool) => (own.get(pool) ?? shared).arn,
+    infrastructure,
+    roleOf: (pool) => own.get(pool) ?? shared,
     ready: [...guards, addresses, keyed, infrastructure, ...(backups?.ready ?? []), ...balancersOf(foundation)],
   };
+}
+
+export function guardAccess(
+  foundation: Foundation,
+): Record<"host" | "internalHost", pulumi.Output<string>> & { credentials: pulumi.Output<Credentials> } {
+  return {
+    host: userFacingLoadBalancer(foundation).dnsName,
+    internalHost: foundation.internalApi.dnsName,
+    credentials: foundation.keysInUse.urn.apply(() => foundation.pki.guard),
+  };
+}
+
+/** Beside that of its role. */
+export function otherGroupIds(
+  { pool, securityGroupIds }: MachineSpec,
+  { firewall, plan }: Foundation,
+): pulumi.Input<string>[] {
+  // Through their Outputs, so that Pulumi deletes no group that a machine is in.
+  const users = [...new Set(securityGroupIds)].map((id) => plan.sources.get(id)?.apply(() => id) ?? id);
+  return [firewall.groupIds[`pool-${pool}`] ?? [], users].flat();
+}
+
+function installsAtBoot({ proxy, trustedCertificates, registries }: Spec): boolean {
+  return !proxy && trustedCertificates.length === 0 && Object.keys(registries).length === 0;
 }
 
 function balancersOf({ internalApi, publicApi }: Foundation): Foundation["internalApi"][] {
@@ -104,13 +130,21 @@ function createMachine(
       subnetId: known(network.subnetIds, spec.zone),
       publicAddress: topology === "public",
       securityGroupId: firewall.groupIds[spec.role],
-      poolGroupId: firewall.groupIds[`pool-${spec.pool}`],
+      otherGroupIds: otherGroupIds(spec, foundation),
+      kmsKeyArn: plan.spec.kmsKeyArn,
       instanceProfile: role.instanceProfile,
       sshUser: loginUser(spec.image ?? plan.spec.image),
       userData: (host) =>
         pulumi
           .output(sshKeys(host, pki.sshKey))
-          .apply((keys) => userData(softwareOf(plan.spec), spec.role, keys, spec.kubernetesVersion)),
+          .apply((keys) =>
+            userData(
+              installsAtBoot(plan.spec) ? softwareOf(plan.spec) : undefined,
+              spec.role,
+              keys,
+              spec.kubernetesVersion,
+            ),
+          ),
       loadBalancers: spec.role === "control-plane" ? balancersOf(foundation) : [],
       currentAddresses: plan.currentAddresses,
       secondary: secondaryInterface
@@ -139,7 +173,7 @@ function keysOf(machine: Machine, plan: Plan): pulumi.Output<HostKeysInput["mach
   return pulumi.output({ ...sshHostOf(machine, plan), slot: spec.slot, instanceId, firstKey, privateKey });
 }
 
-function wantedNode(machine: Machine, plan: Plan): pulumi.Output<WantedNode> {
+function wantedNode(machine: Machine, plan: Plan, registries?: pulumi.Output<string>): pulumi.Output<WantedNode> {
   const { slot, pool, role, instanceType, zone, labels, taints, drainTimeoutSeconds } = machine.spec;
   const { address: sshHost, user: sshUser, hostKey } = sshHostOf(machine, plan);
   return pulumi.output({
@@ -158,7 +192,7 @@ function wantedNode(machine: Machine, plan: Plan): pulumi.Output<WantedNode> {
     kubernetesVersion: machine.spec.kubernetesVersion ?? plan.spec.kubernetesVersion,
     converge: plan.spec.converge,
     kubelet: kubeletSettings(machine.spec, known(plan.sizes, instanceType)),
-    limits: limitsOf(plan),
+    limits: { ...limitsOf(plan), ...(registries && { registries }) },
     disks: ownDisks(machine.spec),
   });
 }

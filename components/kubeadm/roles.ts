@@ -1,13 +1,12 @@
 // What each machine may do in AWS.
 import * as pulumi from "@pulumi/pulumi";
-import { addonStatements } from "../aws/addon-rights";
+import { addonStatements, keyUse } from "../aws/addon-rights";
 import { metricNamespace } from "../aws/alarms";
 import { NodeRole } from "../aws/node-role";
 import type { Foundation } from "../foundation";
 import type { Role } from "../model/machines";
 import { usesSessionManager } from "../model/network-settings";
 import type { Spec } from "../model/settings";
-import { partitionOf } from "../resolve/region";
 import { snapshotArn } from "../resolve/snapshot";
 
 const allow = (Action: string[]): object => ({ Effect: "Allow", Action, Resource: "*" });
@@ -45,16 +44,21 @@ export function createRoles(name: string, role: Role, foundation: Foundation, pa
     const statements = [
       ...common(spec, spec.controlPlane.ecrPulls),
       ...(spec.backups.enabled ? [reports] : []),
-      ...addonStatements(spec, clusterId, partitionOf(region)),
+      ...snapshotKeys(spec),
     ];
-    const args = { clusterId, role, allowed: snapshotRights(foundation), statements };
+    const addons = spec.podIdentity.enabled ? [] : addonStatements(spec, clusterId, region);
+    const args = {
+      ...{ clusterId, role, allowed: snapshotRights(foundation), statements },
+      policies: { arns: spec.controlPlane.iamPolicies, sources },
+      addonStatements: addons.flatMap(([, each]) => each),
+    };
     return { shared: new NodeRole(`${name}-${role}`, args, { parent }), own: new Map() };
   }
   const own = Object.entries(spec.workers)
-    .filter(([, { iamPolicies, ecrPulls }]) => ecrPulls || iamPolicies.length > 0)
+    // The cluster knows a scaling pool's machines by their role.
+    .filter(([, { iamPolicies, ecrPulls, scaling }]) => ecrPulls || iamPolicies.length > 0 || scaling)
     .map(([pool, { iamPolicies, ecrPulls }]) => {
-      // Through its Output, so that Pulumi detaches a policy before it deletes it.
-      const policies = new Map(iamPolicies.map((arn) => [arn, sources.get(arn)?.apply(() => arn) ?? arn]));
+      const policies = { arns: iamPolicies, sources };
       const args = { clusterId, role, policies, statements: common(spec, ecrPulls) };
       // With the longest names and Pulumi's suffix, this fills IAM's 64 characters.
       return [pool, new NodeRole(`${name}-${pool}-iam`, args, { parent })] as const;
@@ -71,4 +75,11 @@ function snapshotRights({ backups, plan }: Foundation): Record<string, pulumi.In
     ...(own && { "s3:PutObject": own, "s3:PutObjectTagging": own }),
     ...(restore && { "s3:GetObject": snapshotArn(restore.snapshot, plan.region) }),
   };
+}
+
+function snapshotKeys({ kmsKeyArn, backups, restore }: Spec): object[] {
+  return [
+    ...(kmsKeyArn && backups.enabled ? [keyUse("s3", "GenerateDataKey")] : []),
+    ...(restore ? [keyUse("s3", "Decrypt")] : []),
+  ];
 }

@@ -25,7 +25,7 @@ export const once = {
 };
 
 /** Runs when it is created, and again whenever its input or one of its epochs changes. */
-export function step<Kind extends Exclude<keyof StepInputs, "look" | "host-keys" | "guard" | "address-guard">>(
+export function step<Kind extends Exclude<keyof StepInputs, "look" | "host-keys" | `${string}guard`>>(
   name: string,
   kind: Kind,
   input: pulumi.Output<StepInputs[Kind]>,
@@ -76,10 +76,30 @@ export function guard(
   input: { [Key in keyof StepInputs["guard"]]: pulumi.Output<StepInputs["guard"][Key]> },
   opts: pulumi.CustomResourceOptions,
 ): command.local.Command {
-  const args = { ...invocation(input), delete: "guard", triggers: [input.nodeName] };
-  const resource = new command.local.Command(`${name}-guard`, args, opts);
-  // With --target-replace, Pulumi replaces the instance and leaves the guard out. Failing keeps it from the deletes.
-  pulumi.all([resource.triggers, input.nodeName]).apply(([stored, current]) => {
+  return guardOf(name, "guard", input.nodeName, input, opts);
+}
+
+/** The same for an Auto Scaling group, while any of its machines has a Node. */
+export function groupGuard(
+  name: string,
+  group: pulumi.Output<string>,
+  input: pulumi.Output<StepInputs["group-guard"]>,
+  opts: pulumi.CustomResourceOptions,
+): command.local.Command {
+  return guardOf(name, "group-guard", group, input, opts);
+}
+
+function guardOf(
+  name: string,
+  kind: "guard" | "group-guard",
+  subject: pulumi.Output<string>,
+  input: pulumi.Input<object>,
+  opts: pulumi.CustomResourceOptions,
+): command.local.Command {
+  const args = { ...invocation(input), delete: kind, triggers: [subject] };
+  const resource = new command.local.Command(`${name}-${kind}`, args, opts);
+  // With --target-replace, Pulumi replaces what is guarded and leaves the guard out. Failing keeps it from the deletes.
+  pulumi.all([resource.triggers, subject]).apply(([stored, current]) => {
     const guarded: unknown = stored?.[0] ?? current;
     if (guarded === current) return;
     throw new pulumi.RunError(

@@ -8,15 +8,15 @@ import { isMap } from "./tidy";
 /** Takes the place of text that may be a secret. */
 export const hidden = "hidden";
 
-const credentials = ["username", "password", "sshPrivateKey"].map((key) => `argocd.rootApp.${key}`);
+const credentials = /^(argocd\.rootApp|charts\.[^.]+|registries\..+)\.(username|password|sshPrivateKey)$/;
 const helmValues = /^(flannel|argocd|addons\.\w+|charts\.[^.]+)\.values$/;
 
 /** Names and choices that decide the machines and the releases. EC2 and Helm show them to everyone anyway. */
 const neverSecret =
-  /(^|\.)(instanceType|zones?|os|id|kubernetesVersion|chartVersion|version|effect|mount|level|topology|access|advertiseOn|nat)$/;
+  /(^|\.)(instanceType|zones?|os|id|otherInstanceTypes|kubernetesVersion|chartVersion|version|effect|mount|level|topology|access|advertiseOn|nat)$/;
 
 /** Under these, the keys are the user's own, and say nothing about their values. */
-const ownKeys = /^tags\.|\.(labels|extraArgs)\./;
+const ownKeys = /^tags\.|\.(labels|extraArgs|sysctls)\./;
 
 /** Without credentials, Helm values, and text that is or contains one of the `secrets`. */
 export function publicSettings({ ...spec }: Spec, secrets: string[]): Record<string, unknown> {
@@ -24,10 +24,14 @@ export function publicSettings({ ...spec }: Spec, secrets: string[]): Record<str
   const words = secrets.map((secret) => secret.trim().toLowerCase()).filter(Boolean);
   const isSecret = (text: string): boolean =>
     words.some((word) => (word.length < 6 ? text === word : text.includes(word)));
+  const isRegistry = (path: string): boolean => Object.hasOwn(spec.registries, path.replace("registries.", ""));
   const strip = (value: unknown, path: string): unknown => {
     if (value === undefined || helmValues.test(path)) return undefined;
-    if (path === "recoveryBundle" || credentials.includes(path)) return hidden;
+    if (path === "recoveryBundle" || (credentials.test(path) && !isRegistry(path))) return hidden;
     if (Array.isArray(value)) return value.map((item) => strip(item, path));
+    // That count is not the user's, but follows from `scaling`.
+    if (Object.entries(spec.workers).some(([pool, { scaling }]) => scaling && path === `workers.${pool}.count`))
+      return undefined;
     if (isMap(value)) return sortedMap(value, (inner, key) => strip(inner, `${path}.${key}`));
     const freeText = typeof value === "string" && (ownKeys.test(path) || !neverSecret.test(path));
     return freeText && isSecret(value.toLowerCase()) ? hidden : value;

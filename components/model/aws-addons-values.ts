@@ -2,6 +2,7 @@
 import { createHash } from "node:crypto";
 import { minor } from "semver";
 import type { Values } from "./chart-values";
+import { bundleMount, bundleVolume, envList, proxyEnvironment } from "./host";
 import { controlPlaneRole, ownDisks } from "./machines";
 import type { Spec } from "./settings";
 
@@ -35,7 +36,19 @@ export const ownerTag = (clusterId: string): string => ownerPrefix + ownerName(c
 /** Newest first. A table, because the controller numbers its own patches and not each one gets an image. */
 const images = ["v1.37.0", "v1.36.1", "v1.35.2", "v1.34.3", "v1.33.4"];
 
-export function cloudControllerValues({ kubernetesVersion }: Spec): Values {
+/** A pod gets its role only when it is created, so its template must change with the role. */
+function awsEnvironment(spec: Spec): { env?: object[] } {
+  const role: Record<string, string> = spec.podIdentity.enabled ? { KUBEADM_AWS_ROLE_PATH: spec.iam.path } : {};
+  const env = envList({ ...proxyEnvironment(spec), ...role });
+  return env.length > 0 ? { env } : {};
+}
+
+export function volumeParameters({ kmsKeyArn }: Spec): Record<string, string> {
+  return { ...storageClass.parameters, ...(kmsKeyArn && { kmsKeyId: kmsKeyArn }) };
+}
+
+export function cloudControllerValues(spec: Spec): Values {
+  const { kubernetesVersion, trustedCertificates } = spec;
   return {
     // It may be older than the API servers, but not newer.
     image: { tag: images.find((tag) => minor(tag) <= minor(kubernetesVersion)) ?? images.at(-1) },
@@ -48,6 +61,8 @@ export function cloudControllerValues({ kubernetesVersion }: Spec): Values {
     ],
     // Only the host's network reaches instance metadata, where the role's credentials are.
     hostNetworking: true,
+    ...awsEnvironment(spec),
+    ...(trustedCertificates.length > 0 && { extraVolumes: [bundleVolume], extraVolumeMounts: [bundleMount] }),
   };
 }
 
@@ -70,6 +85,8 @@ export function ebsCsiValues(spec: Spec, clusterId?: string): Values {
       // A controller that is not ready must not hold up the repair of its control plane.
       podDisruptionBudget: { enabled: true, unhealthyPodEvictionPolicy: "AlwaysAllow" },
       extraVolumeTags: Object.fromEntries(Object.entries(spec.tags).filter(([key]) => !unfitKey.test(key))),
+      ...awsEnvironment(spec),
+      ...(spec.trustedCertificates.length > 0 && { volumes: [bundleVolume], volumeMounts: [bundleMount] }),
       ...(clusterId && { k8sTagClusterId: ownerName(clusterId) }),
     },
     node: {
@@ -77,6 +94,6 @@ export function ebsCsiValues(spec: Spec, clusterId?: string): Values {
       ...(attached > 1 && { reservedVolumeAttachments: attached }),
       enableWindows: false,
     },
-    storageClasses: [storageClass],
+    storageClasses: [{ ...storageClass, parameters: volumeParameters(spec) }],
   };
 }

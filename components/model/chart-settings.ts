@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { chartVersion, helmValues, mirror, name, text, whole } from "./fields";
+import { chartVersion, credential, helmValues, mirror, name, namespace, text, whole } from "./fields";
 import { effect, upgradesRelease } from "./meta";
 import { outside } from "./outside";
 
@@ -11,9 +11,10 @@ const chart = text(
   "Use a chart's name (with repo), an oci:// reference with no tag or credentials, or a path that starts with ./ or /.",
 );
 
-const namespace = name(
-  /^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/,
-  "Use a namespace's name: up to 63 letters, digits and inner hyphens.",
+// 53 characters is Helm's limit.
+const releaseName = name(
+  /^[a-z]([-a-z0-9]{0,51}[a-z0-9])?$/,
+  "Name a release with up to 53 letters, digits and inner hyphens, starting with a letter.",
 );
 
 const release = z
@@ -23,6 +24,13 @@ const release = z
       .meta(outside("chart")),
     repo: mirror.optional().describe("The URL of the Helm repository, for a chart that is given by name."),
     version: chartVersion.optional().describe("The chart's exact version. Only a path needs none."),
+    username: credential.optional().describe("For a private repository or registry."),
+    password: credential.optional().describe("The password or token for `username`. Set it as a secret."),
+    dependsOn: z
+      .array(releaseName, { error: "Use a list of the names of other releases." })
+      .default([])
+      .describe("Releases, `argocd` among them, that are ready before this one is installed, and go after it.")
+      .meta(effect("A change touches no release.")),
     namespace: namespace
       .optional()
       .describe("Created if it is missing. Without it, the release's name.")
@@ -33,12 +41,6 @@ const release = z
       .describe("How long Helm waits for each hook, and for the pods to be ready."),
   })
   .meta({ title: "Chart" });
-
-// 53 characters is Helm's limit.
-const releaseName = name(
-  /^[a-z]([-a-z0-9]{0,51}[a-z0-9])?$/,
-  "Name a release with up to 53 letters, digits and inner hyphens, starting with a letter.",
-);
 
 export const charts = z
   .record(releaseName, release, { error: "Use a map of releases by name, such as { web: { chart: ./web } }." })

@@ -1,4 +1,5 @@
 // The Helm values that the add-ons are given.
+import { bundleMount, bundleVolume, envList, proxyEnvironment } from "./host";
 import type { Spec } from "./settings";
 import { isMap } from "./tidy";
 
@@ -12,7 +13,19 @@ export function flannelValues(spec: Spec): Values {
   };
 }
 
-export function argocdValues({ argocd }: Spec): Values {
+/** Argo CD's parts call each other by these short names. */
+const argocdServices = ["server", "repo-server", "dex-server", "commit-server"].map((part) => `argocd-${part}`);
+
+function argocdWayOut(spec: Spec): Values {
+  const trust = { volumes: [bundleVolume], volumeMounts: [bundleMount] };
+  return {
+    ...(spec.proxy && { global: { env: envList(proxyEnvironment(spec, argocdServices)) } }),
+    ...(spec.trustedCertificates.length > 0 && { repoServer: trust, server: trust }),
+  };
+}
+
+export function argocdValues(spec: Spec): Values {
+  const { argocd } = spec;
   const knownHosts = argocd.rootApp?.knownHosts;
   const highlyAvailable = {
     // Its three proxies keep apart, so on three nodes a fourth would never start and the rollout never end.
@@ -31,7 +44,7 @@ export function argocdValues({ argocd }: Spec): Values {
     // It does nothing until single sign-on is configured.
     dex: { enabled: false },
     ...(knownHosts ? { configs: { ssh: { extraHosts: knownHosts } } } : {}),
-    ...(argocd.ha ? highlyAvailable : {}),
+    ...mergeValues(argocd.ha ? highlyAvailable : {}, argocdWayOut(spec)),
   };
 }
 

@@ -75,7 +75,7 @@ export const cidrs = z.array(cidr.meta(outside("range")), {
 });
 
 const dnsLabel = "[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?";
-const dnsName = String.raw`${dnsLabel}(\.${dnsLabel})*`;
+export const dnsName = String.raw`${dnsLabel}(\.${dnsLabel})*`;
 const sanFix = "Use an IPv4 address or a DNS name, with no scheme or port.";
 
 export const san = z
@@ -146,7 +146,9 @@ const labelKey = text(
 const valueFix = "Use up to 63 letters, digits, '-', '_' or '.', starting and ending with a letter or digit.";
 
 // `pulumi config set --path` turns "true" and "7" into a boolean and a number.
-const asText = z.union([z.string(), z.int(), z.boolean()], { error: "Put the value in quotes." }).transform(String);
+export const asText = z
+  .union([z.string(), z.int(), z.boolean()], { error: "Put the value in quotes." })
+  .transform(String);
 const labelValue = asText.pipe(text(new RegExp(`^(${qualifiedName})?$`), valueFix));
 
 export const labels = z.record(labelKey, labelValue, { error: "Use a map of label keys to values." });
@@ -182,3 +184,18 @@ export const taint = z
   .meta({ title: "Taint" });
 
 export type Taint = z.output<typeof taint>;
+
+export const policyArn = text(
+  /^arn:aws[a-z-]*:iam::(aws|\d{12}):policy\/[\w+=,.@/-]+$/,
+  "Use a managed policy's ARN, such as arn:aws:iam::aws:policy/CloudWatchAgentServerPolicy.",
+).meta(outside("policy"));
+
+export const policyArns = z
+  .array(policyArn, { error: "Use a list of ARNs." })
+  .max(10, "Use at most 10, which is what AWS allows a role.")
+  .default([]);
+
+export const namespace = name(
+  /^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/,
+  "Use a namespace's name: up to 63 letters, digits and inner hyphens.",
+);

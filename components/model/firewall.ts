@@ -1,11 +1,10 @@
 // Who may reach what. Everything else is closed.
+import { apiPort } from "./api-port";
 import { nodePortRange } from "./kubeadm/arguments";
 import { ownNodes } from "./machine-settings";
 import { hasBastion } from "./network-settings";
 import type { Spec } from "./settings";
 import { tunnelOf } from "./tunnel";
-
-export const apiPort = 6443;
 
 /** Every cluster has these. The others exist while they have rules. */
 export const groups = ["control-plane", "worker", "internal-api", "public-api"] as const;

@@ -1,5 +1,19 @@
 import { z } from "zod";
-import { cidr, counter, flag, instanceType, kubernetesVersion, labels, name, taint, text, whole, zone } from "./fields";
+import {
+  cidr,
+  counter,
+  flag,
+  instanceType,
+  kubernetesVersion,
+  labels,
+  name,
+  policyArns,
+  taint,
+  text,
+  whole,
+  zone,
+} from "./fields";
+import { setup } from "./host-settings";
 import { effect, inPlace, noEffect, replaces } from "./meta";
 import { outside } from "./outside";
 import { audit, controlPlaneArgs, ecrPulls, etcd, kubelet } from "./program-settings";
@@ -55,6 +69,22 @@ const openPorts = z
     "TCP ports open to every address, or `{ port, toPort, protocol, from }`, where `from` lists ranges or `nodes`.",
   )
   .meta(inPlace);
+
+const securityGroupIds = z
+  .array(
+    name(/^sg-[0-9a-f]{8,17}$/, "Use a security group's id, such as sg-0123456789abcdef0.").meta(
+      outside("securityGroup"),
+    ),
+    {
+      error: "Use a list of ids.",
+    },
+  )
+  .max(3, "Use at most 3. AWS allows an interface 5, and the stack may need 2.")
+  .default([])
+  .describe("Security groups of your own, for each machine's first interface.")
+  .meta(effect("Changes in place, but replaces a scaling pool's machines."));
+
+const ownSetup = setup.optional().describe("For these machines, after the cluster's `setup`.");
 
 export const mounts = { containerd: "/var/lib/containerd", etcd: "/var/lib/etcd" } as const;
 
@@ -121,6 +151,11 @@ export const controlPlane = z.strictObject({
     .meta(effect("A change restarts the API servers in turn, and drops the stored Events.")),
   etcd: etcd.prefault({}),
   openPorts,
+  securityGroupIds,
+  iamPolicies: policyArns
+    .describe("Managed policies for the control planes' role. Only the host's network can use it.")
+    .meta(inPlace),
+  setup: ownSetup,
   extraArgs: controlPlaneArgs.prefault({}),
   audit: audit.prefault({}),
   kubelet: kubelet.prefault({}),
@@ -128,10 +163,21 @@ export const controlPlane = z.strictObject({
   discardLocalData,
 });
 
-const policyArn = text(
-  /^arn:aws[a-z-]*:iam::(aws|\d{12}):policy\/[\w+=,.@/-]+$/,
-  "Use a managed policy's ARN, such as arn:aws:iam::aws:policy/CloudWatchAgentServerPolicy.",
-).meta(outside("policy"));
+const scaling = z
+  .strictObject({
+    min: whole(0, 5000).describe("The fewest machines."),
+    max: whole(1, 5000).describe("The most. Equal to `min`, the pool heals and does not scale."),
+    idleSeconds: whole(10, 86400)
+      .default(600)
+      .describe("How long a machine must not be needed before the autoscaler removes it."),
+  })
+  .describe("In place of `count`: Auto Scaling groups that follow the pods, and replace dead machines.")
+  .meta(
+    effect(
+      "Adding or removing it replaces the machines, and a cluster's first or last such pool restarts the API servers " +
+        "in turn. New limits add or drain machines.",
+    ),
+  );
 
 const pool = z
   .strictObject({
@@ -139,7 +185,14 @@ const pool = z
       .default(2)
       .describe("The number of machines.")
       .meta(effect("Raising it adds machines, and lowering it drains the highest slots.")),
+    scaling: scaling.optional(),
     ...hardware,
+    otherInstanceTypes: z
+      .array(instanceType, { error: "Use a list of instance types." })
+      .max(39, "Use at most 39, which with instanceType is what AWS allows a group.")
+      .optional()
+      .describe("With `scaling`: types that will do as well, of the same size and architecture.")
+      .meta(effect("Only later machines follow a change.")),
     disks,
     maxSurge: z
       .union([z.int({ error: surgeFix }).min(1, surgeFix).max(1000, surgeFix), text(/^(100|[1-9]\d?)%$/, surgeFix)], {
@@ -147,8 +200,8 @@ const pool = z
       })
       .optional()
       .describe(
-        "The preview refuses an edit that replaces more of the pool's machines than this, since all run beside the old ones. " +
-          "A share, such as `25%`, is rounded up.",
+        "How many extra machines a replacement may use. With `scaling` it goes in rounds of that many, 1 by default. " +
+          "With `count` all start at once, so the preview refuses more. A share, such as `25%`, is rounded up.",
       )
       .meta(noEffect),
     kubernetesVersion: kubernetesVersion
@@ -157,22 +210,21 @@ const pool = z
       .meta(replaces),
     spot: flag
       .default(false)
-      .describe("Spot instances. AWS can end one at any time, and only `up --refresh` replaces it.")
+      .describe("Spot instances, which AWS can end at any time. Without `scaling`, only `up --refresh` replaces one.")
       .meta(replaces),
     zones: z
       .array(zone, { error: "Use a list of zone names." })
       .min(1, "Name a zone, or remove this setting.")
       .optional()
-      .describe("Those of the cluster's zones that the slots take in turn.")
+      .describe("Those of the cluster's zones that the machines take in turn.")
       .meta(effect("A change replaces the machines that move.")),
     image: image.optional().describe("Takes the place of the cluster's `image`."),
-    iamPolicies: z
-      .array(policyArn, { error: "Use a list of ARNs." })
-      .max(10, "Use at most 10, which is what AWS allows a role.")
-      .default([])
+    iamPolicies: policyArns
       .describe("Managed policies for a role of the pool's own. Only the host's network can use it.")
       .meta(inPlace),
     openPorts,
+    securityGroupIds,
+    setup: ownSetup,
     ecrPulls,
     kubelet: kubelet.prefault({}),
     labels: labels.default({}).describe("Node labels.").meta(inPlace),

@@ -1,7 +1,9 @@
 import { createHash } from "node:crypto";
 import type { Taint } from "./fields";
+import { firstBootSettings } from "./host";
 import { defaultDrainSeconds, mounts } from "./machine-settings";
 import { hasBastion } from "./network-settings";
+import { noBalancersLabel } from "./node-labels";
 import type { Spec } from "./settings";
 
 export type Role = "control-plane" | "worker";
@@ -9,7 +11,10 @@ export type Role = "control-plane" | "worker";
 /** What has no disk of its own is on the root disk. */
 export type Disks = Spec["controlPlane"]["disks"];
 
-/** A stable position in the cluster. Machines come and go in it. */
+/**
+ * A stable position in the cluster. Machines come and go in it. A scaling pool has one for each machine up to its `max`,
+ * which the checks and the cost go by, and of which Pulumi makes none.
+ */
 export interface Slot {
   slot: string;
   role: Role;
@@ -30,19 +35,22 @@ export interface Slot {
   spot?: boolean;
   kubelet?: Spec["controlPlane"]["kubelet"];
   ecrPulls?: boolean;
+  securityGroupIds?: string[];
+  setup?: Spec["setup"];
   /** These two only if its pool has its own. */
   image?: Spec["image"];
   zones?: string[];
+  scaling?: Spec["workers"][string]["scaling"];
+  otherInstanceTypes?: string[];
 }
 
 export interface MachineSpec extends Slot {
-  /** The slot and a hash of everything that takes a new machine to change. */
+  /** The slot, or a scaling pool, and a hash of everything that takes a new machine to change. */
   name: string;
   zone: string;
 }
 
 export const controlPlaneRole = "node-role.kubernetes.io/control-plane";
-export const noBalancersLabel = "node.kubernetes.io/exclude-from-external-load-balancers";
 
 // kubeadm takes a Node with the first for a control plane; the kubelet owns the others.
 export const ownLabel =
@@ -76,12 +84,19 @@ export function listSlots(spec: Spec): Slot[] {
 }
 
 export function listMachines(spec: Spec, zones: string[]): MachineSpec[] {
-  return listSlots(spec).map((slot) => {
+  const slots = listSlots(spec);
+  const revisions = new Map(
+    slots
+      .filter(({ scaling, index }) => scaling && index === 0)
+      .map((slot) => [slot.pool, hashed(slot.pool, scalingIdentityOf(slot, spec))]),
+  );
+  return slots.map((slot) => {
     const own = spec.slots[slot.slot];
     const turns = slot.zones ?? zones;
     const zone = own?.zone ?? turns[slot.index % turns.length];
     if (zone === undefined) throw new RangeError("Machines need at least one zone.");
-    return { ...slot, zone, name: hashed(slot.slot, identityOf(slot, spec, zone, own?.generation)) };
+    const name = revisions.get(slot.pool) ?? hashed(slot.slot, identityOf(slot, spec, zone, own?.generation));
+    return { ...slot, zone, name };
   });
 }
 
@@ -98,6 +113,22 @@ function identityOf(slot: Slot, spec: Spec, zone: string, slotGeneration = 0): u
     ...(spec.network.topology === "private" ? ["private"] : []),
     ...(slot.spot ? ["spot"] : []),
     ...ownDisks(slot).map(({ holds, gb, iops, throughput }) => `${holds} ${gb} ${iops} ${throughput}`),
+    ...Object.entries(firstBootSettings(spec, slot)),
+  ];
+}
+
+/** Stored likewise. No step logs in to these machines, so what a slot's machine changes in place takes a new one. */
+function scalingIdentityOf(slot: Slot, spec: Spec): unknown[] {
+  const { extraArgs = {}, reserved } = slot.kubelet ?? {};
+  const kubelet = [Object.entries(extraArgs).sort(), reserved?.cpuMillis, reserved?.memoryMib, slot.ecrPulls];
+  const { generation, trustPrevious } = spec.keys;
+  return [
+    ...identityOf(slot, spec, ""),
+    kubelet,
+    spec.networkPolicy,
+    generation,
+    trustPrevious,
+    slot.securityGroupIds?.toSorted(),
   ];
 }
 
@@ -125,11 +156,16 @@ export interface BastionSpec {
   zone: string;
 }
 
-export function bastionOf({ network, bastion, image }: Spec, zones: string[]): BastionSpec | undefined {
+export function bastionOf(
+  { network, bastion, image, keys, kmsKeyArn }: Spec,
+  zones: string[],
+): BastionSpec | undefined {
   const { instanceType, diskGb, generation, zone = zones[0] } = bastion;
   if (!hasBastion(network) || zone === undefined) return undefined;
+  // It runs no command, so only a new one can take another SSH key.
+  const later = [keys.generation, kmsKeyArn].filter(Boolean);
   return {
-    name: hashed(bastionSlot, [instanceType, imageName(image), zone, diskGb, generation]),
+    name: hashed(bastionSlot, [instanceType, imageName(image), zone, diskGb, generation, ...later]),
     instanceType,
     diskGb,
     zone,
@@ -156,6 +192,16 @@ export function listKinds(spec: Spec): Kind[] {
     image: image ?? spec.image,
     imagePath: image ? `${path}.image` : "image",
   }));
+}
+
+/** Each instance type that the settings name, by the path of the setting. */
+export function listInstanceTypes(spec: Spec): Map<string, string> {
+  return new Map([
+    ...listKinds(spec).map(({ path, instanceType }) => [`${path}.instanceType`, instanceType] as const),
+    ...Object.entries(spec.workers).flatMap(([pool, { otherInstanceTypes = [] }]) =>
+      otherInstanceTypes.map((type, index) => [`workers.${pool}.otherInstanceTypes[${index}]`, type] as const),
+    ),
+  ]);
 }
 
 export function imageName({ id, os }: Spec["image"]): string {

@@ -2,6 +2,8 @@
 import { createHash } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import type { Setup } from "./host-settings";
+import type { Keyring } from "./kubeadm/keyring";
 import type { OwnDisk, Role } from "./machines";
 import type { BackupSettings, Limits, SecondInterface } from "./step-inputs";
 
@@ -23,6 +25,7 @@ export interface MachineSetup {
   lifetimeSeconds: number;
   limits: Limits;
   kubeletFiles: Record<string, string>;
+  registryFiles?: Record<string, string>;
   disks?: OwnDisk[];
 }
 
@@ -51,6 +54,22 @@ export interface EtcdSettings extends Pick<ControlPlaneSettings, "advertiseIp" |
   eventsMetricsUrl: string;
   /** Whether the API server leaves service first, and is waited for. It cannot start while etcd is full. */
   gently: boolean;
+}
+
+export interface Rekeying extends Pick<ControlPlaneSettings, "advertiseIp" | "user" | "readyPath" | "lifetimeSeconds"> {
+  /** A control plane's key files by path, for each set of keys that it could sign with. */
+  choices: Record<string, Record<string, string>>;
+  /** One of those. Without it, the machine goes on signing as it does. */
+  signer?: string;
+}
+
+export interface KubeletKeys {
+  /** The trusted CAs. Its certificates are to be from the first. */
+  ca: string;
+  /** A kubeconfig with a join token. */
+  bootstrap: string;
+  user: string;
+  logins: Keyring["logins"];
 }
 
 /** What patches.sh prints, as JSON. Times are in seconds since 1970. */
@@ -84,6 +103,8 @@ export type RestoreAction =
       advertiseIp: string;
       kubeadm: Installation;
       keysDigest: string;
+      /** The names of the keys that Secrets can be read with. */
+      encryptionKeys: string[];
       ca: string;
       clusterUid?: string;
     }
@@ -114,7 +135,16 @@ export interface ProbeResult {
 
 type Nothing = Record<string, never>;
 
+/** One call of an AWS service that speaks the Query protocol. */
+export interface AwsQuery {
+  service: "autoscaling" | "ec2";
+  region: string;
+  /** The request's body. */
+  form: string;
+}
+
 export interface ScriptInputs {
+  "aws-query": AwsQuery;
   backup: { reason: string; backups?: BackupSettings };
   callers: { address: string };
   configure: ControlPlaneSettings;
@@ -126,6 +156,7 @@ export interface ScriptInputs {
   interface: MachineSetup;
   join: NodeSetup;
   "kubelet-certificate": { bootstrap?: string };
+  "kubelet-keys": KubeletKeys;
   "kubelet-settings": MachineSetup;
   leave: { stop: "api" | "all" };
   limits: MachineSetup;
@@ -134,11 +165,12 @@ export interface ScriptInputs {
   move: MachineSetup & { from: string; to: string };
   patches: Nothing;
   "pod-range": Nothing;
-  /** It takes install.sh's arguments, because the machine may have no jq yet. */
-  prepare: Nothing;
+  /** The machine may have no jq yet. So it takes install.sh's arguments, and `files` as words of PATH,MODE,BASE64. */
+  prepare: { files: string; setup?: Setup };
   probe: ProbeOrder;
   reclaim: { action: "compact" | "defragment"; port: number };
   register: Nothing;
+  rekey: Rekeying;
   renew: { when: "due" | "expired" };
   restore: RestoreAction & { id: string };
   upgrade: UpgradeOrder;

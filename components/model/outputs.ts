@@ -26,19 +26,34 @@ export const outputsSchema = z.object({
     "An admin kubeconfig, which `up` renews. It has a context for the public load balancer, one that ends in " +
       "`-internal`, and with `api.dnsName` one that ends in `-dns`. The first is current, or `-dns` with `api.hostedZoneId`.",
   ).meta(secret),
+  oidcKubeconfig: text(
+    "A kubeconfig for `kubectl oidc-login`, which holds no secret. Only with `api.oidc`.",
+  ).optional(),
   apiEndpoint: text(
     "`https://HOST:6443`, for `api.dnsName` or else the public load balancer. With `network.access: vpn`, the internal " +
       "load balancer stands in for the public one everywhere.",
   ),
   internalApiEndpoint: text("The same for the internal load balancer. Both keep their names as machines come and go."),
-  caCertificate: text("The cluster's CA, as PEM."),
+  caCertificate: text("The cluster's CA, as PEM. After a rotation, the earlier ones follow it while they are trusted."),
   clusterUid: text("The UID of the `kube-system` namespace. It changes only if the cluster is built again."),
   certSans: texts(
     "What kubeadm is given as `certSANs`: both load balancers' names, the public one's Elastic IPs, `api.dnsName` and `api.extraSans`.",
   ),
   advertiseIps: byName("The address that each slot's node advertises."),
   controlPlanes: z.array(node).describe("The control planes' machines."),
-  workers: z.array(node).describe("The workers' machines."),
+  workers: z.array(node).describe("The machines of the pools that have a `count`."),
+  pools: z
+    .record(
+      z.string(),
+      z
+        .object({
+          groups: texts("The names of its Auto Scaling groups, one for each zone. A roll changes them."),
+          min: z.int().describe("The fewest machines."),
+          max: z.int().describe("The most."),
+        })
+        .meta({ title: "ScalingPoolOutput" }),
+    )
+    .describe("Each pool that has `scaling`, by name."),
   vpcId: text("The VPC."),
   subnetIds: texts("The first interfaces' subnets, in the order in which their zones were added."),
   securityGroupIds: z
@@ -50,9 +65,13 @@ export const outputsSchema = z.object({
     })
     .describe("The security groups."),
   roleArns: byName("The ARN of the machines' IAM role, for `controlPlane` and for each pool by name."),
+  serviceAccountIssuer: text("The URL at which AWS checks pods' tokens. Only with `podIdentity`.").optional(),
+  issuerBucket: text("The bucket behind that URL.").optional(),
+  oidcProviderArn: text("The principal for roles that other stacks make.").optional(),
+  podRoleArns: byName("The ARN of each of `podIdentity.roles`.").optional(),
   egressIps: texts(
     "Where the internet sees the nodes and their pods coming from: the NAT gateways' addresses, or else the nodes' " +
-      "own, which change when a machine is replaced, or stopped and started.",
+      "own, which change when a machine is replaced, or stopped and started. Those of scaling pools are not among them.",
   ),
   routeTableIds: texts("The stack's own route tables, the public one first. Empty in an existing VPC.").optional(),
   bastionIp: text("Empty without a bastion.").optional(),

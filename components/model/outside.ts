@@ -19,6 +19,16 @@ const kinds = {
     waits: "the image's architecture, and the room for any machine that it replaces",
   },
   policy: { namesResources: true, standIn: (n) => `arn:aws:iam::000000000000:policy/${mark(n)}` },
+  securityGroup: { namesResources: true, standIn: id("sg") },
+  key: {
+    namesResources: true,
+    standIn: (n) => `arn:aws:kms:us-east-1:000000000000:key/${mark(n)}`,
+    waits: "the key's region",
+  },
+  proxy: { namesResources: true, standIn: (n) => `http://${host(n)}:3128` },
+  certificate: { namesResources: true, standIn: mark, waits: "that it can be read" },
+  issuer: { standIn: (n) => `https://${host(n)}` },
+  bucket: { standIn: mark },
   topic: { standIn: (n) => `arn:aws:sns:us-east-1:000000000000:${mark(n)}`, waits: "the topic's region" },
   hostedZone: { standIn: (n) => `NOTKNOWNYET${n}`, waits: "that the zone can hold `api.dnsName`" },
   hostName: { standIn: host, waits: "that it is in any `api.hostedZoneId`" },
@@ -40,5 +50,7 @@ const kinds = {
   argument: { standIn: mark, waits: "that the program can work with it" },
   text: { standIn: mark },
 } satisfies Record<string, Outside>;
+
+export const isStandIn = (text: string): boolean => /^not-known-yet-\d+$/.test(text);
 
 export const outside = (kind: keyof typeof kinds): Meta => ({ outside: kinds[kind] });

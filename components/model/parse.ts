@@ -37,11 +37,25 @@ export function parseSettings(written: unknown): Parsed {
     spec.network.zones = spec.network.existing.subnetIds.length;
   }
   if (spec) spec.unwritten = (["controlPlane", "workers"] as const).filter((key) => child(settings, key) === undefined);
-  const groups = spec ? [spec.controlPlane, ...Object.values(spec.workers)] : [];
-  const machines = groups.reduce((sum, { count }) => sum + count, 0);
+  if (spec) findings.push(...countAtMax(spec, settings));
+  const groups = spec ? [{ ...spec.controlPlane, scaling: undefined }, ...Object.values(spec.workers)] : [];
+  const total = (scales: boolean): number =>
+    groups.reduce((sum, { count, scaling }) => sum + (Boolean(scaling) === scales ? count : 0), 0);
+  // Apart, since pools are seldom all at their `max`.
+  const machines = Math.max(total(false), total(true));
   if (machines <= maxMachines) return { spec, findings };
-  const message = `That makes ${machines} machines, and the limit is ${maxMachines}. Lower the counts.`;
+  const message = `That makes ${machines} machines, and the limit is ${maxMachines}. Lower the counts or each scaling.max.`;
   return { findings: [...findings, error("too-many-machines", "workers", message)] };
+}
+
+/** Gives each scaling pool its `max` as its count, which is what it must have room for. */
+function countAtMax({ workers }: Spec, settings: unknown): Finding[] {
+  return Object.entries(workers).flatMap(([name, pool]) => {
+    if (!pool.scaling) return [];
+    pool.count = pool.scaling.max;
+    if (["workers", name, "count"].reduce(child, settings) === undefined) return [];
+    return error("count-and-scaling", `workers.${name}.count`, "`scaling` decides the number. Remove one of the two.");
+  });
 }
 
 /** Whether the spec has what the user wrote at `path`, and not a default in its place. */

@@ -1,6 +1,7 @@
 // What a cluster remembers about itself, so that a preview can judge a change. No secrets go in.
 import { z } from "zod";
 import { readApplied } from "./applied";
+import { generationsOf } from "./key-generations";
 import type { Spec } from "./settings";
 import { tunnelOf } from "./tunnel";
 import { sides } from "./zones";
@@ -31,7 +32,12 @@ const recordSchema = z.object({
       recoveredKeys: z.string().optional(),
     })
     .optional(),
-  pki: z.object({ version, caExpires: z.iso.datetime() }).optional(),
+  /** `firstKeys` is the digest that the ledger and the snapshots know the cluster by. */
+  pki: z.object({ version, caExpires: z.iso.datetime(), firstKeys: z.string().optional() }).optional(),
+  /** Written before any step, so that a revert still knows of the keys that some machines were given. */
+  keys: z.object({ version, highest: z.number(), shutOut: z.array(z.number()) }).optional(),
+  /** Every issuer that pod identity has had. Tokens name it for a while, and stored ones for ever. */
+  issuers: z.object({ version, urls: z.array(z.string()) }).optional(),
   /** Written once every node has moved to its second interface, and deleted once all have left it. */
   addresses: z.object({ version, advertiseOn: z.enum(sides) }).optional(),
   /** Written once pods have reached each other through it. */
@@ -61,14 +67,20 @@ export type RecordParts = z.output<typeof recordSchema>;
 export type ClusterRecord = RecordParts & {
   /** The public settings of the last `up` that finished. */
   applied?: Spec;
+  /** The generations that have a part `keys-N`. Pulumi deletes that last, once no guard or machine is left on them. */
+  keysInUse?: number[];
 };
 
 export function releasesRecord(digest: string): Required<ClusterRecord>["releases"] {
   return { version: formatVersion, digest };
 }
 
-export function pkiRecord(caExpires: string): Required<ClusterRecord>["pki"] {
-  return { version: formatVersion, caExpires };
+export function pkiRecord(pki: { caExpires: string; firstKeys: string }): Required<ClusterRecord>["pki"] {
+  return { version: formatVersion, ...pki };
+}
+
+export function issuersRecord(urls: string[]): Required<ClusterRecord>["issuers"] {
+  return { version: formatVersion, urls: [...new Set(urls)] };
 }
 
 export function repairsRecord(count: number): Required<ClusterRecord>["repairs"] {
@@ -89,10 +101,12 @@ export function recordOf(
   zones: string[],
   earlier: ClusterRecord = {},
   recoveredKeys = "",
-): ClusterRecord & Required<Pick<ClusterRecord, "network" | "kubernetes" | "choices" | "tunnel">> {
+): ClusterRecord & Required<Pick<ClusterRecord, "network" | "kubernetes" | "choices" | "tunnel" | "keys">> {
   const { vpcCidr, podCidr, serviceCidr, advertiseOn, existing } = spec.network;
   const ids = [...new Set([...(earlier.restores?.ids ?? []), ...(spec.restore ? [spec.restore.id] : [])])];
+  const { highest, shutOut } = generationsOf(spec, earlier);
   return {
+    keys: { version: formatVersion, highest, shutOut },
     network: { version: formatVersion, vpcCidr, zones, ...(existing && { existing }) },
     kubernetes: {
       version: formatVersion,
@@ -122,7 +136,8 @@ export function parseRecord(parts: Record<string, string>): ClusterRecord | unde
   try {
     const read = Object.fromEntries(Object.entries(parts).map(([name, json]) => [name, JSON.parse(json) as unknown]));
     const applied = readApplied(read);
-    return { ...recordSchema.parse(read), ...(applied && { applied }) };
+    const keysInUse = Object.keys(read).flatMap((name) => /^keys-(\d+)$/.exec(name)?.slice(1).map(Number) ?? []);
+    return { ...recordSchema.parse(read), ...(applied && { applied }), ...(keysInUse.length > 0 && { keysInUse }) };
   } catch {
     return undefined;
   }

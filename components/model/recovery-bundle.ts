@@ -9,6 +9,8 @@ const pair = z.object({ public: z.string(), private: z.string() });
 
 const bundleSchema = z.object({
   keys: z.object({ ca: pair, etcdCa: pair, frontProxyCa: pair, serviceAccounts: pair, encryption: pair }),
+  /** Once keys have been rotated: the digest of the first ones, and every encryption key, the oldest first. */
+  lineage: z.object({ digest: z.string(), encryptionSeeds: z.array(z.string()) }).optional(),
   caExpires: z.iso.datetime(),
   podCidr: z.string(),
   serviceCidr: z.string(),

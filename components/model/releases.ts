@@ -19,6 +19,10 @@ export interface ReleaseSpec {
   /** The user's, which may hold secrets and Pulumi outputs. */
   values: Values;
   timeoutSeconds: number;
+  username?: Spec["charts"][string]["username"];
+  password?: Spec["charts"][string]["password"];
+  /** Other releases' names. */
+  dependsOn?: string[];
 }
 
 export const argocdNamespace = "argocd";
@@ -91,7 +95,11 @@ export function metricsServerRelease(spec: Spec): ReleaseSpec {
     chart: "metrics-server",
     repo: "https://kubernetes-sigs.github.io/metrics-server/",
     // While it has no pod, no namespace can be deleted, so it must not depend on the workers.
-    defaults: { tolerations: [{ key: controlPlaneRole, operator: "Exists", effect: "NoSchedule" }] },
+    defaults: {
+      tolerations: [{ key: controlPlaneRole, operator: "Exists", effect: "NoSchedule" }],
+      // It reads the CA only when it starts, and the kubelets' new certificates are from the new one.
+      ...(spec.keys.generation > 0 && { podAnnotations: { "kubeadm-aws/keys": String(spec.keys.generation) } }),
+    },
   });
 }
 
@@ -120,6 +128,15 @@ export function chartReleases({ charts }: Spec): ReleaseSpec[] {
 
 export function listReleases(spec: Spec): ReleaseSpec[] {
   return [...addonReleases(spec), ...chartReleases(spec)];
+}
+
+/** The paths of the releases that are ready before this one starts, by `dependsOn`. With a cycle, its own is among them. */
+export function earlierReleases({ charts }: Pick<Spec, "charts">, path: string): Set<string> {
+  const isChart = (name: string): boolean => Object.hasOwn(charts, name);
+  const own = path.replace(/^charts\./, "");
+  const names = new Set(own !== path && isChart(own) ? charts[own]?.dependsOn : []);
+  for (const name of names) if (isChart(name)) for (const next of charts[name]?.dependsOn ?? []) names.add(next);
+  return new Set([...names].map((name) => (isChart(name) ? `charts.${name}` : name)));
 }
 
 export function sourceOf({ chart }: ReleaseSpec): "registry" | "path" | "repository" {

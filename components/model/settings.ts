@@ -18,6 +18,8 @@ import {
   whole,
 } from "./fields";
 import { defaultShutdownDelaySeconds } from "./health";
+import { proxy, registries, setup, trustedCertificates } from "./host-settings";
+import { iam, keys, kmsKeyArn, oidc, podIdentity } from "./identity-settings";
 import { controlPlane, defaultPool, image, slots, workers } from "./machine-settings";
 import { effect, inPlace, noEffect, restarts } from "./meta";
 import { bastion, network } from "./network-settings";
@@ -46,6 +48,7 @@ const api = z.strictObject({
         "takes this much longer.",
     )
     .meta(restarts),
+  oidc: oidc.optional(),
 });
 
 const certificates = z.strictObject({
@@ -121,6 +124,8 @@ export const settingsSchema = z.strictObject({
     .meta(inPlace),
   api: api.prefault({}).describe("The Kubernetes API's names, and who may reach it."),
   certificates: certificates.prefault({}).describe("The certificates of the nodes and of the kubeconfig."),
+  keys: keys.prefault({}),
+  podIdentity: podIdentity.prefault({}),
   controlPlane: controlPlane.prefault({}).describe("The machines that run etcd and the API servers."),
   workers: workers.prefault({ [defaultPool]: {} }),
   image: image.prefault({}).describe("What the machines boot."),
@@ -142,6 +147,12 @@ export const settingsSchema = z.strictObject({
     .describe("Raise it to undo changes made by hand to the nodes' software and configuration.")
     .meta(restarts),
   mirrors: mirrors.prefault({}).describe("Your own sources of packages, images and charts."),
+  proxy: proxy.optional(),
+  trustedCertificates,
+  registries,
+  setup: setup.optional().describe("What each machine is given once, before it joins."),
+  kmsKeyArn,
+  iam: iam.prefault({}),
   tags: tags
     .default({})
     .describe("Added to every AWS resource of the stack that takes tags, and to disks and volumes.")

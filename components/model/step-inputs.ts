@@ -1,5 +1,7 @@
 // What the program tells the steps in scripts/engine, as JSON on standard input.
 import type { Taint } from "./fields";
+import type { Setup } from "./host-settings";
+import type { Keyring } from "./kubeadm/keyring";
 import type { OwnDisk, Role } from "./machines";
 import type { PolicySettings } from "./network-policy";
 
@@ -53,6 +55,8 @@ export interface Limits {
   shutdownSeconds: number;
   /** Without it, the rules that kube-router has left are removed. */
   networkPolicy: boolean;
+  /** A digest of `registryFiles`, if there are any. */
+  registries?: string;
 }
 
 /** A machine that the program wants in the cluster. */
@@ -104,6 +108,7 @@ export interface Restore {
 
 /** What every step needs in order to reach the cluster. */
 export interface Access {
+  /** After a rotation, several keys in a row. */
   sshPrivateKey: string;
   admin: Credentials;
   etcdClient: Credentials;
@@ -115,6 +120,13 @@ export interface Access {
   eventsEtcd: boolean;
   /** Of the certificates that machines hold. */
   lifetimeMinutes: number;
+  /** Only in a cluster that has had more than its first keys. */
+  keyring?: Keyring;
+  /** What a new machine needs before it installs anything, by path. */
+  hostFiles?: Record<string, string>;
+  registryFiles?: Record<string, string>;
+  /** By pool, `control-plane` among them. */
+  setups?: Record<string, Setup>;
 }
 
 export interface ControlPlaneSetup extends Access {
@@ -148,6 +160,27 @@ export interface ControlPlaneInput extends ControlPlaneSetup {
 
 export interface SystemInput extends ControlPlaneInput {
   dnsReplicas: number;
+  /** Those of `api.oidc`. */
+  adminGroups?: string[];
+  podIdentity?: PodIdentitySetup;
+  /** Of the EBS driver's StorageClass, if that is the stack's. */
+  volumeParameters?: Record<string, string>;
+}
+
+/** What the pods of the stack's own programs need in order to reach AWS. */
+export interface Surroundings {
+  region: string;
+  /** The proxy's variables. */
+  env?: Record<string, string>;
+  /** Whether the machines trust CAs that the images do not. */
+  privateCas?: boolean;
+}
+
+export interface PodIdentitySetup {
+  region: string;
+  serving: Credentials;
+  /** Roles' ARNs, by `NAMESPACE/SERVICE_ACCOUNT`. */
+  roles: Record<string, string>;
 }
 
 export interface RestoreInput extends ControlPlaneInput {
@@ -164,7 +197,37 @@ export interface NodesInput extends Access {
   workers: WantedNode[];
   networkTest: boolean;
   /** By name, `control-plane` among them. A pool may have no machine left to speak for it. */
-  pools: Record<string, { drainTimeoutSeconds: number; discardLocalData: boolean }>;
+  pools: Record<string, { drainTimeoutSeconds: number; discardLocalData: boolean; scales?: true }>;
+}
+
+export interface WantedGroup {
+  name: string;
+  zone: string;
+  min: number;
+  max: number;
+}
+
+export interface ScalingPool extends Pick<WantedNode, "labels" | "taints" | "drainTimeoutSeconds"> {
+  name: string;
+  groups: WantedGroup[];
+  maxSurge: number | string;
+  discardLocalData: boolean;
+  roleArn: string;
+}
+
+/** What the programs that look after scaling pools need. */
+export interface ScalingPrograms extends Omit<Surroundings, "region"> {
+  partition: string;
+  queueUrl: string;
+  /** The authenticator's. */
+  serving: Omit<Credentials, "ca">;
+  /** scripts/controller, as one file. */
+  controller: string;
+}
+
+export interface RetireInput extends NodesInput {
+  /** Even without such a pool, since the last one's machines must be drained. `programs` is then absent. */
+  scaling: { clusterId: string; region: string; pools: ScalingPool[]; programs?: ScalingPrograms };
 }
 
 export interface SshHost {
@@ -184,6 +247,10 @@ export interface LookInput {
   host: string;
   admin: Credentials;
   networkPolicy: boolean;
+  /** Whether the cluster has scaling pools, and is to keep some. */
+  scaling?: boolean;
+  /** The same for pod identity. */
+  podIdentity?: boolean;
   /** The NoExecute taints that the pools are to have. */
   evicting?: Record<string, Taint[]>;
 }
@@ -235,6 +302,12 @@ export interface AddressGuardInput extends Omit<GuardInput, "nodeName" | "etcd">
   range: string;
 }
 
+/** Stored like GuardInput. */
+export interface GroupGuardInput extends Omit<GuardInput, "nodeName" | "etcd"> {
+  pool: string;
+  group: string;
+}
+
 export interface StepInputs {
   look: LookInput;
   "host-keys": HostKeysInput;
@@ -243,10 +316,11 @@ export interface StepInputs {
   "control-plane": ControlPlaneInput;
   backup: BackupInput;
   workers: NodesInput;
-  retire: NodesInput;
+  retire: RetireInput;
   system: SystemInput;
   verify: NodesInput;
   reach: ReachInput;
   guard: GuardInput;
   "address-guard": AddressGuardInput;
+  "group-guard": GroupGuardInput;
 }

@@ -3,7 +3,7 @@ import type * as pulumi from "@pulumi/pulumi";
 import type { RegionFacts } from "../checks/region";
 import { known } from "../component";
 import { imageName, type Kind } from "../model/machines";
-import type { Spec } from "../model/settings";
+import { isWaiting, type Spec } from "../model/settings";
 import { blame } from "./blame";
 import { partitionOf } from "./region";
 
@@ -66,4 +66,22 @@ export async function ownImageArchitectures(kinds: Kind[], opts: pulumi.InvokeOp
   };
   const ids = new Set(kinds.flatMap(({ image }) => image.id ?? []));
   return new Map((await Promise.all([...ids].map(describe))).flat());
+}
+
+/** A launch template must name the root disk in order to size it. Unlike a slot, a scaling pool needs its image to last. */
+export async function rootDevices(
+  spec: Spec,
+  kinds: Kind[],
+  images: Map<string, string>,
+  opts: pulumi.InvokeOptions,
+): Promise<Map<string, string>> {
+  const find = async ({ path, imagePath }: Kind): Promise<[string, string]> => {
+    // Any name will do for a preview that does not know the image.
+    if (isWaiting(spec, `${imagePath}.id`)) return [path, "/dev/sda1"];
+    const query = { filters: [{ name: "image-id", values: [known(images, path)] }], includeDeprecated: true };
+    const problem = `AWS does not list this image, so ${path} could launch no machine. Choose another.`;
+    return [path, (await aws.ec2.getAmi(query, opts).catch(blame(`${imagePath}.id`, problem))).rootDeviceName];
+  };
+  const scaling = Object.entries(spec.workers).flatMap(([pool, { scaling }]) => (scaling ? `workers.${pool}` : []));
+  return new Map(await Promise.all(kinds.filter(({ path }) => scaling.includes(path)).map(find)));
 }

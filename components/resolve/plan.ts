@@ -9,14 +9,14 @@ import { withoutEchoes } from "../checks/echoes";
 import { withoutIgnored } from "../checks/ignore";
 import { place } from "../checks/placement";
 import { checkCpuQuota } from "../checks/quotas";
+import type { RegionFacts } from "../checks/region";
 import { renamedCluster } from "../checks/removals";
 import { checkBundle, checkSnapshot } from "../checks/restore";
 import { assumeVpc, awaitingRoute } from "../checks/unknown-vpc";
 import { configSecrets } from "../config";
 import { error, type Finding, unknown } from "../model/findings";
-import type { Size } from "../model/kubeadm/reserved";
 import { defaultPool } from "../model/machine-settings";
-import { listKinds, type MachineSpec } from "../model/machines";
+import { listInstanceTypes, listKinds, type MachineSpec } from "../model/machines";
 import { type ClusterRecord, pendingRestore } from "../model/record";
 import { decodeBundle, type RecoveryBundle } from "../model/recovery-bundle";
 import { holdsStandIn, isWaiting, type Spec } from "../model/settings";
@@ -27,7 +27,7 @@ import { appliedLayout, publicLayout } from "../review/preview";
 import type { StackIdentity } from "../stack-identity";
 import { describeVpc } from "./existing-vpc";
 import { readHostedZone } from "./hosted-zone";
-import { newestImages, ownImageArchitectures } from "./images";
+import { newestImages, ownImageArchitectures, rootDevices } from "./images";
 import { currentAddresses, existingControlPlanes, hasPool, undeclaredInstances } from "./live-instances";
 import { readRecord, recordedClusters } from "./record";
 import { describeRegion } from "./region";
@@ -49,8 +49,10 @@ export interface Plan extends Resolved {
   machines: MachineSpec[];
   /** The AMI for each kind of machine, by its path. */
   images: Map<string, string>;
+  /** The name of the root disk in each scaling pool's image, by its path. */
+  rootDevices: Map<string, string>;
   /** By instance type. */
-  sizes: Map<string, Size>;
+  sizes: RegionFacts["instanceTypes"];
   currentAddresses: Map<string, string>;
   /** Only with `network.existing`. */
   vpc?: VpcFacts;
@@ -98,7 +100,7 @@ export async function makePlan(
 ): Promise<Plan> {
   const { spec: given, routesMayFollow } = resolved;
   const [clusterId, kinds] = [`${await stack.id}/${name}`, listKinds(given)];
-  const instanceTypes = kinds.map((kind) => kind.instanceType);
+  const instanceTypes = [...listInstanceTypes(given).values()];
   const [record, region, addresses, architectures, hostedZone, readVpc, charts] = await Promise.all([
     readRecord(clusterId, opts).then((read) =>
       Object.hasOwn(given.workers, defaultPool) ? read : withPools(read, clusterId, opts),
@@ -151,6 +153,7 @@ export async function makePlan(
     ...(charts ? await judge(charts) : []),
   ];
   report(withoutEchoes(all, spec), spec);
+  const images = await newestImages(kinds, region, opts);
   return {
     ...resolved,
     clusterId,
@@ -162,7 +165,8 @@ export async function makePlan(
     region: region.name,
     zones,
     machines,
-    images: await newestImages(kinds, region, opts),
+    images,
+    rootDevices: await rootDevices(spec, kinds, images, opts),
     sizes: region.instanceTypes,
     currentAddresses: addresses,
     vpc,

@@ -25,5 +25,6 @@ async function describeInstanceType(type: string, opts: pulumi.InvokeOptions): P
   if (locations.length === 0) return [];
   const facts = await aws.ec2.getInstanceType({ instanceType: type }, opts);
   const architecture = facts.supportedArchitectures.includes("arm64") ? "arm64" : "amd64";
-  return [[type, { architecture, cpus: facts.defaultVcpus, memoryMib: facts.memorySize, zones: locations }]];
+  const gpus = facts.gpuses?.find(({ manufacturer }) => manufacturer === "NVIDIA")?.count;
+  return [[type, { architecture, cpus: facts.defaultVcpus, memoryMib: facts.memorySize, gpus, zones: locations }]];
 }

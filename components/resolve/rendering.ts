@@ -52,9 +52,15 @@ export function digestReleases(spec: Spec): pulumi.Output<string> {
   return pulumi.unsecret(digest);
 }
 
+async function withLogin(release: ReleaseSpec): Promise<ReleaseSpec> {
+  const { username, password } = release;
+  const login = password && (await peek(pulumi.output({ username, password } as Record<string, string>)));
+  return { ...release, ...login };
+}
+
 /** However long the resources take that the values come from. */
 export async function renderCharts(spec: Spec): Promise<Rendered> {
-  const releases = listReleases(spec);
+  const releases = await Promise.all(listReleases(spec).map(withLogin));
   // First, so that this wait does not use up helm's time.
   await Promise.all(releases.map(valuesOf));
   return renderReleases(releases, {

@@ -1,9 +1,11 @@
 // What `pulumi up` would do to each slot.
 import { isDeepStrictEqual } from "node:util";
 import type { Taint } from "../model/fields";
+import { firstBootSettings } from "../model/host";
 import { hasOwnCertificate } from "../model/kubeadm/kubelet";
 import { imageName, listPools, type MachineSpec, ownDisks, type Role } from "../model/machines";
 import { type Parsed, wasRead } from "../model/parse";
+import { hasScaling, scalingPools } from "../model/scaling";
 import type { Spec } from "../model/settings";
 
 export interface Layout {
@@ -26,6 +28,8 @@ export interface MachineChange {
   restart: boolean;
   /** The NoExecute taints that an update adds. */
   evicting?: string[];
+  /** If it stands for a whole scaling pool. */
+  scaling?: { min: number; max: number };
 }
 
 const deciding = [
@@ -45,10 +49,21 @@ export function decidesMachines(parsed: Parsed): boolean {
   return parsed.spec !== undefined && !misspelt && deciding.every((path) => wasRead(parsed, path));
 }
 
+/** Each slot's machine, and one for each scaling pool. */
+function unitsOf({ machines, zones }: Layout): MachineSpec[] {
+  const pools = scalingPools(machines).map((one) => ({
+    ...one,
+    slot: `the pool ${one.pool}`,
+    zone: [...new Set(one.zones ?? zones)].join(", "),
+  }));
+  return [...machines.filter(({ scaling }) => !scaling), ...pools];
+}
+
 export function changesOf(before: Layout | undefined, after: Layout): MachineChange[] {
-  const old = new Map(before?.machines.map((machine) => [machine.slot, machine]));
-  const wanted = new Set(after.machines.map(({ slot }) => slot));
-  const changed = after.machines.map((machine) => {
+  const old = new Map(before && unitsOf(before).map((machine) => [machine.slot, machine]));
+  const units = unitsOf(after);
+  const wanted = new Set(units.map(({ slot }) => slot));
+  const changed = units.map((machine) => {
     const was = old.get(machine.slot);
     if (!before || !was) return entry(machine, "create");
     const reasons = differing(inPlace(was, before), inPlace(machine, after));
@@ -57,11 +72,10 @@ export function changesOf(before: Layout | undefined, after: Layout): MachineCha
     if (was.name !== machine.name) {
       const [from, to] = [hardware(was, before), hardware(machine, after)];
       const causes = differing(from, to).map((key) => `${key} from ${from[key]} to ${to[key]}`);
-      // These lose data, whichever machine has it.
-      return entry(machine, "replace", [
-        ...causes,
-        ...reasons.filter((reason) => reason === restored || reason === events),
-      ]);
+      // A scaling pool rolls for the first two. The others lose data, whichever machine has it.
+      const named = machine.scaling ? [kubeletSettings, enforcing, keys, ownGroups] : [restored, events];
+      const boot = differing(firstBootSettings(before.spec, was), firstBootSettings(after.spec, machine));
+      return entry(machine, "replace", [...causes, ...boot, ...reasons.filter((reason) => named.includes(reason))]);
     }
     const restart = machine.role === "control-plane" && reasons.some((reason) => restarting.includes(reason));
     const had = was.taints.map(taintText);
@@ -76,12 +90,13 @@ export function changesOf(before: Layout | undefined, after: Layout): MachineCha
 const taintText = ({ key, value, effect }: Taint): string => `${key}${value ? `=${value}` : ""}:${effect}`;
 
 function entry(machine: MachineSpec, change: MachineChange["change"], reasons: string[] = []): MachineChange {
-  const { name, slot, role, pool, instanceType, zone } = machine;
-  return { name, slot, role, pool, instanceType, zone, change, reasons, restart: false };
+  const { name, slot, role, pool, instanceType, zone, scaling } = machine;
+  const limits = scaling && { scaling: { min: scaling.min, max: scaling.max } };
+  return { name, slot, role, pool, instanceType, zone, change, reasons, restart: false, ...limits };
 }
 
 function differing(from: Record<string, unknown>, to: Record<string, unknown>): string[] {
-  return Object.keys(to).filter((key) => !isDeepStrictEqual(from[key], to[key]));
+  return Object.keys({ ...to, ...from }).filter((key) => !isDeepStrictEqual(from[key], to[key]));
 }
 
 /** Only words a replacement. The machine's name decides it, as it does for Pulumi. */
@@ -111,10 +126,14 @@ const serverArguments = "the API server's arguments";
 const lifetime = "the certificates' lifetime";
 const quota = "etcd's quota";
 const byHand = "what was changed by hand";
-const restarting = [byHand, quota, events, address, version, restored, serverArguments, lifetime];
+const kubeletSettings = "the kubelet's settings";
+const enforcing = "the enforcing of NetworkPolicies";
+const keys = "the keys";
+const ownGroups = "security groups";
+const restarting = [keys, byHand, quota, events, address, version, restored, serverArguments, lifetime];
 
 function inPlace(
-  { role, pool, labels, taints, kubelet, ecrPulls }: MachineSpec,
+  { role, pool, zone, labels, taints, kubelet, ecrPulls, scaling, otherInstanceTypes, securityGroupIds }: MachineSpec,
   { spec, zones }: Layout,
 ): Record<string, unknown> {
   const node = {
@@ -122,12 +141,16 @@ function inPlace(
     taints: new Set(taints.map(taintText)),
     "the second interface": spec.network.secondaryInterface,
     [address]: spec.network.advertiseOn,
-    [byHand]: spec.converge,
-    "the kubelet's settings": [kubelet, ecrPulls],
-    "the enforcing of NetworkPolicies": spec.networkPolicy,
+    [byHand]: scaling ? undefined : spec.converge,
+    [kubeletSettings]: [kubelet, ecrPulls],
+    [enforcing]: spec.networkPolicy,
+    [keys]: spec.keys,
+    [ownGroups]: new Set(securityGroupIds),
+    registries: spec.registries,
   };
   const { openPorts, iamPolicies } = spec.workers[pool] ?? {};
-  if (role === "worker") return { ...node, "open ports": openPorts, "IAM policies": iamPolicies };
+  const groups = scaling && { "its limits": scaling, "its zones": zone, "its other types": otherInstanceTypes };
+  if (role === "worker") return { ...node, ...groups, "open ports": openPorts, "IAM policies": iamPolicies };
   const { apiServer, ...otherArguments } = spec.controlPlane.extraArgs;
   return {
     ...node,
@@ -138,11 +161,15 @@ function inPlace(
       apiServer,
       spec.controlPlane.audit,
       spec.api.shutdownDelaySeconds,
+      hasScaling(spec),
+      spec.api.oidc && { ...spec.api.oidc, adminGroups: undefined },
+      [spec.podIdentity.enabled, spec.podIdentity.existingIssuer?.url],
       listPools(spec).some(([, one]) => hasOwnCertificate(one)),
     ],
     "the controller manager's or scheduler's arguments": otherArguments,
     [lifetime]: spec.certificates.lifetime,
     "open ports": spec.controlPlane.openPorts,
+    "IAM policies": spec.controlPlane.iamPolicies,
     [quota]: spec.controlPlane.etcd.quotaGb,
     [events]: spec.controlPlane.eventsEtcd,
   };

@@ -35,6 +35,8 @@ export function costNotes(after: Cost, before: Cost | undefined): string[] {
   if (typeof now !== "number") return [basis];
   const remarks = [
     after.reference && `Some of this region's prices are not listed. In ${region} it would cost ${dollars(now)}.`,
+    after.atMinMonthlyUsd !== undefined &&
+      `That is with each scaling pool at its max. With each at its min, it is ${dollars(after.atMinMonthlyUsd)}.`,
     after.leastMonthlyUsd !== undefined &&
       `With Spot it is from ${dollars(after.leastMonthlyUsd)} to ${dollars(now)}, going by the savings of ${priceTable.spotDate}.`,
   ].filter((note) => typeof note === "string");

@@ -1,8 +1,9 @@
 // What a cluster costs while it does nothing. Whatever depends on its use comes on top.
 import { hasAlerts } from "../model/backup-settings";
 import { gp3Baseline } from "../model/machine-settings";
-import { bastionOf, ownDisks } from "../model/machines";
+import { bastionOf, type MachineSpec, ownDisks } from "../model/machines";
 import { natGateways } from "../model/network-settings";
+import { atMin, hasScaling } from "../model/scaling";
 import type { Layout } from "./changes";
 import { priceList } from "./instance-types";
 import { hourlyPrice, priceTable, spotSaving } from "./prices";
@@ -33,6 +34,8 @@ export interface Cost {
   items: CostItem[];
   /** The region whose prices these are. */
   region?: string;
+  /** With scaling pools, which the other figures take at their `max`: the total at their `min`. */
+  atMinMonthlyUsd?: number;
   /** With Spot: the total if each such machine saves the most that its family has. */
   leastMonthlyUsd?: number;
   /** If the region lacks a price here: the same cluster where there are some. */
@@ -40,6 +43,14 @@ export interface Cost {
 }
 
 export function costOf(layout: Layout, region: string | undefined): Cost {
+  const atMax = costOfMachines(layout, region);
+  const pricedIn = atMax.reference?.region ?? atMax.region;
+  if (!hasScaling(layout.spec) || !pricedIn) return atMax;
+  const least = total(itemsOf({ ...layout, machines: atMin(layout.machines) }, pricedIn));
+  return { ...atMax, atMinMonthlyUsd: least ?? undefined };
+}
+
+function costOfMachines(layout: Layout, region: string | undefined): Cost {
   const priced = region !== undefined && Object.hasOwn(priceTable.regions, region);
   const usual = itemsOf(layout, priceList.region);
   const items = priced ? itemsOf(layout, region) : usual.map((each) => ({ ...each, monthlyUsd: null }));
@@ -56,10 +67,15 @@ export function costOf(layout: Layout, region: string | undefined): Cost {
   return { monthlyUsd, items, region, ...(saved > 0 && { leastMonthlyUsd: cents(monthlyUsd - saved * hoursInMonth) }) };
 }
 
+type Priced = Pick<
+  MachineSpec,
+  "path" | "pool" | "instanceType" | "diskGb" | "spot" | "scaling" | "otherInstanceTypes"
+>;
+
 function itemsOf({ spec, zones, machines }: Layout, region: string): CostItem[] {
   const { network } = spec;
   const bastion = bastionOf(spec, zones);
-  const instances = [...machines, ...(bastion ? [{ ...bastion, pool: "bastion", path: "bastion", spot: false }] : [])];
+  const instances: Priced[] = [...machines, ...(bastion ? [{ ...bastion, pool: "bastion", path: "bastion" }] : [])];
   const kinds = [...new Map(instances.map((machine) => [machine.path, machine])).values()];
   const gateways = natGateways(network, zones.length);
   const balancerAddresses = network.access === "internet" ? zones.length : 0;
@@ -67,15 +83,22 @@ function itemsOf({ spec, zones, machines }: Layout, region: string): CostItem[] 
   const disks = [...instances.map(({ diskGb }) => diskGb), ...machines.flatMap(ownDisks).map(({ gb }) => gb)];
   const beyond = (speed: keyof typeof gp3Baseline): number =>
     machines.flatMap(ownDisks).reduce((sum, disk) => sum + disk[speed] - gp3Baseline[speed], 0);
-  const alarms = hasAlerts(spec.alerts) ? instances.length + Math.min(spec.controlPlane.count, 2) : 0;
+  const watched = instances.filter(({ scaling }) => !scaling);
+  const alarms = hasAlerts(spec.alerts) ? watched.length + Math.min(spec.controlPlane.count, 2) : 0;
   // A faster disk costs more in the same proportion as a plain one.
   const diskFactor = (priceTable.regions[region]?.gp3Gb ?? monthly.diskGb) / monthly.diskGb;
   return [
-    ...kinds.map(({ path, pool, instanceType, spot }) => {
-      const hourly = hourlyPrice(instanceType, region);
+    ...kinds.map(({ path, pool, instanceType, otherInstanceTypes = [], spot }) => {
+      const types = [instanceType, ...otherInstanceTypes];
+      const prices = types.flatMap((type) => hourlyPrice(type, region) ?? []);
+      const hourly = prices.length === types.length ? Math.max(...prices) : undefined;
       const count = instances.filter((machine) => machine.path === path).length;
       // Spot never costs more than on demand.
-      return item(`${pool}: ${instanceType}${spot ? " on Spot, at most" : ""}`, count, hourly && hourly * hoursInMonth);
+      return item(
+        `${pool}: ${types.join(" or ")}${spot ? " on Spot, at most" : ""}`,
+        count,
+        hourly && hourly * hoursInMonth,
+      );
     }),
     item(
       "gp3 disks, in GB",

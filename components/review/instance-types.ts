@@ -63,10 +63,10 @@ const others: [name: string, cpus: number, gib: number, hourlyUsd: number][] = [
   ["t2.small", 1, 2, 0.023],
   ["t2.medium", 2, 4, 0.0464],
   ["t2.large", 2, 8, 0.0928],
-  ["g4dn.xlarge", 4, 16, 0.526],
-  ["g5.xlarge", 4, 16, 1.006],
-  ["g6.xlarge", 4, 16, 0.8048],
 ];
+
+/** Of the sizes that have one NVIDIA GPU, 4 CPUs and 16 GiB. */
+const withGpu = { "g4dn.xlarge": 0.526, "g5.xlarge": 1.006, "g6.xlarge": 0.8048 };
 
 function entry(
   name: string,
@@ -92,4 +92,8 @@ export const instanceTypes = new Map([
     ),
   ),
   ...others.map(([name, ...size]) => entry(name, "amd64", ...size)),
+  ...Object.entries(withGpu).map(([name, usd]): [string, InstanceType] => [
+    name,
+    { ...entry(name, "amd64", 4, 16, usd)[1], gpus: 1 },
+  ]),
 ]);

@@ -3,7 +3,9 @@ import { plural } from "../model/words";
 import { address, events, type MachineChange, restored } from "./changes";
 
 export function machineSentences(machines: MachineChange[]): string[] {
-  return groupBy(machines, ({ change, pool, reasons }) => [change, pool, ...reasons].join()).map(sentence);
+  return groupBy(machines, ({ change, pool, scaling, reasons }) => [change, pool, !scaling, ...reasons].join()).map(
+    sentence,
+  );
 }
 
 export function groupBy<Item>(items: Item[], keyOf: (item: Item) => string): [Item, ...Item[]][] {
@@ -17,10 +19,12 @@ export function groupBy<Item>(items: Item[], keyOf: (item: Item) => string): [It
 }
 
 function sentence(group: [MachineChange, ...MachineChange[]]): string {
-  const [{ change, role, instanceType, reasons, restart }] = group;
+  const [{ change, role, instanceType, reasons, restart, scaling }] = group;
   const slots = group.map(({ slot }) => slot);
   const named = slots.length > 6 ? `${slots.slice(0, 5).join(", ")} and ${slots.length - 5} more` : slots.join(", ");
-  const what = `${plural(group.length, role === "worker" ? "worker" : "control plane")} (${named})`;
+  const what = scaling
+    ? `${named} (${scaling.min} to ${plural(scaling.max, "worker")})`
+    : `${plural(group.length, role === "worker" ? "worker" : "control plane")} (${named})`;
   return {
     create: `Create ${what}: ${instanceType}.`,
     keep: `Keep ${what}.`,
@@ -31,7 +35,8 @@ function sentence(group: [MachineChange, ...MachineChange[]]): string {
 }
 
 export function effectsOf(machines: MachineChange[]): string[] {
-  const count = (change: MachineChange["change"]): number => machines.filter((each) => each.change === change).length;
+  const slots = machines.filter(({ scaling }) => !scaling);
+  const replaced = slots.filter(({ change }) => change === "replace").length;
   const planes = machines.filter(({ role }) => role === "control-plane");
   const single = planes.filter(({ change }) => change !== "remove").length === 1;
   const restoring = machines.some(({ reasons }) => reasons.includes(restored));
@@ -40,12 +45,16 @@ export function effectsOf(machines: MachineChange[]): string[] {
   );
   const notes: [boolean, string][] = [
     [
-      count("replace") > 0,
+      replaced > 0,
       "New machines start before old ones leave, so what is replaced runs, and is billed, twice for a while: up to " +
-        `${machines.length + count("replace")} machines at once.`,
+        `${slots.length + replaced} machines at once.`,
     ],
     [
-      count("replace") + count("remove") > 0,
+      machines.some(({ scaling, change }) => scaling && change === "replace"),
+      "A scaling pool is replaced in rounds of maxSurge machines. None leaves before its successor takes pods.",
+    ],
+    [
+      machines.some(({ change }) => change === "replace" || change === "remove"),
       "Replaced and removed machines lose their disks. One with a local volume is kept, unless its pool has discardLocalData.",
     ],
     [machines.some(({ reasons }) => reasons.includes(events)), "Stored Events are dropped."],

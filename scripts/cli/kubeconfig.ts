@@ -16,6 +16,11 @@ export interface Person {
 const requests = "/apis/certificates.k8s.io/v1/certificatesigningrequests";
 const algorithm = { name: "ECDSA", namedCurve: "P-256", hash: "SHA-256" };
 
+export function signOnKubeconfig({ oidcKubeconfig }: OutputValues): string {
+  if (!oidcKubeconfig) throw new Error("This cluster has no single sign-on. Set api.oidc, and run `pulumi up`.");
+  return oidcKubeconfig;
+}
+
 export async function personalKubeconfig(outputs: OutputValues, person: Person): Promise<{ text: string; end: Date }> {
   const { request, key } = await signingRequest(person);
   const cert = await sign(connect(outputs), request, person.minutes);

@@ -49,17 +49,17 @@ export function addOperations(program: Command, cluster: () => StackCluster): vo
     .command("etcd")
     .description("etcd's upkeep")
     .command("reclaim")
-    .description("drop its history, shrink each member's file in turn, and end the alarm of a full etcd")
+    .description("drop etcd's history, shrink each member's file in turn, and end the alarm of a full etcd")
     .action(async () => finish(await reclaimEtcd(systemIo, cluster())));
 
   const backup = program.command("backup").description("snapshots of etcd");
   backup
     .command("create")
-    .description("take one now, and print its address")
+    .description("take a snapshot of etcd now, and print its address")
     .action(async () => finish(await createBackup(cluster())));
   backup
     .command("list")
-    .description("print their addresses, the newest last")
+    .description("print the snapshots' addresses, the newest last, by the shell's AWS credentials")
     .option("--bucket <name>", "a bucket to list in place of the stack's; no stack is needed")
     .action(async ({ bucket }: { bucket?: string }) => {
       const snapshots = await listBackups(bucket ? { bucket } : backupsOf(cluster()));

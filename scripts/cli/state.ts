@@ -1,4 +1,5 @@
 // A cluster as the stack's resources describe it. Unlike the outputs, they are there after an `up` that failed.
+import { generationName } from "../../components/model/key-generations";
 import { bastionSlot } from "../../components/model/machines";
 import type { ControlPlaneInput, Credentials } from "../../components/model/step-inputs";
 import { clusterTag, userTag } from "../../components/model/tags";
@@ -24,6 +25,7 @@ export interface StackCluster {
   machines: StackMachine[];
   /** There are two while one is being replaced. */
   bastions: StackMachine[];
+  /** After a rotation, several keys in a row. */
   sshPrivateKey: string;
   admin: Credentials;
   etcdClient: Credentials;
@@ -56,12 +58,23 @@ export function clusterIn(state: unknown, wanted?: string): StackCluster {
     own.filter((found) => !found.delete).map((found) => [`${kindOf(found)} ${nameOf(found)}`, found]),
   );
   const part = (kind: string, name: string): Resource | undefined => current.get(`${kind} ${nameOf(cluster)}-${name}`);
-  const client = (name: string): Credentials => ({
-    ca: text(part("LocallySignedCert", name), "caCertPem"),
-    cert: text(part("LocallySignedCert", name), "certPem"),
-    key: text(part("PrivateKey", name), "privateKeyPem"),
+  const applied = JSON.parse(text(part("Command", "control-plane"), "stdin") || "{}") as Partial<ControlPlaneInput>;
+  // Every control plane trusts the generation that this step last finished with, even while a rotation is half done.
+  const ofKeys = (kind: string, name: string, generation = applied.keyring?.generation ?? 0): Resource | undefined =>
+    current.get(`${kind} ${generationName(nameOf(cluster), generation)}-${name}`);
+  const generations = Array.from({ length: 500 }, (_, number) => number).filter((n) => ofKeys("PrivateKey", "ssh", n));
+  // A machine may have moved on to a later CA, and etcd shows no chain that leads back.
+  const laterCas = (ca: string): string[] =>
+    generations
+      .filter((n) => n > (applied.keyring?.generation ?? 0))
+      .map((n) => text(ofKeys("SelfSignedCert", ca, n), "certPem"));
+  const client = (name: string, ca: string, stored?: Credentials): Credentials => ({
+    ca: [applied.keyring ? stored?.ca : text(ofKeys("LocallySignedCert", name), "caCertPem"), ...laterCas(ca)].join(""),
+    cert: text(ofKeys("LocallySignedCert", name), "certPem"),
+    key: text(ofKeys("PrivateKey", name), "privateKeyPem"),
   });
-  const admin = client("admin");
+  const admin = client("admin", "ca", applied.admin);
+  const sshKeys = [...new Set([applied.keyring?.generation ?? 0, ...generations.toReversed()])].slice(0, 5);
   const published = resources.find(({ type }) => type === "pulumi:pulumi:Stack")?.outputs ?? {};
   // In a stack of format 1, the Cluster's own can lack all but one.
   const outputs = {
@@ -83,14 +96,13 @@ export function clusterIn(state: unknown, wanted?: string): StackCluster {
     .map((instance) => machineOf(instance, hostKeysOf(instance), outputs, access));
   const machines = instances.filter(({ slot }) => slot !== bastionSlot);
   const bucket = part("Bucket", "backups");
-  const applied = JSON.parse(text(part("Command", "control-plane"), "stdin") || "{}") as Partial<ControlPlaneInput>;
   const { backups, etcdQuotaBytes = 2 ** 31, policies } = applied;
   return {
     machines: machines.sort((a, b) => a.slot.localeCompare(b.slot, "en", { numeric: true })),
     bastions: instances.filter(({ slot }) => slot === bastionSlot),
-    sshPrivateKey: text(part("PrivateKey", "ssh"), "privateKeyOpenssh"),
+    sshPrivateKey: sshKeys.map((n) => text(ofKeys("PrivateKey", "ssh", n), "privateKeyOpenssh")).join(""),
     admin,
-    etcdClient: client("etcd-client"),
+    etcdClient: client("etcd-client", "etcd-ca", applied.etcdClient),
     backups: bucket && { bucket: bucket.id, region: text(bucket, "region"), everyMinutes: backups?.everyMinutes ?? 60 },
     etcdQuotaBytes,
     networkPolicy: policies !== undefined,

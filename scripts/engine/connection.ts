@@ -12,7 +12,7 @@ import { addressesIn, type ApiServers, apiServersPath, Kubernetes } from "../rem
 import { say } from "../remote/log";
 import { Relay } from "../remote/relay";
 import { openShell } from "../remote/shell";
-import { isDead, type KubeNode, nodePath } from "./cluster/nodes";
+import { isDead, type KubeNode, nodePath } from "./cluster/node-status";
 import type { Entry } from "./ledger-entry";
 
 /** How long SSH is tried on a machine that was just created, and on one that has answered before. */
@@ -132,7 +132,12 @@ export class ClusterConnection {
   /** Returns once the machine has its software, and no script of an earlier `up` runs on it. */
   async prepare(node: WantedNode, seconds: number): Promise<void> {
     say(`${node.name}: waiting for SSH and cloud-init`);
-    await this.on(node, seconds, (shell) => shell.run("prepare", {}, installArguments(this.software(node))));
+    const { hostFiles = {}, registryFiles = {}, setups = {} } = this.access;
+    const words = (files: Record<string, string>, mode: string): string[] =>
+      Object.entries(files).map(([path, text]) => [path, mode, Buffer.from(text).toString("base64")].join());
+    const files = [...words(hostFiles, "644"), ...words(registryFiles, "600")].join(" ");
+    const input = { files, setup: new Map(Object.entries(setups)).get(node.pool) };
+    await this.on(node, seconds, (shell) => shell.run("prepare", input, installArguments(this.software(node))));
   }
 
   software({ role, kubernetesVersion }: WantedNode): Installation {
@@ -142,7 +147,8 @@ export class ClusterConnection {
   /** What the scripts need in order to set up a machine's kubelet and interfaces, and name those in its certificates. */
   identity({ name, privateIp, secondary, kubelet, limits, disks }: WantedNode): MachineSetup {
     const lifetimeSeconds = this.access.lifetimeMinutes * 60;
-    return { name, privateIp, secondary, lifetimeSeconds, limits, disks, kubeletFiles: kubeletFiles(kubelet) };
+    const files = { kubeletFiles: kubeletFiles(kubelet), registryFiles: this.access.registryFiles };
+    return { name, privateIp, secondary, lifetimeSeconds, limits, disks, ...files };
   }
 }
 

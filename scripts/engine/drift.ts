@@ -1,12 +1,13 @@
 // What the API shows to have changed since the last `up`. The preview and `status` both ask, and the steps mend it.
-import { apiPort } from "../../components/model/firewall";
+import { apiPort } from "../../components/model/api-port";
 import { parseNodeName } from "../../components/model/machine-names";
 import type { Drift, LookInput } from "../../components/model/step-inputs";
 import type { Io } from "../remote/io";
 import { type Reader, readerOf } from "../remote/replies";
 import { evictedPods } from "./cluster/evictions";
 import { enforcerDrift } from "./cluster/network-policy";
-import { isDead, type KubeNode, marksDigest, noNode, outageOf } from "./cluster/nodes";
+import { isDead, type KubeNode, noNode, outageOf } from "./cluster/node-status";
+import { marksDigest } from "./cluster/nodes";
 import { ownObjectDrift } from "./cluster/own-objects";
 import { bypassedWebhooks } from "./cluster/webhooks";
 import { ledgerName, ledgerPath, type StoredLedger } from "./ledger";
@@ -14,16 +15,24 @@ import { type Entry, parseEntry } from "./ledger-entry";
 import { isOwnNode, unrecordedAddress } from "./ledger-repair";
 import { needsNodeSetup } from "./machines/differences";
 import { type ClusterState, observe, staticPod } from "./observe";
+import { scalingDrift } from "./scaling/install";
+import { podIdentityDrift } from "./system/pod-identity";
 
 /** A pull request's preview has no route to the API, and should not wait long to find that out. */
 const routeSeconds = 4;
 
 /** `state` must come first, since the ledger lists a machine before its Node appears. */
-export async function findDrift(read: Reader, state: ClusterState, networkPolicy = false): Promise<Drift> {
-  const [ledger, objects, enforcer, webhooks] = await Promise.all([
+export async function findDrift(
+  read: Reader,
+  state: ClusterState,
+  { networkPolicy, scaling, podIdentity }: Pick<LookInput, "networkPolicy" | "scaling" | "podIdentity">,
+): Promise<Drift> {
+  const [ledger, objects, enforcer, programs, roles, webhooks] = await Promise.all([
     read<StoredLedger>(ledgerPath),
     ownObjectDrift(read),
     networkPolicy ? enforcerDrift(read) : [],
+    scaling ? scalingDrift(read) : [],
+    podIdentity ? podIdentityDrift(read) : [],
     bypassedWebhooks(read),
   ]);
   const machines = Object.entries(ledger?.data ?? {}).flatMap(([name, json]) => {
@@ -35,6 +44,8 @@ export async function findDrift(read: Reader, state: ClusterState, networkPolicy
     ...ledgerDamage(ledger, [...state.nodes.values()].filter(isOwnNode)),
     ...objects,
     ...enforcer,
+    ...programs,
+    ...roles,
     ...webhooks.map((name) => `An \`up\` that did not finish has left the webhook ${name} bypassed for repairs.`),
     ...machines.flatMap(({ name, entry }) => machineDrift(name, entry, state)),
   ];
@@ -80,15 +91,12 @@ function ledgerDamage(ledger: StoredLedger | undefined, nodes: KubeNode[]): stri
 }
 
 /** Prints the drift as JSON, or nothing if the API does not answer. */
-export async function look(io: Io, { host, admin, networkPolicy, evicting = {} }: LookInput): Promise<string> {
+export async function look(io: Io, { host, admin, evicting = {}, ...installed }: LookInput): Promise<string> {
   const read = readerOf(io, { address: host, port: apiPort, credentials: admin });
   try {
     if (!(await Promise.race([read("/version"), io.clock.pause(routeSeconds)]))) return "";
     const state = await observe(read);
-    const [drift, evicted] = await Promise.all([
-      findDrift(read, state, networkPolicy),
-      evictedPods(read, state, evicting),
-    ]);
+    const [drift, evicted] = await Promise.all([findDrift(read, state, installed), evictedPods(read, state, evicting)]);
     return JSON.stringify({ ...drift, ...(evicted.length > 0 && { evicted }) } satisfies Drift);
   } catch {
     return "";

@@ -51,6 +51,10 @@ const entrySchema = z.looseObject({
   etcdQuota: z.number().optional(),
   /** A digest of the limits that the machine is known to have. */
   limits: z.string().optional(),
+  /** After a rotation: the keys that a control plane trusts, those that it signs with, and what a kubelet has of both. */
+  trusts: z.string().optional(),
+  signs: z.string().optional(),
+  kubeletKeys: z.string().optional(),
 });
 
 export type Entry = z.output<typeof entrySchema>;

@@ -5,7 +5,7 @@ import { defaultDrainSeconds } from "../../components/model/machine-settings";
 import type { WantedNode } from "../../components/model/step-inputs";
 import type { EtcdMember } from "../remote/etcd";
 import { say } from "../remote/log";
-import { hasPodNetwork, internalIp, type KubeNode, listNodes, sshAnnotation } from "./cluster/nodes";
+import { hasPodNetwork, internalIp, type KubeNode, listNodes, sshAnnotation } from "./cluster/node-status";
 import { putOwnObjects } from "./cluster/own-objects";
 import type { ClusterConnection } from "./connection";
 import { Ledger } from "./ledger";

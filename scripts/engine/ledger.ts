@@ -1,7 +1,7 @@
 // The list of Nodes that this stack made, kept in the cluster. An entry is written before its machine joins and
 // deleted after it has left. A machine with one is never deleted. ledger-repair.ts puts back what is lost.
 import { isDeepStrictEqual } from "node:util";
-import { apiPort } from "../../components/model/firewall";
+import { apiPort } from "../../components/model/api-port";
 import type { Credentials } from "../../components/model/step-inputs";
 import type { Io } from "../remote/io";
 import { type Kubernetes, type Metadata, systemPath } from "../remote/kubernetes";
@@ -12,6 +12,7 @@ import type { Transition } from "./transitions";
 export const ledgerName = "kubeadm-aws-nodes";
 export const ledgerPath = `${systemPath}/configmaps/${ledgerName}`;
 const keysAnnotation = "kubeadm-aws/keys-digest";
+const rotationAnnotation = "kubeadm-aws/published-keys";
 
 export interface StoredLedger {
   metadata: Metadata;
@@ -61,6 +62,16 @@ export class Ledger {
   /** Of the keys that the cluster was made with. */
   get keysDigest(): string | undefined {
     return this.stored?.metadata.annotations?.[keysAnnotation];
+  }
+
+  /** Those that the Secrets are encrypted with. It goes back with them in a restore. */
+  get publishedKeys(): string | undefined {
+    return this.stored?.metadata.annotations?.[rotationAnnotation];
+  }
+
+  /** Null takes the claim back. */
+  recordPublishedKeys(keys: string | null): Promise<void> {
+    return this.write(new Map(), { [rotationAnnotation]: keys });
   }
 
   /** Of a machine that must have one. */

@@ -1,7 +1,7 @@
 // The cluster as its API shows it. The preview, `status` and each turn of a step's loop all start from this.
 import { systemPath } from "../remote/kubernetes";
 import type { Reader } from "../remote/replies";
-import type { KubeNode } from "./cluster/nodes";
+import type { KubeNode } from "./cluster/node-status";
 import type { Pod } from "./cluster/pods";
 import type { ClusterConnection } from "./connection";
 import type { Ledger } from "./ledger";

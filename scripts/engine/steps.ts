@@ -8,7 +8,7 @@ import { reach } from "./hub/reach";
 import { verify } from "./network/verify";
 import { firstBackup } from "./restore/backup";
 import { restore } from "./restore/restore";
-import { addressGuard, guard } from "./retire/guard";
+import { addressGuard, groupGuard, guard } from "./retire/guard";
 import { retire } from "./retire/retire";
 import { convergeSystem } from "./system/system";
 import { convergeWorkers } from "./workers/workers";
@@ -27,4 +27,5 @@ export const steps: { [Kind in keyof StepInputs]: (io: Io, input: StepInputs[Kin
   reach,
   guard,
   "address-guard": addressGuard,
+  "group-guard": groupGuard,
 };

@@ -6,6 +6,7 @@ import { digestOf, type Entry, kubeletDigest } from "./ledger-entry";
 /** The fields that change. It can run twice, if the ledger was written by another step meanwhile. */
 export type Transition = (entry: Entry) => Partial<Entry>;
 
+type Keys = Pick<Entry, "trusts" | "signs" | "kubeletKeys">;
 type Marks = Pick<Entry, "labels" | "taints">;
 
 const union = (first: string[], second: string[]): string[] => [...new Set([...first, ...second])];
@@ -70,10 +71,13 @@ export const transitions = {
   etcdChangeStarted: () => () => ({ etcdQuota: undefined }),
   etcdChanged: (etcdQuota: number) => () => ({ etcdQuota }),
 
+  rekeyingStarted: (part: keyof Keys) => () => ({ [part]: undefined }),
+  rekeyed: (keys: Keys) => () => keys,
+
   eventsEtcdStarted: () => () => ({ eventsEtcd: true }),
   eventsEtcdRemoved: () => () => ({ eventsEtcd: undefined }),
 
-  /** Its kubelet's settings and its interfaces may have changed since the snapshot. */
-  restored: () => () => ({ restored: true, kubelet: "", secondary: "" }),
+  /** Its kubelet's settings, its keys and its interfaces may have changed since the snapshot. */
+  restored: () => () => ({ restored: true, kubelet: "", secondary: "", kubeletKeys: undefined }),
   podRangeChecked: () => () => ({ restored: undefined }),
 } satisfies Record<string, (...facts: never[]) => Transition>;

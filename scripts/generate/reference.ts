@@ -1,6 +1,7 @@
 // docs/settings.md and docs/outputs.md.
 import { outputsShape, settingsShape } from "../../components/model/interface";
 import { type Field, objectsIn, type Shape } from "../../components/model/shapes";
+import { page, table } from "./markdown";
 
 export interface Row extends Field {
   path: string;
@@ -15,6 +16,7 @@ export function rowsOf(field: Field, path = field.key): Row[] {
 }
 
 export function typeOf(shape: Shape): string {
+  if ("least" in shape && shape.most === Number.MAX_SAFE_INTEGER) return shape.kind;
   if ("least" in shape) return `${shape.kind} from ${shape.least} to ${shape.most}`;
   if (shape.kind === "choice") return shape.values.map((value) => `\`${value}\``).join(" or ");
   if (shape.kind === "list") return `list of ${typeOf(shape.of).replace(/^map$/, "maps")}`;
@@ -25,19 +27,7 @@ export function typeOf(shape: Shape): string {
   return { string: "text", boolean: "boolean", any: "anything", map: "map", object: "map" }[shape.kind];
 }
 
-/** Text for a table cell. Code spans stay code, and nothing else is markup. */
-export function cell(text: string): string {
-  return text
-    .replace(/\s+/g, " ")
-    .replace(/`[^`]+`|[\\`*_<>[\]&~]/g, (found) => (found.length > 1 ? found : `\\${found}`))
-    .replaceAll("|", "\\|");
-}
-
-function table(head: string[], rows: string[][]): string {
-  return [head, head.map(() => "---"), ...rows].map((row) => `| ${row.map(cell).join(" | ")} |`).join("\n");
-}
-
-const generated = "`npm run docs` generates this page from the schema in `components/model/`, so make changes there.";
+const source = "the schema in `components/model/`";
 
 export function settingsReference(): string {
   const intro =
@@ -52,7 +42,7 @@ export function settingsReference(): string {
   ];
   const head = ["Setting", "Type", "Default", "Description", "On a live cluster"];
   const sections = settingsShape.fields.map((field) => `## ${field.key}\n\n${table(head, rowsOf(field).map(line))}`);
-  return `${["# Settings", generated, intro, ...sections].join("\n\n")}\n`;
+  return page("Settings", source, intro, ...sections);
 }
 
 export function outputsReference(): string {
@@ -67,5 +57,5 @@ export function outputsReference(): string {
       typeOf(shape) + (secret ? "; secret" : ""),
       description,
     ]);
-  return `${["# Outputs", generated, intro, table(["Output", "Type", "Meaning"], rows)].join("\n\n")}\n`;
+  return page("Outputs", source, intro, table(["Output", "Type", "Meaning"], rows));
 }

@@ -6,22 +6,38 @@
 # One of AWS's standard variables, as the machine's /etc/environment sets it.
 aws_setting() { { grep -s "^$1=" /etc/environment || true; } | tail -n 1 | cut -d = -f 2- | tr -d "\"'"; }
 
-# As a curl configuration, which keeps them out of the list of processes.
-role_credentials() {
-  local service token role path=latest/meta-data/iam/security-credentials
-  local ask=(curl -fsS --noproxy '*' --max-time 10 --retry 3)
+# Usage: with_proxy COMMAND...
+with_proxy() {
+  local proxy
+  mapfile -t proxy < <(cat /etc/kubeadm-aws-proxy 2>/dev/null)
+  env "${proxy[@]}" "$@"
+}
+
+# Usage: metadata PATH
+metadata() {
+  local service token ask=(curl -fsS --noproxy '*' --max-time 10 --retry 3)
   service=$(aws_setting AWS_EC2_METADATA_SERVICE_ENDPOINT)
   service=${service:-http://169.254.169.254}
   token=$("${ask[@]}" -X PUT -H 'X-aws-ec2-metadata-token-ttl-seconds: 60' "${service%/}/latest/api/token") || return
-  metadata() { "${ask[@]}" -H @- "${service%/}/$path/$1" <<<"X-aws-ec2-metadata-token: $token"; }
-  role=$(metadata "") || return
-  metadata "$role" |
-    jq -r '"user = \"\(.AccessKeyId):\(.SecretAccessKey)\"", "header = \"x-amz-security-token: \(.Token)\""'
+  "${ask[@]}" -H @- "${service%/}/latest/$1" <<<"X-aws-ec2-metadata-token: $token"
 }
 
-# Usage: endpoint_of SERVICE HOST, with the host's name up to its region.
+role_keys() {
+  local role path=meta-data/iam/security-credentials
+  role=$(metadata "$path/") && metadata "$path/$role"
+}
+
+# As a curl configuration, which keeps them out of the list of processes.
+role_credentials() {
+  role_keys | jq -r '"user = \"\(.AccessKeyId):\(.SecretAccessKey)\"", "header = \"x-amz-security-token: \(.Token)\""'
+}
+
+# Usage: aws_host HOST, with the host's name up to its region.
+aws_host() { echo "$1.amazonaws.com$([[ $1 != *.cn-* ]] || echo .cn)"; }
+
+# Usage: endpoint_of SERVICE HOST
 endpoint_of() {
   local given
   given=$(aws_setting "AWS_ENDPOINT_URL_$1")
-  if [[ $given ]]; then echo "${given%/}"; else echo "https://$2.amazonaws.com$([[ $2 != *.cn-* ]] || echo .cn)"; fi
+  if [[ $given ]]; then echo "${given%/}"; else echo "https://$(aws_host "$2")"; fi
 }

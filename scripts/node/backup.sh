@@ -47,7 +47,7 @@ echo "$address"
 report() {
   local credentials metric=MetricData.member.1
   credentials=$(role_credentials) || return
-  curl -fsS --config - --max-time 20 --retry 2 --aws-sigv4 "aws:amz:$region:monitoring" --output /dev/null \
+  with_proxy curl -fsS --config - --max-time 20 --retry 2 --aws-sigv4 "aws:amz:$region:monitoring" --output /dev/null \
     -d Action=PutMetricData -d Version=2010-08-01 -d Namespace=kubeadm-aws -d "$metric.MetricName=Snapshots" \
     -d "$metric.Value=1" -d "$metric.Dimensions.member.1.Name=Bucket" -d "$metric.Dimensions.member.1.Value=$bucket" \
     "$(endpoint_of CLOUDWATCH "monitoring.$region")/" <<<"$credentials"

@@ -20,7 +20,28 @@ issue() {
       -CAkey "${file%/*}/ca.key" -extfile <(printf '%s\n' 'basicConstraints = critical, CA:FALSE' \
         'keyUsage = critical, digitalSignature, keyEncipherment' "extendedKeyUsage = $usage" \
         "subjectAltName = ${3//$'\n'/,}"))
-  put "$file.crt" <<<"$certificate"
+  [[ $1 != apiserver ]] || certificate+=$'\n'$(cat "$pki/chain.crt" 2>/dev/null || true)
+  put "$file.crt" <<<"${certificate%$'\n'}"
+}
+
+# After a rotation, pods and kubelets that know only an earlier CA need its signature on the present one.
+add_chains() {
+  local file text
+  [[ -e $pki/chain.crt ]] || return 0
+  for file in "$pki"/apiserver{,-kubelet-client}.crt; do
+    text=$(openssl x509 -in "$file" && cat "$pki/chain.crt")
+    [[ $text == "$(<"$file")" ]] || put "$file" <<<"$text"
+  done
+}
+
+# Usage: trust_cas KUBECONFIG... kubeadm gives them only the first of the trusted CAs.
+trust_cas() {
+  local file text
+  for file; do
+    [[ -s $file ]] || continue
+    text=$(sed "s|\(certificate-authority-data:\) .*|\1 $(base64 -w0 "$pki/ca.crt")|" "$file")
+    [[ $text == "$(<"$file")" ]] || put "$file" <<<"$text"
+  done
 }
 
 # Usage: set_sans NAME SANS. Issues nothing if they are the same.

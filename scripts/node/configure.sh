@@ -87,15 +87,18 @@ prove() {
 while read -r file; do
   # shellcheck disable=SC2016 # jq's variable
   [[ ! -s $file ]] || cmp -s "$file" <(field -j --arg file "$file" '.files[$file]') ||
-    fail "$file is not the stack's, so nothing has changed here. See \"A key was replaced\" in docs/operations.md."
+    fail "$file is not the stack's, so nothing has changed here. See \"A key was replaced\" in docs/troubleshooting.md."
 done < <(field '.files | keys[] | select(test("/(pki|encryption)/"))')
 begin_trial "$config" "$manifests"/kube-*.yaml
 field -j .config | put "$config"
 put_files files
+# A machine of release 0.1.0 lacks it, and once a rotation has begun it is not among the files.
+[[ -s $pki/signing-ca.crt ]] || openssl x509 -in "$pki/ca.crt" | put "$pki/signing-ca.crt"
 kubeadm config validate --config "$config" >&2
 install_renewal
 if leaves_due; then renew_leaves; fi
 issue_certificate
+follow_cas
 if [[ -e $addresses ]]; then edit_sans with_addresses; fi
 write_manifest apiserver
 systemctl enable --quiet --now kubelet

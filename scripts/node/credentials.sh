@@ -3,6 +3,8 @@
 # shellcheck source=scripts/node/static-pods.sh
 . "${0%/*}/static-pods.sh"
 renewal=$state/renewal
+# The files of a rotation, until all of them are in place.
+new_keys=$renewal/keys.json
 
 # The files that hold the certificates which kubeadm renews.
 leaves() {
@@ -28,14 +30,29 @@ leaves_due() {
   [[ -e $renewal/before.tar ]] || ! leaves_last $((life * 2 / 3)) || leaves_last $((life + 600))
 }
 
+follow_cas() {
+  add_chains
+  trust_cas /etc/kubernetes/{admin,super-admin,controller-manager,scheduler,kubelet}.conf
+}
+
 renew_leaves() {
   # kubeadm writes in place and flushes nothing, so after a power cut the old files are the way back.
   if [[ -e $renewal/before.tar ]]; then tar -xPf "$renewal/before.tar"; fi
   leaves | sed -n 'p;s/crt$/key/p' | tar -cPf - --files-from - | put "$renewal/before.tar"
   kubeadm certs renew all --config "$config" >&2
+  follow_cas
   sync -f /etc/kubernetes
   put "$renewal/restart" </dev/null
   rm "$renewal/before.tar"
+}
+
+# With the control plane stopped. If the power is cut, renew.sh does it again.
+take_new_keys() {
+  # shellcheck disable=SC2034 # put_files reads it.
+  (input=$(<"$new_keys") && put_files files)
+  renew_leaves
+  rm "$renewal/restart" "$new_keys"
+  sync -f "$state"
 }
 
 enable_renewal() {

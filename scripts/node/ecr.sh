@@ -6,7 +6,7 @@
 region=$(field '.image | split(".")[3]')
 [[ $region =~ ^[a-z0-9-]+$ ]] || fail "The image's name has no region."
 credentials=$(role_credentials) || fail "The instance metadata service gave no credentials."
-curl -fsS --config - --max-time 20 --retry 2 --aws-sigv4 "aws:amz:$region:ecr" --data '{}' \
+with_proxy curl -fsS --config - --max-time 20 --retry 2 --aws-sigv4 "aws:amz:$region:ecr" --data '{}' \
   -H 'Content-Type: application/x-amz-json-1.1' \
   -H 'X-Amz-Target: AmazonEC2ContainerRegistry_V20150921.GetAuthorizationToken' \
   "$(endpoint_of ECR "api.ecr.$region")/" <<<"$credentials" |

@@ -29,6 +29,11 @@ holds() { grep -qaF -- "$1" "$file"; }
 if holds kubeadm-aws/keys-digest; then holds "$(field .keysDigest)"; else holds "$(field '.ca | split("\n")[-3]')"; fi ||
   fail "$snapshot is of a cluster with other keys. Restore it into a new stack, with that cluster's recoveryBundle."
 holds "$(field '.clusterUid // ""')" || fail "$snapshot is of another cluster. Restore it into a new stack."
+# shellcheck disable=SC2013 # Each line is one word.
+for key in $(grep -aoE 'k8s:enc:secretbox:v1:key(1|-[0-9a-f]{8}):' "$file" | cut -d : -f 5 | sort -u); do
+  field '.encryptionKeys[]' | grep -qxF "$key" ||
+    fail "$snapshot has Secrets from after a rotation that this stack does not know of. Use that cluster's newest recoveryBundle."
+done
 
 # The data must be written by the etcd that is to run on it.
 if [[ $(kubeadm version -o short) != "v$(field .kubeadm.kubeadm)" ]]; then

@@ -5,6 +5,7 @@
 set -euo pipefail
 role=$1 kubelet=$2 packages=$3 images=$4 version=${5:-$2}
 marker=/var/lib/kubeadm-aws/installed
+base=/var/lib/kubeadm-aws/containerd-base.toml
 export DEBIAN_FRONTEND=noninteractive NEEDRESTART_SUSPEND=1
 
 [[ $(cat "$marker" 2>/dev/null) != "$*" ]] || exit 0
@@ -20,7 +21,10 @@ retry() {
   "$@"
 }
 
-apt=(timeout 600 apt-get -q -o DPkg::Lock::Timeout=300 -o Acquire::Retries=2)
+# Not for kubeadm, which would copy it into the pods of the control plane.
+mapfile -t proxy < <(cat /etc/kubeadm-aws-proxy 2>/dev/null)
+curl() { env "${proxy[@]}" curl "$@"; }
+apt=(env "${proxy[@]}" timeout 600 apt-get -q -o DPkg::Lock::Timeout=300 -o Acquire::Retries=2)
 
 apt_install() {
   # Mends an installation that a power cut interrupted.
@@ -95,28 +99,75 @@ refresh_sources() {
 software() {
   local wanted=("kubeadm=$version-*")
   [[ ! $kubelet ]] || wanted+=(containerd iptables jq {kubelet,kubectl}"=$kubelet-*")
+  python3 -c 'import tomllib' 2>/dev/null || wanted+=(python3-tomli)
   retry apt_install "${wanted[@]}"
   retry apt-mark hold kubelet kubeadm kubectl
 }
 
-runtime() {
-  local pause before
-  before=$(cat /etc/containerd/config.toml 2>/dev/null || true)
-  pause=$(kubeadm config images list --kubernetes-version "$version" | grep /pause:)
-  # Version 2 is the one format that containerd 1.7 and 2 both read.
-  put /etc/containerd/config.toml <<END
-version = 2
-[plugins."io.containerd.grpc.v1.cri"]
-  sandbox_image = "$pause"
-[plugins."io.containerd.grpc.v1.cri".cni]
-  bin_dir = "/opt/cni/bin"
-[plugins."io.containerd.grpc.v1.cri".registry]
-  config_path = "/etc/containerd/certs.d"
-[plugins."io.containerd.grpc.v1.cri".containerd.runtimes.runc]
-  runtime_type = "io.containerd.runc.v2"
-[plugins."io.containerd.grpc.v1.cri".containerd.runtimes.runc.options]
-  SystemdCgroup = true
+# Usage: merge_settings BASE PAUSE_IMAGE. Writes ours on top of the image's own, unless they come to what is there.
+# Version 2 is the one format that containerd 1.7 and 2 both read. Version 1 has short names for the plugins.
+# In containerd 1.7, an imported file would take the place of all of the CRI's settings, so it is merged.
+merge_settings() {
+  python3 - "$@" <<'END'
+import glob, json, os, sys
+toml = __import__("tomllib" if sys.version_info >= (3, 11) else "tomli")
+path, old = "/etc/containerd/config.toml", "io.containerd.grpc.v1.cri"
+def read(file):
+    return toml.load(open(file, "rb"))
+def merge(base, over):
+    for key, value in over.items():
+        base[key] = merge(base.get(key, {}), value) if isinstance(value, dict) else value
+    return base
+def text(value):
+    if isinstance(value, dict):
+        return "{%s}" % ", ".join(f"{text(key)} = {text(inner)}" for key, inner in value.items())
+    return "[%s]" % ", ".join(map(text, value)) if isinstance(value, list) else json.dumps(value, ensure_ascii=False)
+def lines(table, names):
+    yield from (f"{text(key)} = {text(value)}\n" for key, value in table.items() if not isinstance(value, dict))
+    for key, value in table.items():
+        if isinstance(value, dict):
+            yield "[%s]\n" % ".".join(map(text, names + [key]))
+            yield from lines(value, names + [key])
+config = read(sys.argv[1])
+version = config["version"] = max(config.get("version", 2), 2)
+plugins = config["plugins"] = {{"cri": old}.get(name, name): own for name, own in config.get("plugins", {}).items() if "." in name or name == "cri"}
+if "disabled_plugins" in config:
+    config["disabled_plugins"] = [name for name in config["disabled_plugins"] if "." in name and ".cri" not in name]
+if version == 2:
+    for pattern in config.pop("imports", []):
+        for file in sorted(glob.glob(os.path.join("/etc/containerd", pattern))):
+            if read(file).get("version") == 3:
+                config.setdefault("imports", []).append(file)
+            elif file != path:
+                merge(config, {**read(file), "version": 2})
+images, pods = (plugins.setdefault(old if version == 2 else "io.containerd.cri.v1." + part, {}) for part in ("images", "runtime"))
+merge(images, {"sandbox_image": sys.argv[2]} if version == 2 else {"pinned_images": {"sandbox": sys.argv[2]}})
+merge(images, {"registry": {"config_path": "/etc/containerd/certs.d"}})["registry"].pop("mirrors", None)
+merge(pods, {"cni": {"bin_dir": "/opt/cni/bin"}, "containerd": {"runtimes": {"runc": {"runtime_type": "io.containerd.runc.v2"}}}})
+pods["cni"].pop("bin_dirs", None)
+for runtime in pods["containerd"]["runtimes"].values():
+    if runtime.get("runtime_type") == "io.containerd.runc.v2":
+        merge(runtime, {"options": {"SystemdCgroup": True}})
+try:
+    same = read(path) == config
+except (OSError, ValueError):
+    same = False
+if not same:
+    open(path, "w").writelines(lines(config, []))
 END
+}
+
+# The image's own settings, as they were before any package of ours. A machine of an earlier release has lost them.
+keep_settings() {
+  [[ ! -e $base ]] || return 0
+  if [[ -e $marker ]]; then : >"$base"; else { cat /etc/containerd/config.toml 2>/dev/null || true; } | put "$base"; fi
+}
+
+runtime() {
+  local before
+  before=$(cat /etc/containerd/config.toml 2>/dev/null || true)
+  mkdir -p /etc/containerd
+  merge_settings "$base" "$(kubeadm config images list --kubernetes-version "$version" | grep /pause:)"
   rm -f /etc/containerd/certs.d/_default/hosts.toml
   if [[ $images ]]; then
     printf '[host."%s"]\n  capabilities = ["pull", "resolve"]\n' "$images" |
@@ -132,6 +183,12 @@ END
 
 # Half of an installation matches no arguments. The file stays, or cloud-init would install its own version again.
 [[ ! -e $marker ]] || { : >"$marker" && sync "$marker"; }
+keep_settings
+[[ ! -d /usr/local/share/ca-certificates/kubeadm-aws ]] || update-ca-certificates
+if ((${#proxy[@]} > 0)); then
+  systemctl daemon-reload
+  systemctl try-restart '*amazon-ssm-agent*'
+fi
 kernel
 software
 [[ ! $kubelet ]] || runtime

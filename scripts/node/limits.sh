@@ -1,5 +1,5 @@
 #!/bin/bash
-# Sets up the system under the pods, and restarts none of them. Input: {limits}.
+# Sets up the system under the pods, and restarts none of them. Input: {limits, registryFiles?}.
 # shellcheck source=scripts/node/lib.sh
 . "${0%/*}/lib.sh"
 
@@ -72,3 +72,4 @@ choose_updates
 bound_journal
 allow_slow_shutdown
 follow_network_policy
+bash "${0%/*}/registries.sh" <<<"$input"

@@ -1,7 +1,8 @@
 #!/bin/bash
 # Waits for cloud-init, and finishes its work if it failed, was cut off, or ran with settings that have since changed.
-# Takes install.sh's arguments.
+# Takes install.sh's arguments. Input: {files, setup?}.
 set -euo pipefail
+input=$(cat)
 
 # Only an upgrade changes the software under a node that has joined.
 [[ ! -e /etc/kubernetes/kubelet.conf || -e /var/lib/kubeadm-aws/initializing ]] || exit 0
@@ -14,9 +15,17 @@ if ((status == 124)); then
   exit 1
 fi
 
+# jq is not installed yet.
+# shellcheck disable=SC2013 # Each line is one word.
+for file in $(cut -s -d '"' -f 4 <<<"$input"); do
+  IFS=, read -r path mode content <<<"$file"
+  install -D -m "$mode" <(base64 -d <<<"$content") "$path"
+done
+
 bash "${0%/*}/install.sh" "$@" >&2 || {
   # cloud-init exits with 1 when it failed, and with 2 when it only has warnings.
   ((status != 1)) || echo "cloud-init failed too; its log is /var/log/cloud-init-output.log." >&2
-  echo "Installing containerd and Kubernetes $2 failed. Check kubernetesVersion and mirrors." >&2
+  echo "Installing containerd and Kubernetes $2 failed. Check kubernetesVersion, mirrors and any proxy." >&2
   exit 1
 }
+if [[ $(jq 'has("setup")' <<<"$input") == true ]]; then bash "${0%/*}/setup.sh" <<<"$input"; fi

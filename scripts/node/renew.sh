@@ -14,6 +14,7 @@ for file in "$before_upgrade"/{etcd,kube-*}.yaml; do
   [[ ! -e $file || -s $manifests/${file##*/} ]] || put "$manifests/${file##*/}" <"$file"
 done
 undo_trial
+[[ ! -e $new_keys ]] || restart_etcd take_new_keys
 
 # It has not joined, or it is leaving.
 [[ -e $renewal/input.json && -e $manifests/kube-apiserver.yaml ]] || exit 0

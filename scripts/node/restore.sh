@@ -33,6 +33,7 @@ start)
   # The rest needs the Node, which the snapshot's ledger may not admit yet.
   run_kubeadm init --ignore-preflight-errors DirAvailable--var-lib-etcd \
     --skip-phases upload-config,mark-control-plane,bootstrap-token,kubelet-finalize,addon,show-join-command
+  add_chains
   # The stack's own certificate has its rights from this, and the snapshot may lack it.
   kubectl create clusterrolebinding kubeadm:cluster-admins --clusterrole cluster-admin --group kubeadm:cluster-admins \
     --kubeconfig /etc/kubernetes/super-admin.conf --server "https://$(field .advertiseIp):6443" >&2 || true

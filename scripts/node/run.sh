@@ -10,8 +10,8 @@ input=$(cat)
 
 install -d -m 700 "${log%/*}" /var/lib/kubeadm-aws
 lock=/run/kubeadm-aws.lock
-# A person may ask for a backup or the status while `up` works here. Those change nothing, and must end no join.
-[[ ! $script =~ ^(backup|probe|patches)$ ]] || lock=/run/kubeadm-aws.$script kubeadm_pid=/run/kubeadm-aws.$script.none
+# A person may ask for a backup or the status while `up` works here. Those change nothing here, and must end no join.
+[[ ! $script =~ ^(backup|probe|patches|aws-query)$ ]] || lock=/run/kubeadm-aws.$script kubeadm_pid=/run/kubeadm-aws.$script.none
 exec 9>"$lock"
 # An init or join that an earlier `up` left behind may be waiting for a token that is gone. The steps mend half of one.
 flock --nonblock 9 || kill "$(cat "$kubeadm_pid" 2>/dev/null)" 2>/dev/null || true

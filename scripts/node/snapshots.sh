@@ -58,7 +58,7 @@ s3() {
   while :; do
     : >"$reply"
     credentials=$(role_credentials) || fail "The instance metadata service gave no credentials."
-    status=$(curl -sS --config - --aws-sigv4 "aws:amz:$region:s3" --output "$reply" --write-out '%{http_code}' \
+    status=$(with_proxy curl -sS --config - --aws-sigv4 "aws:amz:$region:s3" --output "$reply" --write-out '%{http_code}' \
       -H "x-amz-content-sha256: $(sha256sum <"$body" | cut -c -64)" --connect-timeout 10 --speed-time 60 \
       "$@" "$endpoint/${address#s3://}" <<<"$credentials") || status=000
     [[ $status != 200 ]] || return 0

@@ -11,6 +11,8 @@ export class WrongHostKey extends Error {}
 
 export function reason(error: unknown): string {
   if (error instanceof AggregateError) return [...new Set(error.errors.map(reason))].join("; ");
+  // All that `fetch` says itself is "fetch failed".
+  if (error instanceof TypeError && error.cause) return `${error.message}: ${reason(error.cause)}`;
   return error instanceof Error ? error.message : String(error);
 }
 

@@ -1,7 +1,7 @@
 // JSON over mutual TLS, on a connection made from here or from a machine.
 import { once } from "node:events";
 import { type IncomingMessage, request } from "node:http";
-import { isIP } from "node:net";
+import { connect, isIP } from "node:net";
 import { text } from "node:stream/consumers";
 import {
   checkServerIdentity,
@@ -15,6 +15,8 @@ import type { Dial, Method, Reply, Server } from "./io";
 
 const limitMs = 10_000;
 
+export const dialDirectly: Dial = (address, port) => Promise.resolve(connect(port, address).setNoDelay());
+
 /** Parsing the keys takes a good part of a call. */
 const contexts = new WeakMap<Credentials, SecureContext>();
 
@@ -26,7 +28,8 @@ function contextOf(credentials: Credentials): SecureContext {
 
 /** Each call has a connection of its own, so that none waits on a server that has died since the last. */
 export async function call(dial: Dial, server: Server, method: Method, path: string, body?: object): Promise<Reply> {
-  const { address, port, name = address, credentials } = server;
+  const { address, port, name = address, credentials, token } = server;
+  const own = { host: `${name}:${port}`, ...(token && { authorization: `Bearer ${token}` }) };
   const raw = await dial(address, port);
   const socket = connectTls({
     secureContext: contextOf(credentials),
@@ -41,7 +44,7 @@ export async function call(dial: Dial, server: Server, method: Method, path: str
     socket.on("error", reject);
   });
   try {
-    return await Promise.race([failed, exchange(socket, `${name}:${port}`, method, path, body)]);
+    return await Promise.race([failed, exchange(socket, own, method, path, body)]);
   } catch (error) {
     throw new Error(`${address}:${port}: ${(error as Error).message}`);
   } finally {
@@ -51,13 +54,13 @@ export async function call(dial: Dial, server: Server, method: Method, path: str
   }
 }
 
-async function exchange(socket: TLSSocket, host: string, method: Method, path: string, body?: object): Promise<Reply> {
+async function exchange(socket: TLSSocket, own: object, method: Method, path: string, body?: object): Promise<Reply> {
   await once(socket, "secureConnect");
   const certificate = socket.getPeerCertificate();
   const sans = (certificate.subjectaltname ?? "").split(", ").map((san) => san.replace(/^[^:]*:/, ""));
   const payload = body ? JSON.stringify(body) : "";
   const headers = {
-    host,
+    ...own,
     "content-type": method === "PATCH" ? "application/merge-patch+json" : "application/json",
     "content-length": Buffer.byteLength(payload),
   };

@@ -12,6 +12,8 @@ export interface Server {
   /** The name that its certificate must have, if that is not `address`. */
   name?: string;
   credentials: Credentials;
+  /** In place of a client certificate. */
+  token?: string;
 }
 
 export interface Reply {

@@ -1,5 +1,5 @@
 // The Kubernetes API, through whichever server answers.
-import { apiPort } from "../../components/model/firewall";
+import { apiPort } from "../../components/model/api-port";
 import type { Credentials } from "../../components/model/step-inputs";
 import type { Clock } from "./clock";
 import { reason, Refusal } from "./errors";
@@ -38,7 +38,7 @@ export class Kubernetes {
 
   /** With `clusterUid`, a server of any other cluster counts as not answering. */
   constructor(
-    private readonly io: Io,
+    private readonly io: Pick<Io, "clock" | "call">,
     readonly addresses: string[],
     private readonly credentials: Credentials,
     private readonly clusterUid?: string,

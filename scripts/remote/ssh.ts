@@ -11,6 +11,9 @@ import { quote } from "./quote";
 
 const connectMs = 10_000;
 
+/** After a rotation, a machine may have any of several. */
+export const splitKeys = (privateKeys: string): string[] => privateKeys.split(/(?=-----BEGIN)/);
+
 export class SshShell implements Shell {
   readonly io: Io;
   private folder?: Promise<string>;
@@ -45,7 +48,7 @@ export class SshShell implements Shell {
       client.connect({
         sock,
         username: host.user,
-        privateKey,
+        authHandler: splitKeys(privateKey).map((key) => ({ type: "publickey" as const, username: host.user, key })),
         algorithms: { serverHostKey: ["ssh-ed25519"] },
         hostVerifier: (key: Buffer) => {
           if (!key.equals(pinned)) reject(new WrongHostKey("its host key is not the one that the stack gave it"));

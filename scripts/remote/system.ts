@@ -1,7 +1,6 @@
 // The real network and the real clock.
-import { connect } from "node:net";
 import { systemClock } from "./clock";
-import { call } from "./https";
+import { call, dialDirectly } from "./https";
 import type { Dial, Io } from "./io";
 import { SshShell } from "./ssh";
 
@@ -15,4 +14,4 @@ function ioOver(dial: Dial): Io {
 }
 
 /** From this computer. */
-export const systemIo = ioOver((address, port) => Promise.resolve(connect(port, address).setNoDelay()));
+export const systemIo = ioOver(dialDirectly);

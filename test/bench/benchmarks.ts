@@ -9,6 +9,7 @@ export const benchmarks: Record<string, Place> = {
   "aws-waits": { lab: { LAB_AWS_WAITS: "1", LAB_NLB_DELAY: "120" } },
   previews: { lab: {} },
   "large-preview": { lab: {} },
+  "scaling-preview": { lab: {} },
   plan: "host",
   joins: "stand-ins",
   "one-more": "stand-ins",

@@ -25,6 +25,13 @@ const FILES = {
   "ebs-driver": ["aws-ebs-csi-driver", ...csiSidecars, "aws-ebs-csi-driver-*.tgz"],
   "kube-router": ["kube-router"],
   "metrics-server": ["metrics-server", "metrics-server-*.tgz"],
+  authenticator: ["aws-iam-authenticator"],
+  autoscaler: ["cluster-autoscaler"],
+  "termination-handler": ["node-termination-handler"],
+  "pod-identity-webhook": ["webhook"],
+  node: ["node"],
+  dex: ["dex"],
+  proxy: ["tinyproxy"],
   prometheus: ["prometheus", "node_exporter"],
 };
 

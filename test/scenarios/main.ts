@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 
 const { values, positionals } = parseArgs({ options: { long: { type: "boolean" } }, allowPositionals: true });
-const usual = ["one", "three", "released", "scheduler"];
+const usual = ["one", "three", "released", "scheduler", "autoscaling"];
 const long = [
   "private",
   "scaling",
@@ -35,6 +35,10 @@ const long = [
   "preview",
   "compose",
   "languages",
+  "healing",
+  "company",
+  "identity",
+  "rotation",
 ];
 
 /** Lab settings, by scenario. AWS takes up to minutes to forward to a new target. */
@@ -44,6 +48,7 @@ const conditions: Record<string, object> = {
   "aws-faults": { LAB_NLB_LAG: "40" },
   upgrade: { LAB_KUBERNETES: "1.33.4" },
   data: { LAB_KUBERNETES: "1.33.4" },
+  healing: { LAB_KUBERNETES: "1.33.4" },
   soak: { LAB_KUBERNETES: "1.33.4" },
   consul: { LAB_CONSUL: "1" },
 };

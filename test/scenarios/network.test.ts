@@ -40,8 +40,11 @@ const dropIssuer = {
 };
 
 step("a new issuer locks out no pod, and cannot be dropped at once", async () => {
-  edit({ [issuer]: "https://issuer.example.com" });
+  // It sorts after kubeadm's own.
+  edit({ [issuer]: "https://tokens.example.com" });
   assert.match(await up(), /issuer-changed/);
+  const [, claims] = (await kubectl("create", "token", "default")).split(".");
+  assert.equal(JSON.parse(Buffer.from(claims, "base64url").toString()).iss, "https://tokens.example.com");
   await kubectl("rollout", "restart", "--namespace=kube-system", "daemonset/kube-proxy");
   await kubectl("rollout", "status", "--namespace=kube-system", "daemonset/kube-proxy");
   const revert = edit({ [issuer]: undefined });

@@ -1,4 +1,4 @@
-// Pulumi.prod.yaml with two workers: private nodes behind a bastion, and a stack that cannot be destroyed by accident.
+// Pulumi.prod.yaml with a count of two workers: private nodes behind a bastion, and a stack that cannot be destroyed by accident.
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { parse } from "yaml";
@@ -34,7 +34,7 @@ step("up builds the cluster through the bastion", async () => {
   const { config } = parse(readFileSync("Pulumi.prod.yaml", "utf8"));
   const kept = ["deletionProtection", "tags", "network", "controlPlane", "workers"];
   edit(Object.fromEntries(kept.map((key) => [key, config[`kubeadm-aws:${key}`]])));
-  edit({ "workers.general.count": 2, "argocd.enabled": false });
+  edit({ "workers.general.scaling": undefined, "workers.general.count": 2, "argocd.enabled": false });
   await create();
   await Promise.all([assertPodNetwork(), assertHealthy(), previewAsReader()]);
   await assertRefreshChangesNothing();

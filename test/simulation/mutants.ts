@@ -40,6 +40,19 @@ export const mutants: Record<string, Change[]> = {
   "a dead Node holds a broken flannel back, and the up is green": [
     ["network/daemons.ts", "if (!next) return 0;", "if (!next || running.set?.status.numberUnavailable) return 0;"],
   ],
+  "a control plane uses new keys before the others trust them": [
+    [
+      "keys/plan.ts",
+      'next("trusts", "trust-keys") ?? next("signs", "switch-keys")',
+      'next("signs", "switch-keys") ?? next("trusts", "trust-keys")',
+    ],
+  ],
+  "a reverted rotation leaves Secrets under the other key": [
+    ["control-plane/plan.ts", "seen.publishedKeys !== keysText(keys)", "false"],
+  ],
+  "the issuer changes in one round": [
+    ["cluster/issuer.ts", "if (!first || !present) return wanted;", "return wanted;"],
+  ],
   "an up ends without a test of Services": [
     ["network/probe.ts", "const silent = peers", "return; const silent = peers"],
   ],

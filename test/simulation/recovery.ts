@@ -10,6 +10,7 @@ import { published } from "./cluster/scripts";
 import { ledgerKey } from "./cluster/store";
 import type { World } from "./cluster/world";
 import { edits, replacing } from "./edits";
+import { startPoolMachines } from "./scaling";
 import { defaultQuota, type Settings, type Stack } from "./stack";
 
 const maximumUps = 10;
@@ -32,12 +33,19 @@ export const fixes: Record<string, (situation: Situation) => Partial<Settings> |
         .sort()
         .at(-1),
     },
+  "trust the previous keys": ({ advice, now }) =>
+    /Set this to true/.test(advice) && { keys: { ...now.keys, trustPrevious: true } },
   "set the version back": ({ advice, stack }) =>
     /Set kubernetesVersion back/.test(advice) && { kubernetesVersion: stack.record.kubernetesVersion },
   // A restore can bring back a broken one, and then any edit of it has Helm install it again.
   "mend flannel": ({ advice, world }) =>
     /revert .* edit of flannel/.test(advice) &&
     hasBrokenFlannel(world) && { flannel: `template-${world.nextNumber()}` },
+  "mend a scaling pool"({ advice, now: { scaling }, world }) {
+    if (!/A scaling pool's new machine takes no pods/.test(advice)) return undefined;
+    if (scaling.generation < 0) return { scaling: { ...scaling, generation: world.nextNumber() } };
+    return world.groups.members.some(({ machine }) => !machine.on) && (startPoolMachines(world), {});
+  },
   "revert the arguments": ({ advice, now }) =>
     now.otherIssuer && /Revert the last edit of controlPlane.extraArgs/.test(advice) && { otherIssuer: undefined },
   "set restore again"({ advice, past, world }) {
@@ -107,7 +115,14 @@ export async function recover(world: World, stack: Stack, past: Settings[]): Pro
     // With no API, `status` gives the advice.
     const advice = error ?? (warnings ?? ["Start the machines that are down."]).join("\n");
     if (!advice && !changed) return settings;
-    const edit = follow({ advice, now: settings, past, world, stack, dead: world.machines.filter(({ on }) => !on) });
+    const edit = follow({
+      advice,
+      now: settings,
+      past,
+      world,
+      stack,
+      dead: world.machines.filter(({ on, labels }) => !on && !labels),
+    });
     assert.ok(edit || changed || !error, `With no fault left, \`up\` fails and gives no advice that applies: ${error}`);
     settings = { ...settings, ...edit };
   }
@@ -129,7 +144,7 @@ export function assertWhole(world: World, { wanted }: Stack, settings: Settings)
   const store = world.served;
   const same = (what: string, seen: string[], nodes = wanted) =>
     assert.equal(
-      String(seen.sort()),
+      String(seen.filter((name) => !name.includes("-auto-")).sort()),
       String(nodes.map(({ name }) => name).sort()),
       `These are not the wanted ${what}.`,
     );

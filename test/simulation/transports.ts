@@ -1,5 +1,5 @@
 // The `Io` that a step is given: HTTPS, SSH and the time, as they are from Pulumi's computer or from a machine.
-import { apiPort } from "../../components/model/firewall";
+import { apiPort } from "../../components/model/api-port";
 import { etcdPorts } from "../../components/model/kubeadm/cluster-configuration";
 import type { Clock } from "../../scripts/remote/clock";
 import { Unreachable } from "../../scripts/remote/errors";
@@ -8,6 +8,7 @@ import { answer } from "./cluster/api";
 import type { Machine } from "./cluster/machine";
 import { runScript } from "./cluster/run-script";
 import type { Store } from "./cluster/store";
+import { acceptsStack, numbersIn } from "./cluster/trust";
 import type { World } from "./cluster/world";
 
 export const hosts = { public: "public.example", internal: "internal.example" };
@@ -62,7 +63,7 @@ export class Process {
     return {
       clock: this.clock,
       call: (server, method, path, body) => this.call(reach, server, method, path, body),
-      ssh: (host) => this.ssh(reach, host, from),
+      ssh: (host, keys) => this.ssh(reach, host, keys, from),
       dial: async (address) => {
         await this.wait(0.01);
         if (!reach(address)) return this.timeOut(address);
@@ -88,7 +89,7 @@ export class Process {
     return balanced ? random.pick(machines.filter(({ serves, cutOff }) => serves && !cutOff)) : this.world.at(address);
   }
 
-  private async call(reach, { address, port }: Server, method: string, path: string, body?: object) {
+  private async call(reach, { address, port, credentials }: Server, method: string, path: string, body?: object) {
     const { world } = this;
     await this.wait(0.02);
     const changes = method !== "GET" && !/member\/list|kv\/range|\/status|\/alarm|rbac|admissionpolic/.test(path);
@@ -96,6 +97,8 @@ export class Process {
     if (!this.alive && lost !== "reply") return never();
     const machine: Machine = reach(address);
     if (!machine || lost === "call") return this.timeOut(address);
+    if (port !== kubeletPort && !acceptsStack(machine, credentials.cert))
+      throw new Error("unknown certificate authority");
     if (port === kubeletPort && !(machine.kubelet?.running && machine.verifiable)) throw new Error("self-signed");
     if (port === kubeletPort) return { status: 200, body: "ok", sans: [], validity };
     if (path.endsWith("member/remove")) world.expectQuorumWithout(body["ID"]);
@@ -110,17 +113,20 @@ export class Process {
     return { status: reply.status, body: reply.body, sans, validity };
   }
 
-  private askApi({ serves: store, etcd }: Machine, method: string, path: string, body?: object) {
+  private askApi({ serves: store, etcd, keys }: Machine, method: string, path: string, body?: object) {
     const refused = store && etcd.main.cluster.full.length > 0 && ["POST", "PATCH"].includes(method);
     if (refused) return { status: 500, body: { message: "database space exceeded" } };
-    return store && answer(store, method, path, body, this.computed);
+    const stored = method === "PATCH" && path.includes("/secrets/") ? { ...body, encryptedWith: keys.signs } : body;
+    return store && answer(store, method, path, stored, this.computed);
   }
 
-  private async ssh(reach, { name, address }: Host, from?: Machine): Promise<Shell> {
+  private async ssh(reach, { name, address }: Host, keys: string, from?: Machine): Promise<Shell> {
     const { world } = this;
     await this.wait(0.2);
     const machine: Machine = reach(address);
     if (!machine) return this.timeOut(address);
+    if (!numbersIn(keys ?? "").some((key) => machine.authorized.includes(key)))
+      throw new Error("authentication failed");
     const { boots } = machine;
     let [open, cut] = [true, (): void => undefined];
     const closed = new Promise<void>((resolve) => (cut = resolve)).then(() => (this.alive ? undefined : never()));
@@ -138,8 +144,10 @@ export class Process {
     };
     const run = async (script: string, input): Promise<string> => {
       await this.wait(0.2);
-      const what = `${name}: ${script} ${input.action ?? input.command ?? input.stop ?? ""}`;
-      const changes = !/^(inspect|renew|members|callers|pod-range|probe|patches)$/.test(script);
+      const what = `${name}: ${script} ${input.action ?? input.command ?? input.stop ?? input.form ?? ""}`;
+      const changes =
+        !/^(inspect|renew|members|callers|pod-range|probe|patches)$/.test(script) &&
+        !/Action=(Describe|Get)/.test(what);
       const lost = changes && this.strike(what);
       if (!this.alive && lost !== "reply") return never();
       if (!works() || lost === "call") return broken();

@@ -3,11 +3,19 @@ import assert from "node:assert/strict";
 import { World } from "./cluster/world";
 import { edits } from "./edits";
 import { faults } from "./faults";
+import { assertKeysWhole, keyEdits } from "./keys";
 import { Random } from "./random";
 import { assertWhole, recover, tidyNodes } from "./recovery";
+import { awaitPoolWhole, firstScaling, refusedEdits, scalingEdits, scalingFaults } from "./scaling";
 import { firstSettings, type Settings, Stack } from "./stack";
 
 const operations = 10;
+
+/** One walk in this many has a scaling pool. */
+const scalingEvery = 6;
+
+/** And one in this many rotates its keys and changes its issuer. */
+const rotatingEvery = 4;
 
 export type Counts = World["counts"];
 
@@ -23,17 +31,33 @@ class Walk {
   readonly world: World;
   private readonly stack: Stack;
 
-  constructor(private readonly random: Random) {
-    this.world = new World(random);
+  private readonly edits: typeof edits;
+  private readonly faults: typeof faults;
+
+  constructor(
+    private readonly random: Random,
+    private readonly scales: boolean,
+    rotates: boolean,
+  ) {
+    const allowed = Object.fromEntries(Object.entries(edits).filter(([name]) => !refusedEdits.includes(name)));
+    this.edits = scales ? allowed : edits;
+    this.faults = scales ? { ...faults, ...scalingFaults } : faults;
+    this.world = Object.assign(new World(random), { rotates });
     this.stack = new Stack(this.world);
   }
 
   async run(): Promise<void> {
     const { random, world, stack } = this;
-    let settings = { ...firstSettings, controlPlanes: random.pick([1, 3, 3, 5]), eventsEtcd: random.chance(0.3) };
+    let settings: Settings = {
+      ...firstSettings,
+      scaling: this.scales ? firstScaling : undefined,
+      controlPlanes: random.pick([1, 3, 3, 5]),
+      eventsEtcd: random.chance(0.3),
+    };
     assert.equal((await stack.up(settings)).error, undefined);
     const spec = { selector: { matchLabels: { "k8s-app": "web" } } };
     world.served.put("poddisruptionbudgets", "default/web", { spec });
+    world.served.put("secrets", "default/app", { encryptedWith: 0 });
     for (let done = 0; done < operations; done++) {
       world.trace.length = 0;
       world.snapshots.set(`s3://bucket/${world.nextNumber()}.db`, world.served.copy());
@@ -45,14 +69,18 @@ class Walk {
       world.etcd ??= world.machines.find(({ serves }) => serves)?.etcd.main.cluster;
       if (ledgersLost !== world.counts["fault: a deleted ledger"]) tidyNodes(world, stack);
       assertWhole(world, stack, settings);
+      assertKeysWhole(world, stack, settings);
       world.served.delete("validatingwebhookconfigurations", "policy");
+      await awaitPoolWhole(world, stack, settings);
       assert.equal(world.broken, undefined);
     }
   }
 
   private edit(settings: Settings): Settings {
-    const name = this.random.pick(Object.keys(edits));
-    const changes = edits[name](settings, this.world, this.stack);
+    const usual = this.scales && this.random.chance(0.6) ? scalingEdits : this.edits;
+    const table = this.world.rotates && this.random.chance(0.5) ? keyEdits : usual;
+    const name = this.random.pick(Object.keys(table));
+    const changes = table[name](settings, this.world, this.stack);
     if (!changes) return this.edit(settings);
     this.world.count(`edit: ${name}`);
     const edited = { ...settings, ...changes };
@@ -85,11 +113,11 @@ class Walk {
     let struck = 0;
     stack.strike = (call) => {
       if (struck >= allowed || !random.chance(rate)) return undefined;
-      const name = random.pick(Object.keys(faults));
+      const name = random.pick(Object.keys(this.faults));
       struck++;
       this.world.count(`fault: ${name}`);
       world.note(`FAULT: ${name}, at ${call}`);
-      return faults[name](world, stack, call);
+      return this.faults[name](world, stack, call);
     };
     const outcome = await stack.up(settings);
     [stack.strike, stack.deletesAnyway] = [() => undefined, false];
@@ -103,13 +131,14 @@ class Walk {
     const { world } = this;
     await world.clock.sleep(30);
     world.calms++;
+    world.groups.shortage = false;
     for (const machine of world.machines) [machine.cutOff, machine.slow] = [undefined, false];
     world.note("the faults stop");
   }
 }
 
 export async function walk(seed: number): Promise<Outcome> {
-  const life = new Walk(new Random(seed));
+  const life = new Walk(new Random(seed), seed % scalingEvery === 0, seed % rotatingEvery === 0);
   const { world } = life;
   const [{ write }, { stackTraceLimit }] = [process.stderr, Error];
   // The steps' progress goes into the trace. Their many errors are cheaper without a stack.

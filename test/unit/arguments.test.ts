@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { describe, it } from "node:test";
 import { parse } from "yaml";
 import { firewallRules } from "../../components/model/firewall";
+import { dashed } from "../../components/model/kubeadm/arguments";
 import { clusterConfiguration } from "../../components/model/kubeadm/cluster-configuration";
 import { planOf } from "./support/plan";
 import { findingsOf, specOf } from "./support/settings";
@@ -76,7 +77,7 @@ describe("an extra argument", () => {
   it("adds to a list that the cluster needs", () => {
     const given = (program: string, name: string, value: unknown) => {
       const { extraArgs } = parse(clusterConfiguration(specOf(on(program, { [name]: value })), "api", []))[program];
-      return extraArgs.filter((one) => one.name === name.replaceAll("_", "-")).map((one) => one.value);
+      return extraArgs.filter((one) => dashed(one.name) === dashed(name)).map((one) => one.value);
     };
     const own = "https://kubernetes.default.svc.cluster.local";
     assert.deepEqual(given("apiServer", "enable_admission_plugins", ["A", "B,C"]), ["A,B,C,NodeRestriction"]);

@@ -63,7 +63,7 @@ interface Statement {
 }
 
 const statements = (on: object, id = clusterId) =>
-  addonStatements(specOf({ addons: on }), id, "aws-us-gov") as Statement[];
+  addonStatements(specOf({ addons: on }), id, "us-gov-west-1").flatMap(([, own]) => own) as Statement[];
 
 describe("the AWS controllers' rights", () => {
   it("are none when they are off, and each one's own when it is on", () => {

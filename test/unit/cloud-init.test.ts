@@ -16,9 +16,9 @@ describe("user data", () => {
   const config = parse(text, { version: "1.1" });
   const script = gunzipSync(Buffer.from(config.write_files[0].content, "base64")).toString();
 
-  it("is a cloud-config within a quarter of EC2's 16 KB", () => {
+  it("is a cloud-config within a third of EC2's 16 KB", () => {
     assert.match(text, /^#cloud-config\n/);
-    assert.ok(Buffer.byteLength(text) < 4 * 1024, `${Buffer.byteLength(text)} bytes`);
+    assert.ok(Buffer.byteLength(text) < (16 * 1024) / 3, `${Buffer.byteLength(text)} bytes`);
   });
 
   it("sets the host key, and allows logins by the stack's key alone", () => {

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { describe, it } from "node:test";
 import { canRunDns, putDnsBudget } from "../../scripts/engine/cluster/dns";
 import { awaitDetached, drain } from "../../scripts/engine/cluster/drain";
-import type { KubeNode } from "../../scripts/engine/cluster/nodes";
+import type { KubeNode } from "../../scripts/engine/cluster/node-status";
 import type { Pod } from "../../scripts/engine/cluster/pods";
 import { localData, type Volume } from "../../scripts/engine/retire/local-data";
 import { systemClock } from "../../scripts/remote/clock";

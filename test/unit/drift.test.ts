@@ -26,7 +26,7 @@ async function drift(
     [ledgerPath]: { data: { [name]: JSON.stringify({ role, state: "ready", marks, ...facts, ...owned, ...entry }) } },
   };
   const read = (async (path) => objects[path] ?? { items: [] }) as Reader;
-  const { mendable, dead } = await findDrift(read, await observe(read));
+  const { mendable, dead } = await findDrift(read, await observe(read), {});
   // advice-status.test.ts has the stack's own objects.
   return { mendable: mendable.filter((line) => !line.startsWith("The stack's")), dead };
 }

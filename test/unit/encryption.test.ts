@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { describe, it } from "node:test";
-import { encryptionKey } from "../../components/kubeadm/pki";
+import { encryptionKey } from "../../components/model/kubeadm/keyring";
 
 const seed = "-----BEGIN SEED-----\nAAAA\nBBBB\n-----END SEED-----\n";
 

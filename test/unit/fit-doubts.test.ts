@@ -17,7 +17,7 @@ describe("the fit check", () => {
     assert.deepEqual(verdict([custom("KafkaPolicy")]), ["unknown kind-undefined"]);
     assert.deepEqual(
       verdict([object("argoproj.io/v1alpha1", "Application", "shop")], { charts: { app: { chart: "./app" } } }),
-      doubt,
+      [...doubt, "warning fit-order"],
     );
   });
 

@@ -254,8 +254,8 @@ describe("what cannot be known", () => {
     assert.deepEqual(codes(fitOf(objects)), ["unknown fit-margin", "unknown fit-unknown-rule"]);
   });
 
-  it("says that a GPU is not judged", () => {
-    assert.deepEqual(codes(fitOf([set("a", 1, { containers: [container({ "nvidia.com/gpu": 1 })] })])), [
+  it("says that a device plugin's resource is not judged", () => {
+    assert.deepEqual(codes(fitOf([set("a", 1, { containers: [container({ "example.com/fpga": 1 })] })])), [
       "unknown fit-unknown-rule",
     ]);
   });

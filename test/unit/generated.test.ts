@@ -7,7 +7,8 @@ import { z } from "zod";
 import { settingsShape } from "../../components/model/interface";
 import { namedTypes, objectsIn, shapeOf } from "../../components/model/shapes";
 import { generated } from "../../scripts/generate/main";
-import { cell, rowsOf, typeOf } from "../../scripts/generate/reference";
+import { cell } from "../../scripts/generate/markdown";
+import { rowsOf, typeOf } from "../../scripts/generate/reference";
 import { packageSchema } from "../../scripts/plugin/schema";
 
 describe("the generated files", () => {

@@ -83,7 +83,9 @@ describe("settings that are Outputs", () => {
 
   it("leave a first preview with every kind of resource, and with no made-up value in an input", async () => {
     const [known, waiting] = [await preview(everything((value) => value)), await preview(everything(unknown))];
-    const kinds = ({ resources }: Deployment) => resources.map(({ kind }) => kind).sort();
+    // The recorded settings take as many parameters as their text needs.
+    const kinds = ({ resources }: Deployment) =>
+      resources.flatMap(({ kind, name }) => (/record-settings-[1-9]/.test(name) ? [] : kind)).sort();
     assert.deepEqual(kinds(waiting), kinds(known));
     const madeUp = waiting.resources.filter((each) =>
       /not-?known-?yet|-0{12}|192\.0\.2\./i.test(JSON.stringify(each.inputs)),
@@ -223,8 +225,8 @@ describe("a Cluster in a program", () => {
     const all = Object.fromEntries(Object.entries(outputs).map(([key, value]) => [key, pulumi.output(value)]));
     const exported = await stackOutputs(all as never);
     assert.deepEqual(
-      Object.keys(outputs).filter((key) => !(key in exported)),
-      ["sshPrivateKey", "argocdCluster", "recoveryBundle"],
+      Object.keys(outputs).filter((key) => outputs[key] !== undefined && !(key in exported)),
+      ["sshPrivateKey", "recoveryBundle"],
     );
   });
 
@@ -234,8 +236,9 @@ describe("a Cluster in a program", () => {
     const { resources } = await program({}, () => new Cluster("cluster", settings, options));
     const own = resources.filter(({ request, name }) => request.getCustom() && name !== "kubeadm-aws-stack");
     const open = own.filter(({ request }) => !request.getProtect());
-    assert.deepEqual(open.map(({ name }) => name.replace("cluster-", "")).sort(), [
-      ...["admin", "control-plane-epoch", "etcd-client", "guard", "verify-epoch", "workers-epoch"],
+    assert.deepEqual([...new Set(open.map(({ name }) => name.replace("cluster-", "")))].sort(), [
+      ...["admin", "control-plane-epoch", "etcd-client", "guard", "record-keys-0"],
+      ...["system-epoch", "verify-epoch", "workers-epoch"],
     ]);
     assert.ok(own.every(({ request }) => request.getRetainondelete()));
   });

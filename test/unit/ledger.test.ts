@@ -3,7 +3,7 @@ import { describe, it } from "node:test";
 import { recordOf, repairsRecord } from "../../components/model/record";
 import { parseNodeName } from "../../components/model/machine-names";
 import { putDnsBudget } from "../../scripts/engine/cluster/dns";
-import type { KubeNode } from "../../scripts/engine/cluster/nodes";
+import type { KubeNode } from "../../scripts/engine/cluster/node-status";
 import { putOwnObjects } from "../../scripts/engine/cluster/own-objects";
 import { withBypass } from "../../scripts/engine/cluster/webhooks";
 import { ledgerPath } from "../../scripts/engine/ledger";
@@ -90,7 +90,7 @@ describe("drift in the stack's own objects", () => {
       ...objects,
     };
     const read = (async (path) => (path in all ? all[path] : { items: [] })) as Reader;
-    return observe(read).then(async (state) => (await findDrift(read, state)).mendable);
+    return observe(read).then(async (state) => (await findDrift(read, state, {})).mendable);
   };
 
   it("is not found in a whole cluster", async () => assert.deepEqual(await damage({}), []));

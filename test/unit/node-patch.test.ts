@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import { describe, it } from "node:test";
 import fc from "fast-check";
 import type { Taint } from "../../components/model/fields";
-import { type KubeNode, marksDigest, nodePatch, whyUnusable } from "../../scripts/engine/cluster/nodes";
+import { type KubeNode, whyUnusable } from "../../scripts/engine/cluster/node-status";
+import { marksDigest, nodePatch } from "../../scripts/engine/cluster/nodes";
 import { seeded } from "./support/property";
 
 type Patch = { metadata: { resourceVersion: string; labels: object }; spec: KubeNode["spec"] } | undefined;

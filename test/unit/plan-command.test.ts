@@ -21,7 +21,7 @@ describe("npm run plan", () => {
   it("prints one JSON object for a stack of the project", () => {
     const { status, stdout, stderr } = plan(root, "--stack", "prod", "--json");
     const { machines, cost } = JSON.parse(stdout);
-    assert.deepEqual([status, stderr, machines.length, cost.monthlyUsd], [0, "", 6, 636.04]);
+    assert.deepEqual([status, stderr, machines.length, cost.monthlyUsd], [0, "", 4, 1355.9]);
   });
 
   it("judges a stack file from a pipe as any other", () => {

@@ -11,8 +11,9 @@ const stored = {
 
 describe("the record", () => {
   it("is read from the stored format", () => {
-    const { choices, tunnel, ...first } = recordOf(specOf(), zones);
+    const { choices, tunnel, keys, ...first } = recordOf(specOf(), zones);
     assert.deepEqual(parseRecord(stored), first);
+    assert.deepEqual(parseRecord({ keys: '{"version":1,"highest":0,"shutOut":[]}' }).keys, keys);
     const text = '{"version":1,"counts":{"control-plane":1,"general":2},"defaultWorkers":true,"backups":true}';
     assert.deepEqual(parseRecord({ choices: text }).choices, choices);
     assert.deepEqual(parseRecord({ tunnel: '{"version":1,"backend":"vxlan","backendPort":8472,"vni":1,"mtu":0}' }), {

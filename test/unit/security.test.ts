@@ -28,7 +28,7 @@ describe("the IAM policies", () => {
   });
 
   it("excuse no call by a statement for the state", () => {
-    assert.throws(() => assertAllowed({ ...calls, lab: ["s3:PutObject"] }), /deploy.json lacks s3:PutObject/);
+    assert.throws(() => assertAllowed({ ...calls, lab: ["kms:Encrypt"] }), /deploy.json lacks kms:Encrypt/);
   });
 
   it("do not pass for want of calls", () => {

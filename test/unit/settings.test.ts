@@ -35,6 +35,8 @@ describe("defaults", () => {
       kubelet: { extraArgs: {}, reserved: {} },
       disks: [],
       openPorts: [],
+      iamPolicies: [],
+      securityGroupIds: [],
     };
     assert.deepEqual(spec.controlPlane, {
       ...{ count: 1, ...node, schedulable: false, eventsEtcd: false, audit: { enabled: false, rules: [] } },

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { generateKeyPairSync } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { it } from "node:test";
@@ -44,6 +45,12 @@ it("every resource keeps its type, name and parent, since Pulumi replaces one th
   const restored = tree(await deploy(restoring, { snapshots: { [snapshot]: "1.36.4" } })).filter(
     (line) => !first.includes(line),
   );
+  const publicKeyPem = generateKeyPairSync("rsa", { modulusLength: 1024 }).publicKey.export({
+    type: "spki",
+    format: "pem",
+  });
+  const stored = { "cluster-service-accounts": { publicKeyPem } };
+  const podIdentity = { enabled: true, roles: { web: { namespace: "shop", serviceAccount: "web" } } };
   const lines = [
     ...first,
     "Only on second interfaces:",
@@ -52,6 +59,16 @@ it("every resource keeps its type, name and parent, since Pulumi replaces one th
     ...restored,
     "Only with production settings:",
     ...tree(await deploy(production)).filter((line) => !first.includes(line)),
+    "Only with a scaling pool:",
+    ...tree(await deploy({ ...typical, workers: { batch: { scaling: { min: 0, max: 9 } } } })).filter(
+      (line) => !first.includes(line),
+    ),
+    "Only with roles for pods:",
+    ...tree(
+      await deploy({ ...typical, addons: { cloudController: true, ebsCsi: true }, podIdentity }, { stored }),
+    ).filter((line) => !first.includes(line)),
+    "Only after a rotation:",
+    ...tree(await deploy({ ...typical, keys: { generation: 1 } })).filter((line) => !first.includes(line)),
   ];
   if (process.env.UPDATE_NAMES) writeFileSync(pinned, `${lines.join("\n")}\n`);
   assert.deepEqual(lines, readFileSync(pinned, "utf8").trimEnd().split("\n"));

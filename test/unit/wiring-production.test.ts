@@ -55,7 +55,7 @@ describe("a production cluster", () => {
     const services = (role: string) => [...new Set(actions(role).map((action) => action.split(":")[0]))].sort();
     assert.deepEqual(services("worker"), ["ssm", "ssmmessages"]);
     assert.deepEqual(services("web-iam"), ["ecr", "ssm", "ssmmessages"]);
-    assert.ok(services("control-plane").includes("elasticloadbalancing"));
+    assert.ok(services("control-plane-addons").includes("elasticloadbalancing"));
     assert.ok(!actions("worker").some((action) => action.startsWith("ssm:Get")));
     assert.deepEqual(
       ["bastion", "general-0", "web-0"].map((start) => instance(start).inputs.iamInstanceProfile),
@@ -81,7 +81,7 @@ describe("a production cluster", () => {
 
   it("installs Argo CD after the AWS controllers", () => {
     cluster.assertOrder(
-      cluster.one("RolePolicy", "cluster-control-plane"),
+      cluster.one("RolePolicy", "cluster-control-plane-addons"),
       cluster.one("Release", "cluster-ebs-csi"),
       cluster.one("Release", "cluster-argocd"),
     );
@@ -91,7 +91,7 @@ describe("a production cluster", () => {
     const { extraArgs } = parse(cluster.stdin("control-plane").clusterConfiguration).apiServer;
     const values = (wanted: string) => extraArgs.filter(({ name }) => name === wanted).map(({ value }) => value);
     assert.deepEqual(
-      [values("audit-log-maxage"), values("service-account-issuer")],
+      [values("audit-log-maxage"), [...values("service-account-issuer"), ...values("service_account_issuer")]],
       [["7"], ["a$$(b)", "c", "https://kubernetes.default.svc.cluster.local"]],
     );
   });

@@ -1,6 +1,6 @@
 // Runs the helm on the path. It is never given a cluster.
 import { execFile, type ExecFileException } from "node:child_process";
-import { mkdtemp, rm } from "node:fs/promises";
+import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { type ReleaseSpec, sourceOf } from "../../model/releases";
@@ -52,10 +52,34 @@ export function helm(args: string[], { folder, deadline, secret = false }: HelmO
   });
 }
 
-export function chartArguments(release: ReleaseSpec): string[] {
+function chartArguments(release: ReleaseSpec): string[] {
   const { chart, repo, version } = release;
   if (sourceOf(release) === "path") return [chart];
   return [chart, ...(repo ? [`--repo=${repo}`] : []), `--version=${version}`];
+}
+
+/** Gives `work` the arguments that name the chart. A login goes into files, since anyone can read a command line. */
+export function withChart<Result>(
+  release: ReleaseSpec,
+  options: HelmOptions,
+  work: (chart: string[]) => Promise<Result>,
+): Promise<Result> {
+  const { chart, repo, version, username, password } = release;
+  if (password === undefined) return work(chartArguments(release));
+  if (typeof username !== "string" || typeof password !== "string")
+    throw new Unrendered("its login is encrypted or not known yet.");
+  return withEmptyFolder(async (folder) => {
+    const file = join(folder, "logins");
+    if (!repo) {
+      const auth = Buffer.from(`${username}:${password}`).toString("base64");
+      await writeFile(file, JSON.stringify({ auths: { [new URL(chart).host]: { auth } } }));
+      return work([...chartArguments(release), `--registry-config=${file}`]);
+    }
+    const own = [`--repository-config=${file}`, `--repository-cache=${folder}`];
+    await writeFile(file, JSON.stringify({ repositories: [{ name: "private", url: repo, username, password }] }));
+    await helm(["repo", "update", ...own], options);
+    return work([`private/${chart}`, `--version=${version}`, ...own]);
+  });
 }
 
 export async function withEmptyFolder<Result>(work: (folder: string) => Promise<Result>): Promise<Result> {

@@ -63,7 +63,7 @@ export function reworded(real: Finding[], safe: Finding[]): Finding[] {
     return groups;
   };
   const counterparts = byKind(safe);
-  const message = "The details could quote a secret value, so they are not shown. docs/fit.md explains this code.";
+  const message = "The details could quote a secret value, so they are not shown. docs/checks.md explains this code.";
   return [...byKind(real)].flatMap(([kind, found]) => {
     const others = counterparts.get(kind) ?? [];
     return others.length === found.length ? others : found.slice(0, 1).map((finding) => ({ ...finding, message }));

@@ -6,7 +6,7 @@ import { gunzipSync } from "node:zlib";
 import { removalOf } from "../../fit/api-versions";
 import { type ReleaseSpec, sourceOf } from "../../model/releases";
 import { isMap } from "../../model/tidy";
-import { chartArguments, helm, type HelmOptions, Unrendered, withEmptyFolder } from "./helm";
+import { helm, type HelmOptions, Unrendered, withChart, withEmptyFolder } from "./helm";
 
 /** All the files of the chart and its subcharts, as one text. */
 async function sourceText(release: ReleaseSpec, options: HelmOptions): Promise<string> {
@@ -15,7 +15,9 @@ async function sourceText(release: ReleaseSpec, options: HelmOptions): Promise<s
   try {
     if (local && /\.(tgz|tar\.gz)$/.test(release.chart)) return await unpack(resolve(options.folder, release.chart));
     return await withEmptyFolder(async (scratch) => {
-      await helm([local ? "package" : "pull", ...chartArguments(release), `--destination=${scratch}`], options);
+      await withChart(release, options, (chart) =>
+        helm([local ? "package" : "pull", ...chart, `--destination=${scratch}`], options),
+      );
       const [archive = ""] = await readdir(scratch);
       return unpack(join(scratch, archive));
     });

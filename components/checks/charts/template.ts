@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { mergeValues, type Values } from "../../model/chart-values";
 import { type ReleaseSpec, sourceOf } from "../../model/releases";
-import { chartArguments, helm, type HelmOptions, withEmptyFolder } from "./helm";
+import { helm, type HelmOptions, withChart, withEmptyFolder } from "./helm";
 import { readManifest } from "./manifest";
 import { servedApis } from "./served-apis";
 
@@ -22,8 +22,8 @@ export async function template(
     "--values=-",
   ];
   const input = JSON.stringify(mergeValues(release.defaults, given));
-  const args = ["template", release.name, ...chartArguments(release), ...flags];
-  const renderIn = (folder: string): Promise<string> => helm(args, { ...run, folder }, input);
+  const renderIn = (folder: string): Promise<string> =>
+    withChart(release, run, (chart) => helm(["template", release.name, ...chart, ...flags], { ...run, folder }, input));
   // Helm 3 prefers a file or folder of the chart's name to the repository. The provider does not.
   const shadowed = sourceOf(release) === "repository" && existsSync(resolve(run.folder, release.chart));
   return readManifest(await (shadowed ? withEmptyFolder(renderIn) : renderIn(run.folder)));

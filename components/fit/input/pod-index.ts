@@ -1,6 +1,6 @@
 // Finds the workloads whose pods a selector selects.
+import { type Labels, matches, type Requirement } from "../../model/selectors";
 import type { PodTerm } from "./pod";
-import { type Labels, matches, type Requirement } from "./selectors";
 import type { Workload } from "./workloads";
 
 export const namespaceLabel = "kubernetes.io/metadata.name";

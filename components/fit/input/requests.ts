@@ -2,7 +2,8 @@
 import { plural } from "../../model/words";
 import type { PodSpec } from "./pod";
 
-export const resourceNames = ["cpu", "memory", "ephemeral-storage", "pods"] as const;
+export const gpu = "nvidia.com/gpu";
+export const resourceNames = ["cpu", "memory", "ephemeral-storage", "pods", gpu] as const;
 export type Resource = (typeof resourceNames)[number];
 
 /** CPU in thousandths of a core; memory and storage in bytes. */
@@ -50,10 +51,11 @@ export function podRequests(pod: PodSpec): Amounts {
     memory: bytes("memory"),
     "ephemeral-storage": bytes("ephemeral-storage"),
     pods: 1,
+    [gpu]: bytes(gpu),
   };
 }
 
-/** Such as GPUs and huge pages, which no setting describes. */
+/** Such as other devices and huge pages, which no setting describes. */
 export function asksForOtherResources(pod: PodSpec): boolean {
   return [...pod.initContainers, ...pod.containers]
     .flatMap(({ resources }) => [...resources.requests, ...resources.limits])
@@ -71,6 +73,6 @@ export function hostPorts(pod: PodSpec): HostPort[] {
 }
 
 export function describeAmount(resource: Resource, amount: number): string {
-  if (resource === "pods") return plural(amount, "pod");
+  if (resource === "pods" || resource === gpu) return plural(amount, resource === gpu ? "GPU" : "pod");
   return resource === "cpu" ? `${amount}m of CPU` : `${Math.round(amount / mebibyte)}Mi of ${resource}`;
 }

@@ -1,7 +1,7 @@
 // The objects that make pods, in one form.
+import type { Labels } from "../../model/selectors";
 import type { KubeObject } from "./objects";
 import type { PodSpec } from "./pod";
-import type { Labels } from "./selectors";
 
 export interface Workload {
   object: KubeObject;

@@ -1,5 +1,5 @@
 // The pods placed so far, and the scheduler's filters for the next one.
-import { type Amounts, resourceNames } from "../input/requests";
+import { type Amounts, gpu, resourceNames } from "../input/requests";
 import {
   type Demand,
   type Group,
@@ -75,6 +75,7 @@ export class Board {
     if (requests.memory > 0) slots = Math.min(slots, free.memory / requests.memory);
     if (requests["ephemeral-storage"] > 0)
       slots = Math.min(slots, free["ephemeral-storage"] / requests["ephemeral-storage"]);
+    if (requests[gpu] > 0) slots = Math.min(slots, free[gpu] / requests[gpu]);
     return Math.max(0, Math.floor(slots));
   }
 

@@ -36,6 +36,21 @@ export const itemsOf = (values: string[]): string[] =>
     .map((item) => item.trim())
     .filter(Boolean);
 
+export const issuerFlag = "service-account-issuer";
+
+/** The settings with pod identity's issuer as the one that signs, and with those that it has had still accepted. */
+export function withIssuers(spec: Spec, signing: string | undefined, earlier: string[]): Spec {
+  if (!signing && earlier.length === 0) return spec;
+  const { controlPlane } = spec;
+  const { apiServer } = controlPlane.extraArgs;
+  const issuers = [
+    ...new Set([...(signing ? [signing] : []), ...valuesOf(apiServer, issuerFlag), ownIssuer, ...earlier]),
+  ];
+  const others = Object.entries(apiServer).filter(([name]) => dashed(name) !== issuerFlag);
+  const extraArgs = { ...controlPlane.extraArgs, apiServer: { ...Object.fromEntries(others), [issuerFlag]: issuers } };
+  return { ...spec, controlPlane: { ...controlPlane, extraArgs } };
+}
+
 export function mergedArguments({ controlPlane }: Spec, program: ControlPlaneProgram): ExtraArgs {
   const given = controlPlane.extraArgs[program];
   const lists = new Map(Object.entries(needed[program]));
@@ -47,10 +62,7 @@ export function mergedArguments({ controlPlane }: Spec, program: ControlPlanePro
       // Empty, `requestheader-allowed-names` allows every name.
       if (missing.length === 0 || (name === "requestheader-allowed-names" && itemsOf(values).length === 0))
         return [name, values];
-      return [
-        name,
-        name === "service-account-issuer" ? [...values, ...missing] : [[...itemsOf(values), ...missing].join()],
-      ];
+      return [name, name === issuerFlag ? [...values, ...missing] : [[...itemsOf(values), ...missing].join()]];
     });
   return Object.fromEntries(merged);
 }

@@ -18,14 +18,15 @@ const ownRules = [
   { level: "Metadata" },
 ];
 
-export interface Audit {
+/** What a feature adds to the API servers. */
+export interface ApiServerPart {
   flags: Record<string, string>;
   volumes: object[];
   /** By path. */
   files: Record<string, string>;
 }
 
-export function auditOf({ controlPlane: { audit } }: Spec): Audit {
+export function auditOf({ controlPlane: { audit } }: Spec): ApiServerPart {
   if (!audit.enabled) return { flags: {}, volumes: [], files: {} };
   const rules = [...audit.rules, ...ownRules];
   const policy = toYaml({ apiVersion: "audit.k8s.io/v1", kind: "Policy", omitStages: ["RequestReceived"], rules });

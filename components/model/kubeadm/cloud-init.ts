@@ -8,10 +8,12 @@ import type { Software } from "../step-inputs";
 import { toYaml } from "./yaml";
 
 // Without its comments and compressed, because the state holds each machine's user data twice.
-const installScript = gzipSync(
-  readFileSync(join(__dirname, "../../../scripts/node/install.sh"), "utf8").replace(/^ *# .*\n/gm, ""),
-).toString("base64");
+const installScript = gzipSync(bareScript("install.sh")).toString("base64");
 const installPath = "/var/lib/kubeadm-aws/install.sh";
+
+export function bareScript(name: string): string {
+  return readFileSync(join(__dirname, "../../../scripts/node", name), "utf8").replace(/^ *# .*\n/gm, "");
+}
 
 export interface SshKeys<Text = string> {
   hostPrivate: Text;
@@ -51,12 +53,12 @@ export function installArguments({ role, kubelet, kubeadm, packages, images }: I
   return [role, kubelet, packages, images, ...(kubelet === kubeadm ? [] : [kubeadm])];
 }
 
-/** The machine's first host key is the only secret in here: many can read user data. */
-function cloudConfig(keys: SshKeys, finished: string, rest: object): string {
+/** A first host key is the only secret in here, since many can read user data. Without one, the machine makes its own. */
+export function cloudConfig(keys: Pick<SshKeys, "login"> & Partial<SshKeys>, finished: string, rest: object): string {
   const config = {
     // cloud-init marks a module as done before it runs it, so a reboot at that moment would leave no way to log in.
     bootcmd: [["sh", "-c", `test -e ${finished} || rm -f /var/lib/cloud/instance/sem/config_*`]],
-    ssh_keys: { ed25519_private: keys.hostPrivate, ed25519_public: keys.hostPublic.trim() },
+    ssh_keys: keys.hostPublic && { ed25519_private: keys.hostPrivate, ed25519_public: keys.hostPublic.trim() },
     ssh_authorized_keys: [keys.login.trim()],
     ssh_pwauth: false,
     ...rest,
@@ -64,12 +66,15 @@ function cloudConfig(keys: SshKeys, finished: string, rest: object): string {
   return `#cloud-config\n${toYaml(config)}`;
 }
 
-export function userData(software: Software, role: Role, keys: SshKeys, kubelet?: string): string {
+/** Without `software`, the installation waits for a step, which first brings the proxy, the CAs and the logins. */
+export function userData(software: Software | undefined, role: Role, keys: SshKeys, kubelet?: string): string {
   return cloudConfig(keys, "/var/lib/kubeadm-aws/installed", {
     // Otherwise it sets up all interfaces anew when one is attached, on every etcd member at once.
     updates: { network: { when: ["boot-new-instance"] } },
-    write_files: [{ path: installPath, permissions: "0700", encoding: "gz+b64", content: installScript }],
-    runcmd: [["bash", installPath, ...installArguments(installation(software, role, kubelet))]],
+    ...(software && {
+      write_files: [{ path: installPath, permissions: "0700", encoding: "gz+b64", content: installScript }],
+      runcmd: [["bash", installPath, ...installArguments(installation(software, role, kubelet))]],
+    }),
   });
 }
 

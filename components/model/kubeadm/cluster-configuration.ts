@@ -1,21 +1,31 @@
 // The kubeadm documents that are the same on every control plane.
 import { posix } from "node:path";
-import { apiPort } from "../firewall";
+import { apiPort } from "../api-port";
 import { healthPath, shutdownGraceSeconds } from "../health";
+import { envList, proxyEnvironment } from "../host";
 import type { ExtraArgs } from "../program-settings";
 import type { Spec } from "../settings";
-import { mergedArguments } from "./arguments";
-import { auditOf } from "./audit";
+import { issuerFlag, mergedArguments } from "./arguments";
+import { type ApiServerPart, auditOf } from "./audit";
+import { authenticatorOf } from "./authenticator";
 import { dnsSpread } from "./coredns";
+import { encryptionFile, signingCaFile } from "./keyring";
 import { hasOwnCertificate } from "./kubelet";
+import { oidcOf } from "./oidc";
 import { lifetimeMinutes } from "./renewal";
 import { toYaml } from "./yaml";
 
 export const kubeadmApi = "kubeadm.k8s.io/v1beta4";
-export const encryptionFile = "/etc/kubernetes/encryption/config.yaml";
 export const patchesFolder = "/etc/kubernetes/patches";
 export const etcdPorts = { peer: 2380, client: 2379, metrics: 2381 };
 export const eventsPorts = { peer: 2382, client: 2383, metrics: 2384 };
+
+/**
+ * kubeadm 1.33 and 1.34 sort arguments by name and then by value, but the first issuer is the one that signs. The API server
+ * reads `_` as `-`, and `_` sorts later.
+ */
+const spelling = (name: string, index: number): string =>
+  name === issuerFlag && index > 0 ? name.replaceAll("-", "_") : name;
 
 /** kubeadm's form for command-line flags. The user's take the place of ours. */
 export function extraArgs(flags: Record<string, string>, users: ExtraArgs = {}): { name: string; value: string }[] {
@@ -24,7 +34,9 @@ export function extraArgs(flags: Record<string, string>, users: ExtraArgs = {}):
     ([name, values]) => [name, values.map((value) => value.split("$").join("$$"))] as const,
   );
   const merged = { ...flags, ...Object.fromEntries(literal) };
-  return Object.entries(merged).flatMap(([name, values]) => [values].flat().map((value) => ({ name, value })));
+  return Object.entries(merged).flatMap(([name, values]) =>
+    [values].flat().map((value, index) => ({ name: spelling(name, index), value })),
+  );
 }
 
 /** The security groups keep all but the cluster's nodes away from the ports of metrics. */
@@ -42,6 +54,16 @@ export function etcdFlags(quota: number): Record<string, string> {
   return { "quota-backend-bytes": String(quota), "listen-metrics-urls": metricsUrl(etcdPorts) };
 }
 
+/** The features that give the API servers a file of their own. */
+export function apiServerParts(spec: Spec): ApiServerPart {
+  const parts = [auditOf(spec), authenticatorOf(spec), oidcOf(spec)];
+  return {
+    flags: Object.fromEntries(parts.flatMap(({ flags }) => Object.entries(flags))),
+    volumes: parts.flatMap(({ volumes }) => volumes),
+    files: Object.fromEntries(parts.flatMap(({ files }) => Object.entries(files))),
+  };
+}
+
 export function clusterConfiguration(
   spec: Spec,
   endpointHost: string,
@@ -54,7 +76,8 @@ export function clusterConfiguration(
   const [apiServer, controllerManager, scheduler] = (["apiServer", "controllerManager", "scheduler"] as const).map(
     (program) => mergedArguments(spec, program),
   );
-  const audit = auditOf(spec);
+  const parts = apiServerParts(spec);
+  const signing = { "cluster-signing-duration": lifetime, "cluster-signing-cert-file": signingCaFile };
   return toYaml({
     apiVersion: kubeadmApi,
     kind: "ClusterConfiguration",
@@ -65,7 +88,7 @@ export function clusterConfiguration(
     etcd: { local: { extraArgs: extraArgs(etcdFlags(quotaBytes(spec))) } },
     controllerManager: {
       // The kubelets ask it for their certificates.
-      extraArgs: extraArgs({ "cluster-signing-duration": lifetime, "bind-address": everyAddress }, controllerManager),
+      extraArgs: extraArgs({ ...signing, "bind-address": everyAddress }, controllerManager),
     },
     scheduler: { extraArgs: extraArgs({ "bind-address": everyAddress }, scheduler) },
     apiServer: {
@@ -78,14 +101,16 @@ export function clusterConfiguration(
           "shutdown-send-retry-after": "true",
           ...(spec.controlPlane.eventsEtcd ? events : {}),
           ...(verifyKubelets && { [kubeletCaFlag]: "/etc/kubernetes/pki/ca.crt" }),
-          ...audit.flags,
+          ...parts.flags,
         },
         apiServer,
       ),
       extraVolumes: [
         { name: "encryption", hostPath: encryptionFolder, mountPath: encryptionFolder, readOnly: true },
-        ...audit.volumes,
+        ...parts.volumes,
       ],
+      // It fetches the identity provider's keys.
+      extraEnvs: spec.proxy && spec.api.oidc && envList(proxyEnvironment(spec, [endpointHost])),
     },
   });
 }
@@ -115,11 +140,3 @@ export const proxyConfiguration = toYaml({
   kind: "KubeProxyConfiguration",
   metricsBindAddress: proxyMetricsAddress,
 });
-
-export function encryptionConfiguration(key: string): string {
-  return toYaml({
-    apiVersion: "apiserver.config.k8s.io/v1",
-    kind: "EncryptionConfiguration",
-    resources: [{ resources: ["secrets"], providers: [{ secretbox: { keys: [{ name: "key1", secret: key }] } }] }],
-  });
-}

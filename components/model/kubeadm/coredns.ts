@@ -1,5 +1,6 @@
 // How many pods CoreDNS has, and where.
 import { listSlots } from "../machines";
+import { atMin } from "../scaling";
 import type { Spec } from "../settings";
 
 export const dnsLabels = { "k8s-app": "kube-dns" };
@@ -8,7 +9,7 @@ export const dnsLabels = { "k8s-app": "kube-dns" };
 const nodesPerPod = 16;
 
 export function dnsReplicas(spec: Spec): number {
-  return Math.max(2, Math.ceil(listSlots(spec).length / nodesPerPod));
+  return Math.max(2, Math.ceil(atMin(listSlots(spec)).length / nodesPerPod));
 }
 
 /** Part of its Deployment's spec. Only a preference, or a cluster with one node or zone left would lose a pod. */

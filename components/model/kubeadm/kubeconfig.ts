@@ -1,5 +1,6 @@
 import { parse } from "yaml";
-import { apiPort } from "../firewall";
+import { apiPort } from "../api-port";
+import type { Spec } from "../settings";
 import type { Credentials } from "../step-inputs";
 import { toYaml } from "./yaml";
 
@@ -101,6 +102,34 @@ export function withUser(admin: string, person: string, credentials: Omit<Creden
   const name = `${person}@${config.users[0].name}`;
   const contexts = config.contexts.map((endpoint) => ({ ...endpoint, context: { ...endpoint.context, user: name } }));
   return toYaml({ ...config, contexts, users: [user(name, credentials)] });
+}
+
+/** For anyone: it holds no secret, and `kubectl oidc-login` asks the identity provider who they are. */
+export function oidcKubeconfig(name: string, host: string, ca: string, oidc: NonNullable<Spec["api"]["oidc"]>): string {
+  const { issuerUrl, clientId, caCertificate, usernameClaim, groupsClaim } = oidc;
+  // A provider leaves these claims out unless it is asked for the scope that holds them.
+  const scopes = { email: "email", groups: "groups", name: "profile", preferred_username: "profile" };
+  const wanted = Object.entries(scopes).filter(([claim]) => [usernameClaim, groupsClaim].includes(claim));
+  const args = [
+    ...["oidc-login", "get-token", `--oidc-issuer-url=${issuerUrl}`, `--oidc-client-id=${clientId}`],
+    ...wanted.map(([, scope]) => `--oidc-extra-scope=${scope}`),
+    ...(caCertificate ? [`--certificate-authority-data=${btoa(caCertificate)}`] : []),
+  ];
+  const exec = {
+    apiVersion: "client.authentication.k8s.io/v1",
+    interactiveMode: "IfAvailable",
+    command: "kubectl",
+    args,
+  };
+  const person = `oidc@${name}`;
+  return toYaml({
+    apiVersion: "v1",
+    kind: "Config",
+    "current-context": person,
+    contexts: [{ name: person, context: { cluster: name, user: person } }],
+    clusters: [cluster(name, host, ca)],
+    users: [{ name: person, user: { exec } }],
+  });
 }
 
 /** Tells a joining machine where the cluster is and which CA to trust. */

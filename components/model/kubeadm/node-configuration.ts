@@ -1,5 +1,6 @@
 // The kubeadm documents for one machine.
-import { apiPort } from "../firewall";
+import { apiPort } from "../api-port";
+import { poolLabel, startupTaint } from "../scaling-names";
 import type { WantedNode } from "../step-inputs";
 import { extraArgs, kubeadmApi, patchesFolder } from "./cluster-configuration";
 import { toYaml } from "./yaml";
@@ -15,12 +16,17 @@ export const tokenDescription = "kubeadm-aws: for one machine of the stack";
 // kubeadm puts this into the static pods' probes. If init, join and upgrade differed, `configure` would restart them.
 const controlPlaneComponentHealthCheck = "8m";
 
-function nodeRegistration(node: WantedNode): object {
+type Registrant = Pick<
+  WantedNode,
+  "name" | "instanceId" | "instanceType" | "region" | "zone" | "advertiseIp" | "taints"
+>;
+
+function nodeRegistration(node: Registrant, ownLabel: string): object {
   const labels = [
     `topology.kubernetes.io/region=${node.region}`,
     `topology.kubernetes.io/zone=${node.zone}`,
     `node.kubernetes.io/instance-type=${node.instanceType}`,
-    `${slotLabel}=${node.slot}`,
+    ownLabel,
   ];
   return {
     name: node.name,
@@ -47,7 +53,7 @@ export function initConfiguration(node: WantedNode): string {
     // kubeadm makes a token whether or not one is wanted.
     bootstrapTokens: [{ description: tokenDescription, ttl: "1m" }],
     localAPIEndpoint: localAPIEndpoint(node),
-    nodeRegistration: nodeRegistration(node),
+    nodeRegistration: nodeRegistration(node, `${slotLabel}=${node.slot}`),
     patches: { directory: patchesFolder },
     // Older patch releases go through the load balancer, which can take five minutes to forward to a new target.
     timeouts: { kubernetesAPICall: "8m", controlPlaneComponentHealthCheck },
@@ -64,8 +70,20 @@ export function joinConfiguration(node: WantedNode, token: string): string {
     apiVersion: kubeadmApi,
     kind: "JoinConfiguration",
     discovery: { file: { kubeConfigPath: discoveryFile }, tlsBootstrapToken: token },
-    nodeRegistration: nodeRegistration(node),
+    nodeRegistration: nodeRegistration(node, `${slotLabel}=${node.slot}`),
     ...(node.role === "control-plane" ? controlPlane : {}),
+  });
+}
+
+/** For a machine of a scaling pool, which signs in by what the discovery file holds. */
+export function selfJoinConfiguration(node: Omit<Registrant, "taints">, pool: string): string {
+  return toYaml({
+    apiVersion: kubeadmApi,
+    kind: "JoinConfiguration",
+    discovery: { file: { kubeConfigPath: discoveryFile } },
+    nodeRegistration: nodeRegistration({ ...node, taints: [startupTaint] }, `${poolLabel}=${pool}`),
+    // Short, since it tries again, and a roll waits to hear why it has failed.
+    timeouts: { discovery: "1m", kubeletHealthCheck: "1m", tlsBootstrap: "3m" },
   });
 }
 

@@ -41,12 +41,16 @@ export function readPrevious(file: StackFile, next: Spec, region: string, nextRe
     Object.assign(network, { [key]: pick(`network.${key}`, network[key], next.network[key]) });
   if (!moved) network.zones = nameZones(pick("network.zones", network.zones, next.network.zones), next, findings);
   const kubernetesVersion = pick("kubernetesVersion", parsed.spec.kubernetesVersion, next.kubernetesVersion);
-  const spec = { ...parsed.spec, network, kubernetesVersion };
+  const keys = pick("keys", parsed.spec.keys, next.keys);
+  const spec = { ...parsed.spec, network, kubernetesVersion, keys };
+  const { generation } = keys;
   const { zones, machines } = placeOffline(spec, file.region ?? region, {});
   return {
     layout: decidesMachines(parsed) ? { spec, zones, machines } : undefined,
     record: {
-      ...recordOf(spec, moved ? [] : zones),
+      // The file does not say which keys were shut out earlier, so only the last are taken to be trusted.
+      ...recordOf(spec, moved ? [] : zones, { keysInUse: [Math.max(generation - 1, 0)] }),
+      keysInUse: [generation],
       ...(decidesMachines(parsed) ? { applied: spec } : { choices: undefined }),
     },
     findings,

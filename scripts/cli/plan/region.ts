@@ -3,7 +3,7 @@ import { place, type Placement } from "../../../components/checks/placement";
 import { checkCpuQuota } from "../../../components/checks/quotas";
 import { chosenZones, type RegionFacts } from "../../../components/checks/region";
 import { type Finding, unknown } from "../../../components/model/findings";
-import { listKinds } from "../../../components/model/machines";
+import { listInstanceTypes, listKinds } from "../../../components/model/machines";
 import type { ClusterRecord } from "../../../components/model/record";
 import type { Spec } from "../../../components/model/settings";
 import { didYouMean } from "../../../components/model/suggest";
@@ -14,7 +14,7 @@ import { instanceTypes } from "../../../components/review/instance-types";
 export function placeOffline(spec: Spec, region: string, record: ClusterRecord): Placement {
   const placement = place(spec, record, assumedRegion(spec, region));
   const { zones } = spec.network;
-  const types = new Map(listKinds(spec).map(({ path, instanceType }) => [`${path}.instanceType`, instanceType]));
+  const types = listInstanceTypes(spec);
   const soften = (finding: Finding): Finding => {
     const { code, path } = finding;
     if (code === "unknown-instance-type") return unlisted(path, types.get(path) ?? "");
@@ -49,7 +49,7 @@ function inRegion(zone: string, region: string): boolean {
 function assumedRegion(spec: Spec, name: string): RegionFacts {
   const named = Array.isArray(spec.network.zones) ? spec.network.zones.filter((zone) => inRegion(zone, name)) : [];
   const zones = [...new Set([...[..."abcdef"].map((letter) => name + letter), ...named])];
-  const used = new Set(listKinds(spec).map(({ instanceType }) => instanceType));
+  const used = new Set(listInstanceTypes(spec).values());
   const listed = [...instanceTypes].filter(([type]) => used.has(type));
   return { name, zones, instanceTypes: new Map(listed.map(([type, facts]) => [type, { ...facts, zones }])) };
 }

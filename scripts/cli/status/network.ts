@@ -1,7 +1,7 @@
 // The test that ends an `up`, without its waits for a rollout and without its repairs.
 import { checkDaemons } from "../../engine/network/daemons";
 import { BrokenLink } from "../../engine/network/links";
-import { liveNodes, Probe } from "../../engine/network/probe";
+import { liveNodes, Probe, scalingSamples } from "../../engine/network/probe";
 import { reason } from "../../remote/errors";
 import type { Io } from "../../remote/io";
 import type { Kubernetes } from "../../remote/kubernetes";
@@ -18,10 +18,10 @@ export interface NetworkTest {
 const patienceSeconds = 30;
 
 export async function testNetwork(io: Io, cluster: StackCluster, api: Kubernetes): Promise<NetworkTest> {
-  const names = cluster.machines.map(({ name }) => name);
   const probe = new Probe(api, (name, order) => runOn(io, cluster, name, "probe", order));
   const attempt = async (): Promise<string> => {
-    const nodes = await liveNodes(api, names);
+    const samples = await scalingSamples(api, Object.keys(cluster.outputs.pools ?? {}));
+    const nodes = await liveNodes(api, [...cluster.machines.map(({ name }) => name), ...samples]);
     await checkDaemons(api, nodes);
     return probe.attempt(nodes);
   };

@@ -1,11 +1,12 @@
 // Looks at a cluster through any control plane that answers. It judges nothing, and leaves nothing behind.
 import { X509Certificate } from "node:crypto";
-import { apiPort } from "../../../components/model/firewall";
+import { apiPort } from "../../../components/model/api-port";
 import { healthPath } from "../../../components/model/health";
 import { etcdPorts, eventsPorts } from "../../../components/model/kubeadm/cluster-configuration";
 import { pendingPodsPath, type Pod, reasonOf } from "../../../components/model/pending-pods";
 import type { Drift } from "../../../components/model/step-inputs";
-import { internalIp, readiness, versionOf } from "../../engine/cluster/nodes";
+import { internalIp, readiness } from "../../engine/cluster/node-status";
+import { versionOf } from "../../engine/cluster/nodes";
 import { findDrift } from "../../engine/drift";
 import { observe as observeApi } from "../../engine/observe";
 import { reason } from "../../remote/errors";
@@ -18,6 +19,7 @@ import { etcdFrom, reach } from "../reach";
 import type { StackCluster, StackMachine } from "../state";
 import { type NetworkTest, testNetwork } from "./network";
 import { type MachinePatches, observePatches } from "./patches";
+import { observeScaling, type ScalingHealth } from "./scaling";
 
 /** A part that is absent could not be seen, and `unseen` says why. */
 export interface Observation {
@@ -30,6 +32,7 @@ export interface Observation {
   lastBackup?: { address: string; ageMinutes: number };
   pendingPods?: { name: string; ageMinutes: number; reason: string }[];
   drift?: Drift;
+  scaling?: ScalingHealth;
   network?: NetworkTest;
   unseen: { ssh?: string; api?: string; backups?: string };
 }
@@ -118,7 +121,7 @@ async function apiServer(
 }
 
 /** One attempt each, since someone is waiting. */
-async function objects(read: Reader, seen: Observation, { networkPolicy }: StackCluster): Promise<void> {
+async function objects(read: Reader, seen: Observation, { networkPolicy, outputs }: StackCluster): Promise<void> {
   const state = await observeApi(read);
   seen.nodes = [...state.nodes.values()].map((node) => ({
     name: node.metadata.name,
@@ -132,5 +135,11 @@ async function objects(read: Reader, seen: Observation, { networkPolicy }: Stack
     ageMinutes: minutesSince(new Date(metadata.creationTimestamp ?? 0)),
     reason: reasonOf(status),
   }));
-  seen.drift = await findDrift(read, state, networkPolicy);
+  const scaling = Object.keys(outputs.pools ?? {}).length > 0;
+  seen.drift = await findDrift(read, state, {
+    networkPolicy,
+    scaling,
+    podIdentity: outputs.serviceAccountIssuer !== undefined,
+  });
+  if (scaling) seen.scaling = await observeScaling(read, state);
 }

@@ -5,6 +5,7 @@ import { rebuildAdvice } from "../../engine/recovery";
 import { reachAdvice } from "../reach";
 import type { StackCluster } from "../state";
 import type { Member, Observation } from "./observe";
+import { scalingProblems } from "./scaling";
 
 export interface Problem {
   what: string;
@@ -40,6 +41,7 @@ export function problemsOf(stack: Stack, seen: Observation, now: Date): Problem[
     ...etcd(stack, seen),
     ...apiServers(stack, seen),
     ...nodes(stack, seen),
+    ...(seen.scaling ? scalingProblems(seen.scaling) : []),
     ...(seen.drift?.mendable ?? []).map((what) => ({ what, fix: up })),
     ...(seen.network?.fix ? [{ what: seen.network.what, fix: seen.network.fix }] : []),
     ...certificates(seen, now),
@@ -48,7 +50,7 @@ export function problemsOf(stack: Stack, seen: Observation, now: Date): Problem[
       when(
         ageMinutes >= pendingMinutes,
         `The pod ${name} has been Pending for ${ageMinutes} min: ${reason}`,
-        "Mend the workload, or give it room with workers.NAME.count. `npm run plan -- --manifests DIR` shows what fits.",
+        "Mend the workload, or give it room with workers.NAME.count or scaling.max. `npm run plan -- --manifests DIR` shows what fits.",
       ),
     ),
   ];

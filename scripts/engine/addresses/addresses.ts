@@ -4,7 +4,7 @@ import { systemPath } from "../../remote/kubernetes";
 import { say } from "../../remote/log";
 import { waitFor } from "../../remote/retry";
 import { pointFlannel } from "../cluster/flannel";
-import { type KubeNode, nodePath } from "../cluster/nodes";
+import { type KubeNode, nodePath } from "../cluster/node-status";
 import { deletePods } from "../cluster/pods";
 import { type ClusterConnection, sshSeconds } from "../connection";
 import type { Ledger } from "../ledger";

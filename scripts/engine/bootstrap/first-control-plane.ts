@@ -4,6 +4,7 @@ import { initConfiguration } from "../../../components/model/kubeadm/node-config
 import type { NodeSetup } from "../../../components/model/node-scripts";
 import type { ControlPlaneSetup, WantedNode } from "../../../components/model/step-inputs";
 import type { ClusterConnection } from "../connection";
+import { keyStateOf } from "../keys/plan";
 import { type Entry, newEntry } from "../ledger-entry";
 import { eventsPod } from "../membership/events-pod";
 
@@ -26,5 +27,6 @@ export function firstControlPlane(cluster: ClusterConnection, input: ControlPlan
     files: input.files,
     eventsPod: input.eventsEtcd ? eventsPod(peer, [], randomUUID()) : undefined,
   };
-  return { node, settings, entry: { ...newEntry(node, "joined"), eventsEtcd: input.eventsEtcd || undefined } };
+  const keys = input.keyring && keyStateOf(input.keyring);
+  return { node, settings, entry: { ...newEntry(node, "joined"), ...keys, eventsEtcd: input.eventsEtcd || undefined } };
 }

@@ -1,6 +1,6 @@
 // Waits for the load balancers, which AWS may take minutes to point at a new target.
 import type { Duplex } from "node:stream";
-import { apiPort } from "../../../components/model/firewall";
+import { apiPort } from "../../../components/model/api-port";
 import type { WantedNode } from "../../../components/model/step-inputs";
 import { all, reason, Refusal } from "../../remote/errors";
 import type { Io } from "../../remote/io";

@@ -1,11 +1,12 @@
 // Keeps a CoreDNS pod answering while Nodes come and go.
-import { matches, selector } from "../../../components/fit/input/selectors";
+import { selector } from "../../../components/fit/input/selectors";
 import { dnsLabels as matchLabels } from "../../../components/model/kubeadm/coredns";
 import { controlPlaneRole } from "../../../components/model/machines";
+import { matches } from "../../../components/model/selectors";
 import { type Kubernetes, type Metadata, systemPath } from "../../remote/kubernetes";
 import type { Reader } from "../../remote/replies";
 import { retry } from "../../remote/retry";
-import { isDead, type KubeNode, listNodes, whyUnusable } from "./nodes";
+import { isDead, type KubeNode, listNodes, whyUnusable } from "./node-status";
 import { evict, type Pod } from "./pods";
 
 export const dnsBudget = {

@@ -2,7 +2,7 @@ import { reason, Refusal } from "../../remote/errors";
 import type { Kubernetes } from "../../remote/kubernetes";
 import { say } from "../../remote/log";
 import { waitFor } from "../../remote/retry";
-import { isDead, type KubeNode, nodePath, readiness } from "./nodes";
+import { isDead, type KubeNode, nodePath, readiness } from "./node-status";
 import { claimsOf, evict, hasController, mustMove, type Pod, podsOn } from "./pods";
 
 /** A kubelet that says for this long that it is not ready will not be stopping any pods. */

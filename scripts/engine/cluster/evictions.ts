@@ -1,6 +1,6 @@
 // The pods that a new NoExecute taint would evict.
 import type { Taint } from "../../../components/model/fields";
-import { parseNodeName } from "../../../components/model/machine-names";
+import { poolOfNode } from "../../../components/model/machine-names";
 import { covers } from "../../../components/model/tolerations";
 import type { Reader } from "../../remote/replies";
 import type { ClusterState } from "../observe";
@@ -21,7 +21,7 @@ export async function evictedPods(
   const ofPool = new Map(Object.entries(wanted));
   const added = new Map(
     [...nodes].map(([name, { spec }]) => {
-      const taints = ofPool.get(parseNodeName(name)?.pool ?? "") ?? [];
+      const taints = ofPool.get(poolOfNode(name) ?? "") ?? [];
       return [name, taints.filter((taint) => !spec.taints?.some((present) => covers(present, taint)))];
     }),
   );

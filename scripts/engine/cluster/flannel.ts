@@ -4,7 +4,7 @@ import { reason } from "../../remote/errors";
 import type { Kubernetes } from "../../remote/kubernetes";
 import { say } from "../../remote/log";
 import { waitFor } from "../../remote/retry";
-import { type KubeNode, nodePath } from "./nodes";
+import { type KubeNode, nodePath } from "./node-status";
 import { deletePods } from "./pods";
 
 const prefix = "flannel.alpha.coreos.com";

@@ -7,7 +7,7 @@ import { say } from "../../remote/log";
 import type { Reader } from "../../remote/replies";
 import { retry, waitFor } from "../../remote/retry";
 import type { ClusterConnection } from "../connection";
-import { hasPodNetwork, type KubeNode, nodePath } from "./nodes";
+import { hasPodNetwork, type KubeNode, nodePath } from "./node-status";
 
 export interface Webhook {
   name: string;
@@ -62,6 +62,8 @@ export async function bypassedWebhooks(read: Reader): Promise<string[]> {
 /** Gives each webhook the bypass, or takes it away, as `wanted` says. */
 export async function setBypass(api: Kubernetes, wanted: (webhook: Webhook) => Promise<boolean>): Promise<void> {
   const align = async (collection: string, { metadata, webhooks = [] }: Configuration): Promise<void> => {
+    // The stack's own lets repairs past by itself, and a bypass would start pods without their roles.
+    if (metadata.name.startsWith("kubeadm-aws-")) return;
     const next = await Promise.all(webhooks.map(async (webhook) => withBypass(webhook, await wanted(webhook))));
     const changed = next.filter((webhook, index) => isBypassed(webhook) !== webhooks.map(isBypassed)[index]);
     if (changed.length === 0) return;

@@ -9,6 +9,9 @@ import { pointFlannel } from "../cluster/flannel";
 import { publishConfiguration } from "../cluster/kubeadm-config";
 import { alignNode } from "../cluster/nodes";
 import { type ClusterConnection, sshSeconds } from "../connection";
+import { keyringOf, rekey, rekeyKubelet } from "../keys/machines";
+import { publishKeys } from "../keys/objects";
+import { type KeyState, keyStateOf, keysText } from "../keys/plan";
 import type { Ledger } from "../ledger";
 import { ensureRegistered, restoreNode } from "../machines/deleted-node";
 import { JoinAttempts, kubeadmJoin, prepareToJoin, recordJoin } from "../machines/join";
@@ -33,6 +36,15 @@ export function controlPlaneActions(
   const attempts = new JoinAttempts(cluster.clock);
   const each = (work: (node: WantedNode, seen: ControlPlaneState) => Promise<unknown>): Act<ControlPlaneState> =>
     eachOf(input.controlPlanes, work);
+  const rotate = (part: keyof KeyState): Act<ControlPlaneState> =>
+    eachName(async (name, seen) => {
+      // Secrets may be written with either key from here on, whether this goes on or is reverted.
+      if (ledger.publishedKeys) await ledger.recordPublishedKeys(null);
+      await rekey(cluster, ledger, name, part);
+      // One that is leaving may have had its API server stopped.
+      const serves = input.controlPlanes.some((node) => node.name === name) || ledger.get(name).applied !== undefined;
+      if (serves) await awaitBack(input, cluster, { name }, seen);
+    });
   return {
     ...upgradeActions(input, cluster, ledger),
     "follow-move": eachName((name) => moves.catchUp(name)),
@@ -54,6 +66,14 @@ export function controlPlaneActions(
     renew: each((node, seen) => renewDue(cluster, node).then(() => awaitBack(input, cluster, node, seen))),
     "set-kubelet": each((node) => setKubelet(cluster, ledger, node)),
     mark: each((node) => alignNode(cluster.api, ledger, node)),
+    "trust-keys": rotate("trusts"),
+    "switch-keys": rotate("signs"),
+    async "publish-keys"() {
+      const ring = keyringOf(cluster);
+      await publishKeys(cluster.api, ring, input.hosts.internal);
+      await ledger.recordPublishedKeys(keysText(keyStateOf(ring)));
+    },
+    "rekey-kubelet": each((node) => rekeyKubelet(cluster, ledger, node)),
     async publish() {
       // Only now, when the machines have compared their keys with the stack's.
       if (!ledger.keysDigest) await ledger.recordKeys(input.keysDigest);
@@ -64,6 +84,7 @@ export function controlPlaneActions(
       await recordJoin(cluster, ledger, node);
       // It takes them from the settings that were published before.
       await ledger.record(node.name, transitions.etcdChanged(input.etcdQuotaBytes));
+      if (input.keyring) await ledger.record(node.name, transitions.rekeyed(keyStateOf(input.keyring)));
       await join(cluster, ledger, membership, node, joinFiles).catch((error: unknown) =>
         attempts.failed(node.name, error),
       );
@@ -75,7 +96,7 @@ export function controlPlaneActions(
 async function awaitBack(
   { clusterUid }: ControlPlaneInput,
   cluster: ClusterConnection,
-  node: WantedNode,
+  node: Pick<WantedNode, "name">,
   { members }: Survey,
 ): Promise<void> {
   if (members.length > 1) await awaitInService(cluster, clusterUid, [node]);

@@ -5,10 +5,12 @@ import type { Io } from "../../remote/io";
 import { renewExpired } from "../certificates/renewal";
 import { awaitPublic } from "../cluster/balancers";
 import { putDnsBudget } from "../cluster/dns";
+import { withIssuerOf } from "../cluster/issuer";
 import { checkFixedSettings, readConfiguration, verifiesKubelets, versionIn } from "../cluster/kubeadm-config";
 import { removeEnforcer } from "../cluster/network-policy";
 import { clearTokens } from "../cluster/tokens";
 import { ClusterConnection, sshSeconds } from "../connection";
+import { keyStateOf } from "../keys/plan";
 import { type Ledger, peekAtLedger } from "../ledger";
 import { where } from "../machines/differences";
 import { inspectAnswering, inspectLeaving } from "../machines/inspection";
@@ -25,8 +27,15 @@ import { controlPlaneActions } from "./actions";
 import { type ControlPlaneAction, type ControlPlaneState, planControlPlane } from "./plan";
 import { settingsDigest } from "./settings";
 
-/** `kubeletsReady` says that every kubelet has been seen with a certificate from the cluster's CA. */
-export async function convergeControlPlane(io: Io, input: ControlPlaneInput, kubeletsReady = false): Promise<void> {
+/** The settings that wait for the step `system`, which says when their time has come. */
+export interface Ready {
+  /** Every kubelet has been seen with a certificate from the cluster's CA. */
+  kubelets?: boolean;
+  /** Every API server accepts the wanted issuer, and those that never will have left. */
+  issuer?: boolean;
+}
+
+export async function convergeControlPlane(io: Io, input: ControlPlaneInput, ready: Ready = {}): Promise<void> {
   const listed = await peekAtLedger(io, input.hosts.public, input.admin).catch(() => undefined);
   const joined = input.controlPlanes.filter(({ name }) => listed?.includes(name) ?? true);
   // Only a machine that may still be booting is worth minutes of waiting.
@@ -47,8 +56,9 @@ export async function convergeControlPlane(io: Io, input: ControlPlaneInput, kub
     refuseUnfinishedRestore(members);
     await checkFixedSettings(cluster.api, input.clusterConfiguration);
     refuseReplacedKeys(ledger, input);
-    const strict = kubeletsReady || verifiesKubelets(await readConfiguration(cluster.api));
-    const clusterConfiguration = strict ? input.clusterConfiguration : input.laxConfiguration;
+    const running = await readConfiguration(cluster.api);
+    const wanted = ready.kubelets || verifiesKubelets(running) ? input.clusterConfiguration : input.laxConfiguration;
+    const clusterConfiguration = ready.issuer ? wanted : withIssuerOf(running, wanted);
     await converge({ ...input, clusterConfiguration }, cluster, ledger, due, {
       ...input.files,
       ...restoreMarkers(members),
@@ -61,7 +71,7 @@ function refuseReplacedKeys({ keysDigest }: Ledger, input: ControlPlaneInput): v
   if (!keysDigest || keysDigest === input.keysDigest) return;
   throw new Refusal(
     "A CA, the service-account key or the encryption key was replaced, which would lock out the nodes or make " +
-      'the Secrets unreadable. No machine has been changed. See "A key was replaced" in docs/operations.md.',
+      'the Secrets unreadable. No machine has been changed. See "A key was replaced" in docs/troubleshooting.md.',
   );
 }
 
@@ -79,14 +89,20 @@ async function converge(
   await membership.endEarlierJoins();
   await clearTokens(cluster.api, "control-plane");
   const digests = new Map(machines.map((node) => [node.name, settingsDigest(input, node)]));
-  const wanted = { machines, version: input.software.kubernetesVersion, eventsEtcd, etcdQuota, digests, dueForRenewal };
+  const [version, keys] = [input.software.kubernetesVersion, input.keyring && keyStateOf(input.keyring)];
+  const wanted = { machines, version, eventsEtcd, etcdQuota, digests, dueForRenewal, keys };
   const seen = await reconcile<ControlPlaneState, ControlPlaneAction>({
     look: () => look(input, cluster, ledger, membership),
     plan: (state, history) => planControlPlane(wanted, state, history),
     actions: controlPlaneActions(input, cluster, ledger, membership, joinFiles),
   });
   const silent = seen.members.filter(({ healthy }) => !healthy).map(({ name }) => name);
-  await recordMissedChanges(ledger, machines, { ...seen, unreachable: new Set([...seen.unreachable, ...silent]) });
+  await recordMissedChanges(
+    ledger,
+    machines,
+    { ...seen, unreachable: new Set([...seen.unreachable, ...silent]) },
+    keys,
+  );
   const behind = where(ledger.entries, machines, (entry) => entry.etcdQuota !== etcdQuota).map(({ name }) => name);
   await ledger.record(behind, transitions.changeMissed());
 }
@@ -104,5 +120,12 @@ async function look(
   ]);
   const published = configuration === input.clusterConfiguration && ledger.keysDigest !== undefined;
   // etcd comes last, so that its quorum is judged just before the action.
-  return { ...state, configured: versionIn(configuration), proxy, published, ...(await membership.survey()) };
+  return {
+    ...state,
+    configured: versionIn(configuration),
+    proxy,
+    published,
+    publishedKeys: ledger.publishedKeys,
+    ...(await membership.survey()),
+  };
 }

@@ -1,6 +1,7 @@
 // The order in which control planes are mended, upgraded, changed and joined. It retires none that works.
 import { generationSetting } from "../../../components/model/machine-names";
 import type { WantedNode } from "../../../components/model/step-inputs";
+import { type KeyState, keysText, kubeletKeysDiffer, planRotation, type RotationAction } from "../keys/plan";
 import type { Entry } from "../ledger-entry";
 import {
   addressToLeave,
@@ -19,6 +20,9 @@ import { addonsAreBehind, continueUpgrade, startUpgrade, type UpgradeAction, typ
 
 export type ControlPlaneAction =
   | UpgradeAction
+  | RotationAction
+  | "publish-keys"
+  | "rekey-kubelet"
   | "follow-move"
   | "prepare"
   | "remove-member"
@@ -46,11 +50,13 @@ export interface WantedControlPlane {
   digests: Map<string, string>;
   /** The machines whose certificates should have been renewed by now. */
   dueForRenewal: string[];
+  keys?: KeyState;
 }
 
 export interface ControlPlaneState extends Versions {
   /** Whether kubeadm-config has the wanted settings, and the ledger the digest of the keys. */
   published: boolean;
+  publishedKeys?: string;
 }
 
 type Past = History<ControlPlaneAction>;
@@ -58,6 +64,7 @@ type Next = Decision<ControlPlaneAction>;
 
 export function planControlPlane(wanted: WantedControlPlane, seen: ControlPlaneState, history: Past): Next {
   const { entries, members, nodes } = seen;
+  const { keys } = wanted;
   const verdict = planMembership(members, seen.joiners);
   if ("refusal" in verdict) return verdict;
   const absent = wanted.machines.filter(({ name }) => seen.joiners.includes(name));
@@ -94,10 +101,17 @@ export function planControlPlane(wanted: WantedControlPlane, seen: ControlPlaneS
     forAll("mark", history.without("mark", history.without("configure", joined))) ??
     // Only settings that work, since a later join or upgrade starts from these.
     when(!seen.published, "publish") ??
+    // After the settings, which tell the controller manager which of several CAs to sign with.
+    planRotation(keys, members, entries) ??
+    when(keys !== undefined && seen.publishedKeys !== keysText(keys), "publish-keys") ??
     forFirst("set-interface", where(entries, joined, interfaceDiffers)) ??
     // A join needs an Events etcd that is whole now.
     (joiners.length > 0 && history.last !== "mirror-events" ? mirrorEvents : undefined) ??
     forFirst("join", joiners) ??
+    forFirst(
+      "rekey-kubelet",
+      where(entries, healthy, (entry) => kubeletKeysDiffer(entry, keys)),
+    ) ??
     forFirst("upgrade-addons", history.has("upgrade-addons") || !addonsAreBehind(wanted.version, seen) ? [] : healthy)
   );
 }

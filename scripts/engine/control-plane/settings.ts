@@ -1,4 +1,5 @@
 import { healthPath } from "../../../components/model/health";
+import { isKeyFile } from "../../../components/model/kubeadm/keyring";
 import { initConfiguration } from "../../../components/model/kubeadm/node-configuration";
 import { renewalTurns } from "../../../components/model/kubeadm/renewal";
 import type { ControlPlaneSettings } from "../../../components/model/node-scripts";
@@ -10,7 +11,8 @@ export function settingsOf(input: ControlPlaneInput, node: WantedNode): ControlP
   return {
     // Taints are changed through the API, and are no reason to visit the machine.
     config: `${initConfiguration({ ...node, taints: [] })}---\n${input.clusterConfiguration}`,
-    files: input.files,
+    // Once there has been a rotation, the keys are rekey.sh's to compare and to write.
+    files: Object.fromEntries(Object.entries(input.files).filter(([path]) => !input.keyring || !isKeyFile(path))),
     advertiseIp: node.advertiseIp,
     user: node.sshUser,
     readyPath: healthPath("readyz"),

@@ -6,7 +6,7 @@ import type { Io } from "../../remote/io";
 import { Kubernetes, type Metadata } from "../../remote/kubernetes";
 import { say } from "../../remote/log";
 import { retry } from "../../remote/retry";
-import { listNodes, readiness } from "../cluster/nodes";
+import { listNodes, readiness } from "../cluster/node-status";
 import { diagnose, type PodSpec, probePod } from "./probe";
 
 /** Longer than CoreDNS remembers that a name did not exist. */

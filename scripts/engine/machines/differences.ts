@@ -1,6 +1,7 @@
 // How a machine can differ from what the stack wants, going by its Node and its entry in the ledger.
 import type { WantedNode } from "../../../components/model/step-inputs";
-import { isNewNode, type KubeNode } from "../cluster/nodes";
+import type { KubeNode } from "../cluster/node-status";
+import { isNewNode } from "../cluster/nodes";
 import { digestOf, type Entry, kubeletDigest } from "../ledger-entry";
 
 /** Whether its Node was deleted, or has been registered anew and lacks what the stack put on it. */

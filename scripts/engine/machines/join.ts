@@ -4,7 +4,7 @@ import type { WantedNode } from "../../../components/model/step-inputs";
 import type { Clock } from "../../remote/clock";
 import { reason, Refusal, Unreachable, WrongHostKey } from "../../remote/errors";
 import { say } from "../../remote/log";
-import { nodePath, taintId } from "../cluster/nodes";
+import { nodePath, taintId } from "../cluster/node-status";
 import { withToken } from "../cluster/tokens";
 import { type ClusterConnection, sshSeconds } from "../connection";
 import type { Ledger } from "../ledger";

@@ -4,7 +4,7 @@ import { reason } from "../../remote/errors";
 import { say } from "../../remote/log";
 import { waitFor } from "../../remote/retry";
 import { spreadDns } from "../cluster/dns";
-import { listNodes, whyUnusable } from "../cluster/nodes";
+import { listNodes, whyUnusable } from "../cluster/node-status";
 import type { ClusterConnection } from "../connection";
 import type { Ledger } from "../ledger";
 import { transitions } from "../transitions";

@@ -7,7 +7,7 @@ import { generationSetting } from "../../../components/model/machine-names";
 import type { KubeletSettings, WantedNode } from "../../../components/model/step-inputs";
 import { Kubernetes } from "../../remote/kubernetes";
 import { say } from "../../remote/log";
-import { type KubeNode, nodePath } from "../cluster/nodes";
+import { type KubeNode, nodePath } from "../cluster/node-status";
 import { type Pod, podsOn } from "../cluster/pods";
 import type { ClusterConnection } from "../connection";
 

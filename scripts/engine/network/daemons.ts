@@ -3,7 +3,7 @@ import { enforcerName } from "../../../components/model/network-policy";
 import type { Kubernetes, Metadata } from "../../remote/kubernetes";
 import { waitFor } from "../../remote/retry";
 import { tunnelAddress } from "../cluster/flannel";
-import { internalIp, type KubeNode } from "../cluster/nodes";
+import { internalIp, type KubeNode } from "../cluster/node-status";
 import { faultOf, isReadyPod, type Pod, podPath } from "../cluster/pods";
 import { broken } from "./links";
 

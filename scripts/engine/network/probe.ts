@@ -1,11 +1,13 @@
 // Shows that a new pod gets an address, reaches pods on other nodes, and resolves and reaches a new Service.
 import { randomUUID } from "node:crypto";
-import { parseNodeName } from "../../../components/model/machine-names";
+import { parseNodeName, poolOfNode } from "../../../components/model/machine-names";
 import type { ProbeOrder, ProbeResult } from "../../../components/model/node-scripts";
+import { parseScalingName, poolLabel } from "../../../components/model/scaling-names";
 import { reason, Unreachable, WrongHostKey } from "../../remote/errors";
 import { type Kubernetes, type Metadata, systemPath } from "../../remote/kubernetes";
-import { type KubeNode, listNodes, readiness } from "../cluster/nodes";
+import { type KubeNode, listNodes, readiness } from "../cluster/node-status";
 import { faultOf, isReadyPod, type Pod } from "../cluster/pods";
+import { takesPods } from "../scaling/marks";
 import { broken } from "./links";
 import { probeLabel, probePod, probePort, probeSeconds, probeService } from "./probe-objects";
 
@@ -42,14 +44,22 @@ export async function liveNodes(api: Kubernetes, machines: string[]): Promise<Ku
     .sort((a, b) => made(b).localeCompare(made(a)));
 }
 
-const poolOf = (name: string): string | undefined => parseNodeName(name)?.pool;
+/** The newest Node of each of these scaling pools that takes pods. No step logs in there, so its test pod is only called. */
+export async function scalingSamples(api: Kubernetes, pools: string[]): Promise<string[]> {
+  if (pools.length === 0) return [];
+  const nodes = await listNodes(api, { labelSelector: poolLabel });
+  const open = [...nodes].flatMap(([name, node]) => (takesPods(node) && !node.spec.unschedulable ? name : []));
+  const newestFirst = (await liveNodes(api, open)).map(({ metadata }) => metadata.name);
+  return pools.flatMap((pool) => newestFirst.find((name) => poolOfNode(name) === pool) ?? []);
+}
+
 const isControlPlane = (name: string): boolean => parseNodeName(name)?.role === "control-plane";
 
 /** A Node for each test pod: the first of each pool, and at least two. A Node that is alone gets both. */
 export function placePods(candidates: string[]): string[] {
-  const firsts = new Map(candidates.toReversed().map((name) => [poolOf(name), name]));
+  const firsts = new Map(candidates.toReversed().map((name) => [poolOfNode(name), name]));
   const chosen = candidates
-    .filter((name) => firsts.get(poolOf(name)) === name)
+    .filter((name) => firsts.get(poolOfNode(name)) === name)
     .filter((name, index) => index < maxPools || isControlPlane(name));
   return chosen.length > 1 ? chosen : [...candidates, ...candidates].slice(0, 2);
 }
@@ -71,16 +81,20 @@ export class Probe {
   async attempt(live: KubeNode[]): Promise<string> {
     const withRoom = live.map(({ metadata }) => metadata.name).filter((name) => this.mayHaveRoom(name));
     if (live.length === 0) throw broken.noNode();
-    if (withRoom.length === 0) return "Pods, Services and DNS were not tested: each Node that was tried is full.";
+    if (withRoom.every((name) => parseScalingName(name)))
+      return "Pods, Services and DNS were not tested: each Node that was tried is full.";
     const nodes = placePods(withRoom);
     // A control plane has pulled it already.
-    const asked = [...live.map(({ metadata }) => metadata.name).filter(isControlPlane), ...nodes];
+    const slots = nodes.filter((name) => !parseScalingName(name));
+    const asked = [...live.map(({ metadata }) => metadata.name).filter(isControlPlane), ...slots];
     const image = (this.image ??= await this.findImage(asked));
     const service = await this.ensure<Service>(services, this.name, probeService(this.name));
     const started = await Promise.allSettled(nodes.map((node, index) => this.start(node, index, image, service)));
     const placed = started.map(valueOf);
     // Calling takes SSH, which a worker should not need unless it is the newest machine.
-    const callers = placed.filter(({ node }, index) => index === 0 || isControlPlane(node));
+    const callers = placed.filter(
+      ({ node }, index) => (node === slots[0] && index === nodes.indexOf(node)) || isControlPlane(node),
+    );
     const calls = await Promise.allSettled(callers.map((pod) => this.call(pod, placed, service)));
     // A machine that SSH does not reach still shows that its pod can be called.
     const made = calls.filter((call) => call.status === "fulfilled" || !isOutOfReach(call.reason));
@@ -100,7 +114,7 @@ export class Probe {
   }
 
   private mayHaveRoom(name: string): boolean {
-    const fullInPool = [...this.full].filter((other) => poolOf(other) === poolOf(name));
+    const fullInPool = [...this.full].filter((other) => poolOfNode(other) === poolOfNode(name));
     return !this.full.has(name) && fullInPool.length < triesPerPool;
   }
 

@@ -6,7 +6,8 @@ import type { Io } from "../../remote/io";
 import { say } from "../../remote/log";
 import { waitFor } from "../../remote/retry";
 import { listDnsPods, replaceDeadDns } from "../cluster/dns";
-import { cordon, type KubeNode, listNodes } from "../cluster/nodes";
+import { type KubeNode, listNodes } from "../cluster/node-status";
+import { cordon } from "../cluster/nodes";
 import { evict } from "../cluster/pods";
 import { endBypass } from "../cluster/webhooks";
 import { ClusterConnection, sshSeconds } from "../connection";
@@ -14,7 +15,7 @@ import type { Ledger } from "../ledger";
 import { withLedger } from "../recovery";
 import { checkDaemons, daemons, finishRollout } from "./daemons";
 import { BrokenLink } from "./links";
-import { liveNodes, Probe } from "./probe";
+import { liveNodes, Probe, scalingSamples } from "./probe";
 
 /** Time for a Node that has just died to be known as dead, and then for an image to be pulled. */
 const patienceSeconds = 150;
@@ -35,12 +36,13 @@ export async function verify(io: Io, input: NodesInput): Promise<void> {
 export async function proveNetwork(
   cluster: ClusterConnection,
   ledger: Ledger,
-  { workers, networkTest }: NodesInput,
+  { workers, pools, networkTest }: NodesInput,
 ): Promise<void> {
   if (!networkTest) return say(untested);
   const { api, clock } = cluster;
   const machines = [...cluster.access.controlPlanes, ...workers];
-  const names = machines.map(({ name }) => name);
+  const scaling = Object.keys(pools).filter((pool) => pools[pool]?.scales);
+  const names = [...machines.map(({ name }) => name), ...(await scalingSamples(api, scaling))];
   const live = (): Promise<KubeNode[]> => liveNodes(api, names);
   const probe = new Probe(api, (name, order) =>
     cluster.on(machineNamed(machines, name), 0, (shell) => shell.run("probe", order)),

@@ -1,5 +1,6 @@
 // Rebuilds the control plane from a snapshot: one machine starts with its data, and `control-plane` joins the others.
 import { kubeadmOnly } from "../../../components/model/kubeadm/cloud-init";
+import { encryptionFile } from "../../../components/model/kubeadm/keyring";
 import type { RestoreAction } from "../../../components/model/node-scripts";
 import type {
   BootstrapInput,
@@ -70,7 +71,8 @@ async function fetchSnapshot(
   const { name, advertiseIp } = node;
   say(`${name}: fetching and checking ${snapshot}`);
   const checks = { keysDigest: input.keysDigest, ca: input.admin.ca, clusterUid, kubeadm: kubeadmOnly(input.software) };
-  await run(node, { action: "fetch", snapshot, region, name, advertiseIp, ...checks });
+  const encryptionKeys = input.files[encryptionFile]?.match(/(?<=name: )key\S+/g) ?? [];
+  await run(node, { action: "fetch", snapshot, region, name, advertiseIp, encryptionKeys, ...checks });
 }
 
 /** One action, since the cluster is down until it ends, and a run that is cut short begins it anew. */

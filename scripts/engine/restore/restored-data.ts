@@ -5,7 +5,8 @@ import { type Kubernetes, type Metadata, systemPath } from "../../remote/kuberne
 import { say } from "../../remote/log";
 import { waitFor } from "../../remote/retry";
 import { flannelAddress, restartFlannel, tunnelAddress } from "../cluster/flannel";
-import { type KubeNode, nodePath, versionOf } from "../cluster/nodes";
+import { type KubeNode, nodePath } from "../cluster/node-status";
+import { versionOf } from "../cluster/nodes";
 import { withdrawPods } from "../cluster/pods";
 import type { ClusterConnection } from "../connection";
 import type { Ledger } from "../ledger";

@@ -5,37 +5,37 @@ import { all, Refusal } from "../../remote/errors";
 import type { Io } from "../../remote/io";
 import { replaceDeadDns } from "../cluster/dns";
 import { awaitDetached, drain } from "../cluster/drain";
-import { cordon, isDead, type KubeNode } from "../cluster/nodes";
+import { isDead, type KubeNode } from "../cluster/node-status";
 import { podsOn } from "../cluster/pods";
 import type { ClusterConnection } from "../connection";
-import type { Ledger } from "../ledger";
 import type { Entry } from "../ledger-entry";
-import { localData, type Volume } from "./local-data";
+import { localData, nodeNamed, type Volume } from "./local-data";
 
 const atOnce = 10;
 
-type Leaving = [name: string, entry: Entry][];
+type Leaver = Pick<Entry, "role" | "pool" | "drainTimeoutSeconds" | "discardLocalData"> & { address?: string };
+export type Leaving = [name: string, machine: Leaver][];
 
-const settingsOf = ({ role, pool }: Entry): string => (role === "worker" ? `workers.${pool}` : "controlPlane");
+const settingsOf = ({ role, pool }: Leaver): string => (role === "worker" ? `workers.${pool}` : "controlPlane");
 
 /** Any setting of a pool that has left the stack file would otherwise bring its machines back. */
-const putBack = (pools: NodesInput["pools"], { pool }: Entry): string =>
+const putBack = (pools: NodesInput["pools"], { pool }: Leaver): string =>
   Object.hasOwn(pools, pool) ? "" : "put the pool back with count: 0 and ";
 
 export async function evacuate(
   cluster: ClusterConnection,
-  ledger: Ledger,
+  machines: Leaving,
   pools: NodesInput["pools"],
-  names: string[],
   nodes: Map<string, KubeNode>,
+  cordon: (node: KubeNode) => Promise<void>,
 ): Promise<void> {
   const { api } = cluster;
   // A pool that has left the stack file keeps the settings that it last had.
-  const leaving: Leaving = names.map((name) => [name, { ...ledger.get(name), ...pools[ledger.get(name).pool] }]);
+  const leaving: Leaving = machines.map(([name, machine]) => [name, { ...machine, ...pools[machine.pool] }]);
   const limit = pLimit(atOnce);
   await refuseDataLoss(cluster, nodes, leaving, pools);
   // All of them first, so that no pod moves twice.
-  await all(leaving.flatMap(([name]) => nodes.get(name) ?? []).map((node) => limit(() => cordon(api, ledger, node))));
+  await all(leaving.flatMap(([name]) => nodes.get(name) ?? []).map((node) => limit(() => cordon(node))));
   // Again, since pods could land on them until now.
   await refuseDataLoss(cluster, nodes, leaving, pools);
   await replaceDeadDns(api, nodes);
@@ -51,7 +51,9 @@ export async function evacuate(
   for (const each of leaving.filter(([, { role }]) => role === "control-plane")) await empty(each);
 }
 
-function kubeletListens(io: Io, { address }: Entry): Promise<boolean> {
+/** A scaling pool's machine is known to run, and has no address on record. */
+async function kubeletListens(io: Io, { address }: Leaver): Promise<boolean> {
+  if (address === undefined) return true;
   return io.dial(address, 10250).then(
     (connection) => Boolean(connection.destroy()),
     () => false,
@@ -70,9 +72,7 @@ async function refuseDataLoss(
   for (const [name, entry] of leaving) {
     const node = nodes.get(name);
     if ((node && isDead(node)) || entry.discardLocalData) continue;
-    // A deleted Node says nothing about its machine, whose volumes still name it.
-    const named = { metadata: { name, labels: { "kubernetes.io/hostname": name } }, spec: {}, status: {} };
-    const lost = localData(node ?? named, await podsOn(api, name), volumes, staying);
+    const lost = localData(node ?? nodeNamed(name), await podsOn(api, name), volumes, staying);
     if (lost.length === 0 || !(node ?? (await kubeletListens(jumpHost, entry)))) continue;
     const fix = `Move or delete that, or revert the edit. To give it up, ${putBack(pools, entry)}set ${settingsOf(entry)}.discardLocalData: true.`;
     refusals.push([`${name} holds the only copy of something. ${fix}`, ...lost].join("\n  "));

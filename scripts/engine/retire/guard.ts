@@ -1,16 +1,17 @@
 // Run just before Pulumi deletes something. `--target` and `--continue-on-error` can get there without the steps.
+import { apiPort } from "../../../components/model/api-port";
 import { overlap } from "../../../components/model/cidr";
-import { apiPort } from "../../../components/model/firewall";
 import { slotLabel } from "../../../components/model/kubeadm/node-configuration";
 import { parseNodeName } from "../../../components/model/machine-names";
-import type { AddressGuardInput, EtcdAccess, GuardInput } from "../../../components/model/step-inputs";
+import { groupAnnotation, poolLabel } from "../../../components/model/scaling-names";
+import type { AddressGuardInput, EtcdAccess, GroupGuardInput, GuardInput } from "../../../components/model/step-inputs";
 import { reason, Refusal } from "../../remote/errors";
 import type { Io } from "../../remote/io";
 import { addressesIn, type ApiServers, apiServersPath } from "../../remote/kubernetes";
 import { readerOf } from "../../remote/replies";
 import { waitFor } from "../../remote/retry";
 import { openShell } from "../../remote/shell";
-import { internalIp, type KubeNode, nodePath } from "../cluster/nodes";
+import { internalIp, type KubeNode, nodePath } from "../cluster/node-status";
 import { relayThrough } from "../connection";
 import { ledgerPath, type StoredLedger } from "../ledger";
 import { parseEntry } from "../ledger-entry";
@@ -73,6 +74,18 @@ export async function guard(io: Io, input: GuardInput): Promise<void> {
   throw new Refusal(
     `${input.nodeName} is kept, because it has not left the cluster: ${sign}. ${plainUp}, which retires it first. ` +
       "If the guard itself was replaced, raise the slot's generation.",
+  );
+}
+
+/** Before an Auto Scaling group, which would take its machines with it. */
+export async function groupGuard(io: Io, { pool, group, ...access }: GroupGuardInput): Promise<void> {
+  const query = new URLSearchParams({ labelSelector: `${poolLabel}=${pool}` }).toString();
+  const [, nodes] = await ask<{ items: KubeNode[] }>(io, group, access, `/api/v1/nodes?${query}`);
+  const node = nodes?.items.find(({ metadata }) => metadata.annotations?.[groupAnnotation] === group);
+  if (!node) return;
+  throw new Refusal(
+    `${group} is kept, because ${node.metadata.name} has not left the cluster. ${plainUp}, which drains it first. ` +
+      `If the guard itself was replaced, raise workers.${pool}.generation.`,
   );
 }
 

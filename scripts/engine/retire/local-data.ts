@@ -1,7 +1,7 @@
 // What would be lost for good with a machine: volumes on its disk, and pods that nothing would make again.
-import { matches, type Requirement } from "../../../components/fit/input/selectors";
+import { matches, type Requirement } from "../../../components/model/selectors";
 import type { Metadata } from "../../remote/kubernetes";
-import type { KubeNode } from "../cluster/nodes";
+import type { KubeNode } from "../cluster/node-status";
 import { claimsOf, hasController, mustMove, type Pod } from "../cluster/pods";
 
 export interface Volume {
@@ -31,6 +31,15 @@ function isZonal({ spec }: Volume): boolean {
     ({ matchExpressions = [], matchFields = [] }) =>
       matchFields.length === 0 && matchExpressions.every(({ key }) => /\/(zone|region)$/.test(key)),
   );
+}
+
+/** Whether the volume is on some machine's own disk. */
+export const isTiedToNodes = (volume: Volume): boolean =>
+  Boolean(volume.spec.local ?? volume.spec.hostPath) || !isZonal(volume);
+
+/** A deleted Node says nothing about its machine, whose volumes still name it. */
+export function nodeNamed(name: string): KubeNode {
+  return { metadata: { name, labels: { "kubernetes.io/hostname": name } }, spec: {}, status: {} };
 }
 
 /** `pods` are the Node's own, and `staying` the Nodes that are not leaving. */

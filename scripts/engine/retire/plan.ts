@@ -51,7 +51,7 @@ export function planRetirement(
   if ("refusal" in verdict) return verdict;
   const [absent] = etcd?.joiners ?? [];
   if (absent) {
-    const fix = `If it is down, start it or raise ${generationSetting(absent)}. Otherwise see "Converge again" in docs/operations.md.`;
+    const fix = `If it is down, start it or raise ${generationSetting(absent)}. Otherwise see "Converge again" in docs/troubleshooting.md.`;
     return { refusal: `${absent} is not in etcd, so no control plane leaves. ${fix}` };
   }
   const workers = leaving(wanted, entries, "worker");

@@ -1,10 +1,11 @@
 // The step that takes out of the cluster every machine that is no longer wanted. Pulumi deletes them afterwards.
-import type { NodesInput } from "../../../components/model/step-inputs";
+import type { NodesInput, RetireInput } from "../../../components/model/step-inputs";
 import type { Io } from "../../remote/io";
 import { say } from "../../remote/log";
 import { awaitInService } from "../cluster/balancers";
 import { putDnsBudget } from "../cluster/dns";
-import { nodePath } from "../cluster/nodes";
+import { nodePath } from "../cluster/node-status";
+import { cordon } from "../cluster/nodes";
 import { mustMove, podPath, podsOn } from "../cluster/pods";
 import { endBypass } from "../cluster/webhooks";
 import { ClusterConnection, sshSeconds } from "../connection";
@@ -17,16 +18,19 @@ import { proveNetwork } from "../network/verify";
 import { observeForStep } from "../observe";
 import { type Act, eachName, eachOf, reconcile } from "../reconcile";
 import { withLedger } from "../recovery";
+import { convergeScaling } from "../scaling/scaling";
 import { transitions } from "../transitions";
-import { evacuate } from "./evacuation";
+import { evacuate, type Leaving } from "./evacuation";
 import { leaving, planRetirement, type RetireAction, type RetireState } from "./plan";
 
-export async function retire(io: Io, input: NodesInput): Promise<void> {
+export async function retire(io: Io, input: RetireInput): Promise<void> {
   const cluster = await ClusterConnection.open(io, input, sshSeconds.running, input.clusterUid);
   const anyLeft = await withLedger(cluster, input.workers, async (ledger) => {
     const membership = new Membership(cluster, ledger);
     await putDnsBudget(cluster.api);
     await adoptMembers(cluster, ledger, await membership.etcd.members());
+    // First, since the pods of machines that leave may be meant for a scaling pool.
+    const unfinished = await convergeScaling(cluster, ledger, input);
     const shrinks = (): boolean => leaving(input, ledger.entries, "control-plane").length > 0;
     if (shrinks()) await membership.endEarlierJoins();
     const before = ledger.entries.size;
@@ -38,6 +42,7 @@ export async function retire(io: Io, input: NodesInput): Promise<void> {
       plan: (state, history) => planRetirement(input, state, history),
       actions: actionsOn(input, cluster, ledger, membership),
     });
+    if (unfinished) await convergeScaling(cluster, ledger, input);
     return ledger.entries.size < before;
   });
   await endBypass(cluster, anyLeft);
@@ -60,7 +65,10 @@ function actionsOn(
     ),
     "await-ready": (names) => awaitNewNodes(cluster, ledger, names),
     "prove-network": () => proveNetwork(cluster, ledger, input),
-    evacuate: (names, { nodes }) => evacuate(cluster, ledger, input.pools, names, nodes),
+    evacuate(names, { nodes }) {
+      const machines: Leaving = names.map((name) => [name, ledger.get(name)]);
+      return evacuate(cluster, machines, input.pools, nodes, (node) => cordon(cluster.api, ledger, node));
+    },
     "remove-node": eachName((name) => removeNode(cluster, ledger, name)),
     "stop-api": eachName(async (name, { etcd }) => {
       const staying = input.controlPlanes.filter((node) =>

@@ -1,23 +1,27 @@
-// The step that installs kube-router, tunes CoreDNS and kube-proxy, and has the API servers verify kubelets.
+// The step that installs kube-router, tunes CoreDNS and kube-proxy, has the API servers verify kubelets,
+// and sets up sign-on and the roles of pods.
 import { randomUUID } from "node:crypto";
 import pLimit from "p-limit";
 import { parseDocument } from "yaml";
 import { proxyMetricsAddress } from "../../../components/model/kubeadm/cluster-configuration";
 import { dnsSpread } from "../../../components/model/kubeadm/coredns";
-import { parseNodeName } from "../../../components/model/machine-names";
+import { poolOfNode } from "../../../components/model/machine-names";
 import type { SystemInput } from "../../../components/model/step-inputs";
 import type { Io } from "../../remote/io";
 import { type Kubernetes, type Metadata, systemPath } from "../../remote/kubernetes";
 import { say } from "../../remote/log";
 import { retry } from "../../remote/retry";
+import { withIssuerOf } from "../cluster/issuer";
 import { readConfiguration, verifiesKubelets } from "../cluster/kubeadm-config";
 import { putEnforcer } from "../cluster/network-policy";
-import { internalIp, isDead, type KubeNode, listNodes } from "../cluster/nodes";
+import { internalIp, isDead, type KubeNode, listNodes } from "../cluster/node-status";
 import { ClusterConnection, sshSeconds } from "../connection";
 import { convergeControlPlane } from "../control-plane/control-plane";
 import { type Act, reconcile } from "../reconcile";
 import { withLedger } from "../recovery";
+import { bindAdmins, outdatedClass, readAdmins, replaceClass } from "./objects";
 import { planSystem, type SystemAction, type SystemState } from "./plan";
+import { hasPodIdentity, installPodIdentity, removePodIdentity } from "./pod-identity";
 
 const apps = "/apis/apps/v1/namespaces/kube-system";
 const dnsPath = `${apps}/deployments/coredns`;
@@ -53,12 +57,15 @@ async function set(api: Kubernetes, stored: Stored, field: string, value: unknow
   await api.patch(stored.path, { metadata, data: { [stored.key]: document?.toString() } });
 }
 
-async function look(api: Kubernetes): Promise<SystemState> {
-  const [dns, proxy, kubelet, configuration] = await Promise.all([
+async function look(api: Kubernetes, input: SystemInput): Promise<SystemState> {
+  const [dns, proxy, kubelet, configuration, podIdentity, adminGroups, oldClass] = await Promise.all([
     api.get<Deployment>(dnsPath),
     read(api, proxyConfig),
     read(api, kubeletConfig),
     readConfiguration(api),
+    hasPodIdentity(api.read),
+    readAdmins(api),
+    outdatedClass(api, input.volumeParameters),
   ]);
   return {
     dns: dns && { replicas: dns.spec.replicas, spread: dns.spec.template.spec.topologySpreadConstraints !== undefined },
@@ -68,6 +75,10 @@ async function look(api: Kubernetes): Promise<SystemState> {
     },
     sharesCertificates: kubelet && kubelet.document.get("serverTLSBootstrap") === true,
     verifiesKubelets: verifiesKubelets(configuration),
+    issuerWaits: withIssuerOf(configuration, input.clusterConfiguration) !== input.clusterConfiguration,
+    podIdentity,
+    adminGroups,
+    outdatedClass: oldClass,
   };
 }
 
@@ -104,14 +115,20 @@ function actionsOn(cluster: ClusterConnection, input: SystemInput): Record<Syste
       await api.patch(proxyConfig.path, { metadata: { annotations: { [restartDue]: null } } });
     },
     "share-certificates": () => set(api, kubeletConfig, "serverTLSBootstrap", true),
+    "switch-issuer": () => convergeControlPlane(cluster.io, input, { issuer: true }),
+    "install-pod-identity": async () => input.podIdentity && installPodIdentity(api, input.podIdentity),
+    "remove-pod-identity": () => removePodIdentity(api),
+    "bind-admins": () => bindAdmins(api, input.adminGroups ?? []),
+    "replace-class": async (_, seen) =>
+      seen.outdatedClass && replaceClass(api, seen.outdatedClass, input.volumeParameters),
     async "verify-kubelets"() {
       const waiting = await unverifiable(cluster);
-      if (waiting.length === 0) return convergeControlPlane(cluster.io, input, true);
+      if (waiting.length === 0) return convergeControlPlane(cluster.io, input, { kubelets: true });
       const why = `The API servers do not verify kubelets yet, because of ${waiting.join(", ")}.`;
       // Had the step succeeded, no plain `up` would come back to this.
-      if (waiting.some((name) => parseNodeName(name)))
+      if (waiting.some((name) => poolOfNode(name)))
         throw new Error(
-          `${why} Run \`pulumi up\` again. If that fails too, raise the generation of the machine's slot.`,
+          `${why} Run \`pulumi up\` again. If that fails too, raise the generation of the machine's slot or pool.`,
         );
       say(`${why} Join them again, and the next \`up\` that changes anything looks again.`);
     },
@@ -123,11 +140,13 @@ export async function convergeSystem(io: Io, input: SystemInput): Promise<void> 
   const wanted = {
     enforcePolicies: input.policies !== undefined,
     dnsReplicas: input.dnsReplicas,
+    podIdentity: input.podIdentity !== undefined,
+    adminGroups: input.adminGroups,
     verifyKubelets: verifiesKubelets(input.clusterConfiguration),
   };
   await withLedger(cluster, [], () =>
     reconcile<SystemState, SystemAction>({
-      look: () => look(cluster.api),
+      look: () => look(cluster.api, input),
       plan: (seen, history) => planSystem(wanted, seen, history),
       actions: actionsOn(cluster, input),
     }),

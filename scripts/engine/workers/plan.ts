@@ -1,5 +1,6 @@
 // Every decision about the wanted workers.
 import type { WantedNode } from "../../../components/model/step-inputs";
+import { type KeyState, kubeletKeysDiffer } from "../keys/plan";
 import {
   addressToLeave,
   interfaceDiffers,
@@ -20,6 +21,7 @@ export type WorkerAction =
   | "set-kubelet"
   | "join"
   | "renew"
+  | "rekey"
   | "mend"
   | "set-limits"
   | "set-interface"
@@ -35,6 +37,7 @@ export function planWorkers(
   workers: WantedNode[],
   seen: WorkersState,
   history: History<WorkerAction>,
+  keys?: KeyState,
 ): Decision<WorkerAction> {
   const { nodes, entries, silent, unreachable } = seen;
   const those = (machines: WantedNode[], test: Parameters<typeof where>[2]): WantedNode[] =>
@@ -50,7 +53,10 @@ export function planWorkers(
   const restored = those(reachable, (entry) => entry.restored);
   const withNewNodes = those(serving, (entry, { name }) => needsNodeSetup(nodes.get(name), entry));
   const fresh = those(workers, ({ state }) => state === "joined");
+  const withOldKeys = those(serving, (entry) => kubeletKeysDiffer(entry, keys));
   return (
+    // First, since one that was down while its keys were shut out can do nothing else. One alone shows that it works.
+    (history.has("rekey") ? forAll : forFirst)("rekey", withOldKeys) ??
     forAll("check-pod-range", restored) ??
     // Early, so that a revert gives the old workers back even if a new one cannot join.
     forAll("mark", history.without("mark", history.without("join", [...present]))) ??

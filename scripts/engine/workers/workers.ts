@@ -6,9 +6,12 @@ import { Addresses } from "../addresses/addresses";
 import { renewKubelet, silentNodes } from "../certificates/renewal";
 import { awaitInternal } from "../cluster/balancers";
 import { pointFlannel } from "../cluster/flannel";
-import { alignNode, awaitRegistration, type KubeNode, nodePath, readiness } from "../cluster/nodes";
+import { type KubeNode, nodePath, readiness } from "../cluster/node-status";
+import { alignNode, awaitRegistration } from "../cluster/nodes";
 import { clearTokens } from "../cluster/tokens";
 import { ClusterConnection, sshSeconds } from "../connection";
+import { rekeyKubelet } from "../keys/machines";
+import { keyStateOf } from "../keys/plan";
 import type { Ledger } from "../ledger";
 import { newEntry } from "../ledger-entry";
 import { restoreNode } from "../machines/deleted-node";
@@ -25,15 +28,16 @@ import { planWorkers, type WorkerAction, type WorkersState } from "./plan";
 
 export async function convergeWorkers(io: Io, input: NodesInput): Promise<void> {
   const { workers } = input;
+  const keys = input.keyring && keyStateOf(input.keyring);
   const cluster = await ClusterConnection.open(io, input, sshSeconds.running, input.clusterUid);
   await withLedger(cluster, workers, async (ledger) => {
     const seen = await reconcile<WorkersState, WorkerAction>({
       look: async () => ({ ...(await observeForStep(cluster, ledger)), silent: await silentNodes(cluster.api) }),
-      plan: (state, history) => planWorkers(workers, state, history),
+      plan: (state, history) => planWorkers(workers, state, history, keys),
       actions: actionsOn(cluster, ledger, workers),
     });
     await clearTokens(cluster.api, "worker");
-    await recordMissedChanges(ledger, workers, seen);
+    await recordMissedChanges(ledger, workers, seen, keys);
   });
 }
 
@@ -62,6 +66,7 @@ function actionsOn(
       await awaitInternal(cluster);
       await each((node) => join(cluster, ledger, node))(names, seen);
     },
+    rekey: eachUnlessSilent((node) => rekeyKubelet(cluster, ledger, node)),
     renew: each((node) => renewKubelet(cluster, node)),
     mend: eachAlive((node) => mend(cluster, ledger, node)),
     "set-limits": eachAlive((node) => setLimits(cluster, ledger, node)),

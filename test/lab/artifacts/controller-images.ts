@@ -19,7 +19,7 @@ const NAMES: Record<string, string[]> = {
 };
 
 /** Left alone, the programs would look for AWS's own addresses. */
-const ENDPOINTS = [
+export const ENDPOINTS = [
   `AWS_ENDPOINT_URL=http://${MIRROR_NAME}:${MACHINES_PORT}`,
   `AWS_EC2_METADATA_SERVICE_ENDPOINT=http://127.0.0.1:${METADATA_PORT}`,
 ];
@@ -33,6 +33,11 @@ export async function controllerImages(layer: LayerBuilder, real: RealParts): Pr
       layers: [await layer("base"), await layer(name, program)],
       config: { Entrypoint: [`/usr/local/bin/${name}`], Env: ENDPOINTS },
     });
+  }
+  const webhook = real["pod-identity-webhook"];
+  if (webhook) {
+    const layers = [await layer("base"), await layer("pod-identity-webhook", ...webhook)];
+    images.push({ names: ["public.ecr.aws/eks/amazon-eks-pod-identity-webhook:v0.6.17"], layers });
   }
   return images;
 }

@@ -11,6 +11,7 @@ import { consulImage, kubeadmImages, workloadImages } from "./images";
 import { inspectKubernetes, type Kubernetes } from "./kubernetes";
 import { layerBuilder } from "./layers";
 import { type Image, writeRegistry } from "./oci";
+import { scalingImages, awsCertificate } from "./scaling-images";
 
 export interface ArtifactOptions {
   /** A folder for the results, which is kept between runs. */
@@ -27,7 +28,7 @@ export interface ArtifactOptions {
 async function buildImages({ cache, tools, consul, real }: ArtifactOptions, releases: Kubernetes[]): Promise<Image[]> {
   const layer = await layerBuilder(cache);
   const images = [...(await workloadImages(layer, tools, real)), ...(await controllerImages(layer, real))];
-  images.push(...(await addonImages(layer, real)));
+  images.push(...(await addonImages(layer, real)), ...(await scalingImages(layer, await awsCertificate(cache), real)));
   for (const release of releases) images.push(...(await kubeadmImages(layer, tools, release, real)));
   if (consul) images.push(await consulImage(layer, consul));
   return images;
@@ -44,12 +45,14 @@ export async function buildArtifacts(options: ArtifactOptions): Promise<string> 
   const apt = await buildAptRepositories(cache, tools, releases);
   const images = await buildImages({ ...options, cache, tools }, releases);
   const updates = await buildDebianUpdates(cache, options.real.containerd ?? []);
+  const tls = await awsCertificate(cache);
 
-  const recipe = { files: [__filename, join(__dirname, "oci.ts")], values: [images, apt, updates, charts] };
+  const recipe = { files: [__filename, join(__dirname, "oci.ts")], values: [images, apt, updates, charts, tls] };
   const site = await part(cache, "site", recipe, async (out) => {
     writeRegistry(join(out, "registry"), images);
     await run("cp", ["--archive", "--link", apt, join(out, "kubernetes")]);
     await run("cp", ["--archive", "--link", updates, join(out, "debian-updates")]);
+    await run("cp", ["--archive", "--link", tls, join(out, "tls")]);
     await run("cp", ["--archive", "--link", charts, join(out, "charts")]);
   });
   sweep(cache);

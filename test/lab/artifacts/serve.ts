@@ -1,7 +1,13 @@
 // usage: serve.ts ARTIFACTS_DIR STATE_DIR DEBIAN_REPO_DIR
-// The lab's internet: everything that machines and pods download, on port 80.
+// The lab's internet: everything that machines and pods download, on port 80. Port 443 leads to AWS.
+import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
+import { connect } from "node:net";
 import { join, posix, resolve } from "node:path";
+import { pipeline } from "node:stream";
+import { createServer as createTlsServer } from "node:tls";
+import { MACHINES_PORT } from "../cloud/api";
+import { INTERNET_HOST } from "../network/addresses";
 import { folder } from "./server/files";
 import { git } from "./server/git";
 import { type Handler, reply } from "./server/http";
@@ -43,3 +49,9 @@ const server = createServer(async (request, response) => {
 // apt on a busy machine can pause for longer than the default between two requests.
 server.keepAliveTimeout = 120_000;
 server.listen(80, "0.0.0.0", () => console.log("listening on port 80"));
+
+const [cert, key] = ["cert.pem", "key.pem"].map((name) => readFileSync(join(artifacts, "tls", name)));
+createTlsServer({ cert, key }, (near) => {
+  const far = connect(MACHINES_PORT, INTERNET_HOST);
+  pipeline(near, far, near, () => undefined);
+}).listen(443, "0.0.0.0");

@@ -31,6 +31,11 @@ export async function setShortage(types: string): Promise<void> {
   await request(`/_lab/shortage?${new URLSearchParams({ types })}`, { method: "POST" });
 }
 
+export async function interrupt({ id }: Instance): Promise<void> {
+  const refusal: string = JSON.parse(await request(`/_lab/interrupt?instance=${id}`, { method: "POST" }));
+  if (refusal) throw new Error(refusal);
+}
+
 export async function changeState(instance: Instance, action: "Start" | "Stop" | "Terminate"): Promise<void> {
   await request("/", {
     method: "POST",

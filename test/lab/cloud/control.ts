@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 import { messageOf } from "../process";
-import { changeState, publishImage, setShortage } from "./api";
+import { changeState, interrupt, publishImage, setShortage } from "./api";
 import type { Datacentre } from "./datacentre";
 import { inventory } from "./inventory";
 import type { Instance } from "./model";
@@ -36,6 +36,9 @@ async function perform(datacentre: Datacentre, action: string, node: string): Pr
       break;
     case "stop":
       await changeState(instance, "Stop");
+      break;
+    case "interrupt":
+      await interrupt(instance);
       break;
     case "terminate":
       await changeState(instance, "Terminate");

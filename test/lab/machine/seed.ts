@@ -20,7 +20,10 @@ export function seed(root: string, instance: Instance, vpc: Vpc): void {
       "public-keys": instance.publicKey ? [instance.publicKey] : [],
     }),
     "etc/cloud/cloud.cfg.d/91-user.cfg": stringify({ system_info: { default_user: { name: instance.loginUser } } }),
-    "etc/environment": `AWS_ENDPOINT_URL_S3=${aws}\nAWS_ENDPOINT_URL_ECR=${aws}\nAWS_ENDPOINT_URL_CLOUDWATCH=${aws}\nAWS_EC2_METADATA_SERVICE_ENDPOINT=http://127.0.0.1:${METADATA_PORT}\n`,
+    "etc/environment": [
+      ...["S3", "ECR", "CLOUDWATCH", "EC2", "AUTO_SCALING"].map((service) => `AWS_ENDPOINT_URL_${service}=${aws}\n`),
+      `AWS_EC2_METADATA_SERVICE_ENDPOINT=http://127.0.0.1:${METADATA_PORT}\n`,
+    ].join(""),
     "etc/resolv.conf": `nameserver ${resolverOf(vpc.cidr)}\n`,
   };
   for (const [path, content] of Object.entries(files)) {

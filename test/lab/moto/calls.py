@@ -78,7 +78,7 @@ def s3_action(request, body):
 def action_of(service, request, body):
     if service == "s3":
         return s3_action(request, body)
-    if service == "route53":
+    if service in ("route53", "cloudfront"):
         return rest_operation(service, request)
     if target := request.headers.get("X-Amz-Target"):
         return target.rpartition(".")[2]

@@ -2,12 +2,15 @@
 import base64
 import hashlib
 import io
+import json
 import re
 from urllib.parse import parse_qsl
 
 import calls
+import identity
 import metadata
 import rights
+import web_identity
 from moto.core import DEFAULT_ACCOUNT_ID
 from moto.core.exceptions import RESTError
 from moto.iam.access_control import IAMRequest, S3IAMRequest
@@ -41,17 +44,20 @@ def s3_refusal(request, body):
     return None
 
 
-def ecr_refusal(request, body):
+def json_refusal(request, body):
+    """For ECR and SQS."""
     action = request.headers["X-Amz-Target"].rpartition(".")[2]
     try:
-        signed(IAMRequest, request, body, action).check_action_permitted("*")
+        call = signed(IAMRequest, request, body, action)
+        queue = json.loads(body).get("QueueUrl", "").rpartition("/")[2]
+        call.check_action_permitted(f"arn:aws:sqs:{call._region}:{DEFAULT_ACCOUNT_ID}:{queue}" if queue else "*")
     except RESTError as error:
         return error.error_type
     return None
 
 
 def query_refusal(request, body):
-    """For EC2, the load balancers and CloudWatch."""
+    """For EC2, Auto Scaling, the load balancers and CloudWatch."""
     params = dict(parse_qsl(body.decode()))
     try:
         call = signed(IAMRequest, request, body, params["Action"])
@@ -69,7 +75,9 @@ def refusal(request, body):
         "ec2": (query_refusal, "<Response><Errors>{}</Errors></Response>"),
         "elasticloadbalancing": (query_refusal, "<ErrorResponse>{}</ErrorResponse>"),
         "monitoring": (query_refusal, "<ErrorResponse>{}</ErrorResponse>"),
-        "ecr": (ecr_refusal, "{}"),
+        "autoscaling": (query_refusal, "<ErrorResponse>{}</ErrorResponse>"),
+        "ecr": (json_refusal, "{}"),
+        "sqs": (json_refusal, "{}"),
     }.get(scope and scope[2], (s3_refusal, "{}"))
     code = judge(request, body)
     return code and form.format(f"<Error><Code>{code}</Code></Error>")
@@ -81,10 +89,18 @@ def in_front_of(moto):
         asked = re.fullmatch(r"/metadata/([\w-]+)/latest/(.*)", request.path)
         if asked:
             return metadata.answer(request, *asked.groups())(environ, start_response)
+        if request.host.startswith("sts."):
+            return identity.answer(request)(environ, start_response)
         body = request.get_data()
+        if f"Action={web_identity.ACTION}".encode() in body and "Authorization" not in request.headers:
+            return web_identity.answer(dict(parse_qsl(body.decode())))(environ, start_response)
         if error := refusal(request, body):
             return Response(error, 403)(environ, start_response)
+        if request.headers.get("X-Amz-Target") == "AmazonSQS.ReceiveMessage":
+            # moto would wait while it holds the one lock.
+            body = json.dumps({**json.loads(body), "WaitTimeSeconds": 0}).encode()
         # moto would take the mirror's name for a bucket's.
-        return moto({**environ, "wsgi.input": io.BytesIO(body), "HTTP_HOST": "127.0.0.1:5000"}, start_response)
+        own = {"wsgi.input": io.BytesIO(body), "CONTENT_LENGTH": str(len(body)), "HTTP_HOST": "127.0.0.1:5000"}
+        return moto({**environ, **own}, start_response)
 
     return application

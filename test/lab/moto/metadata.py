@@ -44,6 +44,7 @@ def facts(instance_id):
     return {
         "dynamic/instance-identity/document": json.dumps(identity),
         "meta-data/instance-id": it.id,
+        "meta-data/public-ipv4": nics[0].public_ip,
         "meta-data/network/interfaces/macs/": "\n".join(f"{nic.mac_address}/" for nic in nics),
         **{f"meta-data/network/interfaces/macs/{nic.mac_address}/vpc-id": nic.subnet.vpc_id for nic in nics},
     }

@@ -6,16 +6,20 @@ neither, and the lab asks twice a second.
 import re
 
 from images import LOGIN_USERS
+from moto.autoscaling.models import autoscaling_backends
 from moto.core import DEFAULT_ACCOUNT_ID
+from moto.cloudfront.models import cloudfront_backends
 from moto.cloudwatch.models import cloudwatch_backends
 from moto.ec2.models import ec2_backends
 from moto.elb.models import elb_backends
 from moto.elbv2.models import elbv2_backends
+from moto.events.models import events_backends
 from moto.iam.models import iam_backends
 from moto.route53.models import route53_backends
 from moto.s3.models import s3_backends
 from moto.secretsmanager.models import secretsmanager_backends
 from moto.sns.models import sns_backends
+from moto.sqs.models import sqs_backends
 from moto.ssm.models import ssm_backends
 
 
@@ -230,8 +234,14 @@ def counts():
         "eips": count(lambda ec2: ec2.addresses),
         "volumes": count(lambda ec2: ec2.volumes),
         "keyPairs": count(lambda ec2: ec2.key_pairs),
+        "launchTemplates": count(lambda ec2: ec2.launch_templates),
+        "scalingGroups": count(lambda scaling: scaling.autoscaling_groups, autoscaling_backends),
+        "queues": count(lambda sqs: sqs.queues, sqs_backends),
+        "eventRules": count(lambda events: events.event_buses["default"].rules, events_backends),
         "targetGroups": count(lambda elb: elb.target_groups, elbv2_backends),
         "iamRoles": count(lambda iam: iam.roles, iam_backends),
+        "identityProviders": count(lambda iam: iam.open_id_providers, iam_backends),
+        "distributions": count(lambda cloudfront: cloudfront.distributions, cloudfront_backends),
         "instanceProfiles": count(lambda iam: iam.instance_profiles, iam_backends),
         "ssmParameters": count(
             lambda ssm: [name for name, versions in dict.items(ssm._parameters) if versions and name[:5] != "/aws/"],

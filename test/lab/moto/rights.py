@@ -1,9 +1,10 @@
-"""Judges a machine's EC2, load balancer and CloudWatch calls by its role's policies, with the tag conditions that moto ignores."""
+"""Judges a machine's EC2, Auto Scaling, load balancer and CloudWatch calls by its role's policies, with the tag conditions that moto ignores."""
 import json
 import re
 from fnmatch import fnmatchcase
 
 import calls
+from moto.autoscaling.models import autoscaling_backends
 from moto.core import DEFAULT_ACCOUNT_ID
 from moto.ec2.models import ec2_backends
 from moto.elb.models import elb_backends
@@ -62,6 +63,13 @@ def elb_questions(region, action, params):
         yield "AddTags", "*", {**asked, "elasticloadbalancing:CreateAction": action}
 
 
+def group_questions(region, action, params):
+    for group in autoscaling_backends[DEFAULT_ACCOUNT_ID][region].autoscaling_groups.values():
+        ids = [state.instance.id for state in group.instance_states]
+        if group.name == params.get("AutoScalingGroupName") or params.get("InstanceId") in ids:
+            yield action, group.arn, own_tags({tag["Key"]: tag["Value"] for tag in group.tags})
+
+
 def metric_questions(_region, action, params):
     yield action, "*", {"cloudwatch:namespace": params.get("Namespace")}
 
@@ -86,7 +94,7 @@ def statements_of(policy):
 def allows(policies, service, region, params):
     action = params["Action"]
     service = calls.PREFIXES.get(service, service)
-    ask = {"ec2": ec2_questions, "cloudwatch": metric_questions}.get(service, elb_questions)
+    ask = {"ec2": ec2_questions, "cloudwatch": metric_questions, "autoscaling": group_questions}.get(service, elb_questions)
     questions = [] if action.startswith("Describe") else list(ask(region, action, params))
     statements = [statement for policy in policies for statement in statements_of(policy)]
     for name, resource, keys in questions or [(action, "*", {})]:

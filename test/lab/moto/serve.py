@@ -10,15 +10,16 @@ for check in "MOTO_EC2_ENABLE_INSTANCE_TYPE_VALIDATION", "MOTO_ENABLE_AMI_VALIDA
 os.environ["MOTO_IAM_LOAD_MANAGED_POLICIES"] = "true"
 
 import addresses, balancers, buckets, calls, capacity, cbor, classic, images, in_use, instances  # noqa: E401, E402, F401
-import machines, reading, rights, rules, volumes  # noqa: E401, E402, F401
+import distributions, groups, machines, reading, rights, rules, volumes  # noqa: E401, E402, F401
 from moto.server import DomainDispatcherApplication, create_backend_app  # noqa: E402
 from werkzeug.serving import make_server, run_simple  # noqa: E402
 
 OWN_PATHS = {
     "/_lab/calls": calls.by_key,
-    "/_lab/cloud": reading.cloud,
+    "/_lab/cloud": lambda: groups.tick(moto) or reading.cloud(),
     "/_lab/counts": reading.counts,
     "/_lab/denied": lambda: rights.denied,
+    "/_lab/interrupt": groups.interrupt,
     "/_lab/shortage": capacity.set_shortage,
     "/_lab/publish-image": lambda: images.publish(reading.regions()),
 }

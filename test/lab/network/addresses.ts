@@ -9,6 +9,9 @@ export const PEER = "192.168.100.9";
 export const INTERNET_HOST = "198.19.0.10";
 export const MIRROR_NAME = "mirror.lab.invalid";
 
+/** Also that host, for the authenticator and the autoscaler, whose environment cannot name another endpoint. */
+export const AWS_NAMES = ["sts", "autoscaling", "ec2"].map((service) => `${service}.us-east-1.amazonaws.com`);
+
 /** Where the internet reaches the router of the nth VPC. */
 export function uplinkAddress(n: number): string {
   return nthAddress("198.19.128.0/17", n);

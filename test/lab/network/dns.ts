@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { Alias, Balancer } from "../cloud/model";
 import type { Command } from "../process";
 import { STATE } from "../paths";
-import { INTERNET_HOST, MIRROR_NAME } from "./addresses";
+import { AWS_NAMES, INTERNET_HOST, MIRROR_NAME } from "./addresses";
 import { internet } from "./internet";
 
 export function records(balancers: Balancer[], aliases: Alias[] = []): string[] {
@@ -35,7 +35,7 @@ export class NameServer {
     const zone = [
       `. 1 SOA ${MIRROR_NAME}. ${MIRROR_NAME}. ${++this.serial} 60 60 60 1`,
       `. 60 NS ${MIRROR_NAME}.`,
-      `${MIRROR_NAME}. 60 A ${INTERNET_HOST}`,
+      ...[MIRROR_NAME, ...AWS_NAMES].map((name) => `${name}. 60 A ${INTERNET_HOST}`),
       `${wanted}\n`,
     ];
     writeFileSync(`${this.zoneFile}.new`, zone.join("\n"));

@@ -31,7 +31,7 @@ export async function assertPodNetwork(): Promise<void> {
 
 export const assertSynced = () => eventually(240, () => kubectl("get", "configmap", "hello"));
 
-/** As the README has it. */
+/** As the tutorial has it. */
 export async function assertArgoLogin(): Promise<void> {
   const [password] = (await run("argocd", ["admin", "initial-password", "-n", "argocd"])).split("\n");
   const forward = ["--port-forward", "--port-forward-namespace", "argocd"];

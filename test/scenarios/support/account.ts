@@ -36,6 +36,8 @@ async function post(service: string, headers: Record<string, string>, body: stri
 }
 
 const versions = {
+  autoscaling: "2011-01-01",
+  sts: "2011-06-15",
   elasticloadbalancing: "2015-12-01",
   ec2: "2016-11-15",
   iam: "2010-05-08",
@@ -59,11 +61,21 @@ export const texts = (xml: string, name: string) =>
   [...xml.matchAll(new RegExp(`<${name}>([^<]*)<`, "g"))].map(([, text]) => text);
 
 /** A call of one of the APIs that take JSON. `target` is such as `AmazonSSM.PutParameter`. */
-export async function awsJson(service: "ssm" | "secretsmanager", target: string, request: object): Promise<string> {
+export async function awsJson(
+  service: "ssm" | "secretsmanager" | "events" | "kms",
+  target: string,
+  request: object,
+): Promise<string> {
   const headers = { "content-type": "application/x-amz-json-1.1", "x-amz-target": target };
   return post(service, headers, JSON.stringify(request));
 }
 
 export async function secretValue(name: string): Promise<string> {
   return JSON.parse(await awsJson("secretsmanager", "secretsmanager.GetSecretValue", { SecretId: name })).SecretString;
+}
+
+/** A managed policy that allows one thing. Gives its ARN. */
+export async function createPolicy(PolicyName: string, Action: string, Resource: string): Promise<string> {
+  const PolicyDocument = JSON.stringify({ Version: "2012-10-17", Statement: [{ Effect: "Allow", Action, Resource }] });
+  return texts(await aws("iam", "CreatePolicy", { PolicyName, PolicyDocument }), "Arn")[0];
 }

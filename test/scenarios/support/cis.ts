@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { encryptionFile } from "../../../components/model/kubeadm/cluster-configuration";
+import { encryptionFile } from "../../../components/model/kubeadm/keyring";
 import { present } from "./present";
 import { kubectl, onNode } from "./run";
 

@@ -5,7 +5,10 @@ import { join } from "node:path";
 
 type Role = "deploy" | "preview";
 
-export const policies: Record<Role, string[]> = { deploy: ["deploy", "deploy-backups"], preview: ["preview"] };
+export const policies: Record<Role, string[]> = {
+  deploy: ["deploy", "deploy-backups", "deploy-scaling", "deploy-identity"],
+  preview: ["preview"],
+};
 
 /** IAM actions by access key. */
 type Calls = Record<string, string[]>;

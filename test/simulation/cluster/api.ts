@@ -1,4 +1,5 @@
 // As much of the Kubernetes API as the steps use.
+import { enforcerName } from "../../../components/model/network-policy";
 import { installDaemon } from "./network";
 import { keyOf, ledgerKey, merged, type Store } from "./store";
 
@@ -23,6 +24,7 @@ export function admitsNode(store: Store, name: string): boolean {
 }
 
 function hasLabel(term: string) {
+  if (term.startsWith("!")) return (object) => !hasLabel(term.slice(1))(object);
   const [key, text] = term.split(/=| in /);
   const values = text?.split(/[(),]/);
   return ({ metadata: { labels } }) => (values ? values.includes(labels?.[key]) : labels?.[key] !== undefined);
@@ -72,7 +74,8 @@ function evict(store: Store, pod, { deleteOptions }) {
 function create(store: Store, kind: string, key: string, { stringData, ...object }) {
   if (store.get(kind, key)) return failure(409, "already exists");
   if (kind === "pods") return { status: 201, body: store.put(kind, key, { ...object, status: { phase: "Pending" } }) };
-  if (kind === "daemonsets") installDaemon(store, object.metadata.name, "only");
+  if (kind === "daemonsets" && object.metadata.name === enforcerName)
+    installDaemon(store, object.metadata.name, "only");
   if (kind === "services")
     return { status: 201, body: store.put(kind, key, merged(object, { spec: { clusterIP: key } })) };
   const encoded = Object.entries<string>(stringData ?? {}).map(([name, text]) => [name, btoa(text)]);

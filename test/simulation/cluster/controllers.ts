@@ -1,5 +1,6 @@
 // What kubelets, flannel and the controller manager do by themselves, once each round.
 import { enforcerName } from "../../../components/model/network-policy";
+import { startupTaint } from "../../../components/model/scaling-names";
 import { admitsNode, conditionOf, isReady, webhookRefuses } from "./api";
 import type { Machine } from "./machine";
 import { daemonPod, fixedInterface, flannelPrefix, revisionLabel, rollFlannel, startPod } from "./network";
@@ -30,7 +31,8 @@ export function runControllers(world: World): void {
   for (const machine of world.machines) {
     // A control plane's kubelet knows only its own API server.
     const reports = machine.role === "worker" ? machine.connected : machine.serves === store;
-    if (reports && machine.kubelet?.running) runKubelet(world, store, machine);
+    const known = !world.rotates || machine.labels || world.signer.keys.trusts.includes(machine.certificate);
+    if (reports && known && machine.kubelet?.running) runKubelet(world, store, machine);
   }
   watchNodes(world, store);
   runDeployments(world, store);
@@ -45,8 +47,9 @@ function setReadiness(world: World, store: Store, name: string, status: string, 
 
 function runKubelet(world: World, store: Store, machine: Machine): void {
   const { name, kubelet } = machine;
-  if (!kubelet.registered && !store.get("nodes", name) && admitsNode(store, name) && !webhookRefuses(store)) {
-    const labels = { "kubeadm-aws/slot": machine.slot };
+  const admitted = () => (machine.labels || admitsNode(store, name)) && !webhookRefuses(store);
+  if (!kubelet.registered && !store.get("nodes", name) && admitted()) {
+    const labels = machine.labels ?? { "kubeadm-aws/slot": machine.slot };
     const spec = { podCIDR: `10.244.${world.nextNumber() % 256}.0/24`, taints: kubelet.taints };
     store.put("nodes", name, {
       metadata: { labels, creationTimestamp: new Date(world.clock.now * 1000).toISOString() },
@@ -145,7 +148,11 @@ function runDeployments(world: World, store: Store): void {
       );
     }
     for (const pod of pods.filter(({ spec }) => !spec.nodeName)) {
-      const open = (node) => isReady(node) && conditionOf(node, "NetworkUnavailable") && !node.spec.unschedulable;
+      const open = (node) =>
+        isReady(node) &&
+        conditionOf(node, "NetworkUnavailable") &&
+        !node.spec.unschedulable &&
+        !node.spec.taints?.some(({ key }) => key === startupTaint.key);
       const suits = ({ metadata }) => onControlPlanes || !metadata.name.startsWith("control-plane");
       const node = world.random.pick(store.list("nodes").filter(open).filter(suits));
       if (node) store.put("pods", keyOf(pod), { spec: { nodeName: node.metadata.name }, status: { phase: "Running" } });

@@ -11,6 +11,8 @@ export interface Configuration {
   etcdQuota: number;
   /** A `service-account-issuer` that locks out the pods which run. */
   otherIssuer?: boolean;
+  /** The issuers, once there has been pod identity. */
+  apiServer?: { extraArgs: { name: string; value: string }[] };
 }
 
 export class Machine {
@@ -18,6 +20,9 @@ export class Machine {
   readonly name: string;
   readonly privateIp: string;
   readonly secondIp: string;
+
+  /** What its kubelet registers with, if it is a scaling pool's. */
+  labels?: Record<string, string>;
 
   on = true;
   terminated = false;
@@ -43,6 +48,10 @@ export class Machine {
   kubeletFiles?: Record<string, string>;
   kubelet?: { version: string; address: string; taints: object[]; running: boolean; registered?: boolean };
   lastBeat = 0;
+  /** By generation: a control plane's keys, its kubelet's certificate, and the SSH keys that it lets in. */
+  keys = { signs: 0, trusts: [0] };
+  certificate?: number;
+  authorized = [0];
   etcdQuota?: number;
   /** The UID of the pod whose flanneld runs, and the pod range that this has written down. */
   flannel?: string;

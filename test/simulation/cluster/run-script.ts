@@ -6,6 +6,7 @@ import type { World } from "./world";
 /** As run.sh does: alone, and to its end whatever becomes of the caller. It ends a join that was left behind. */
 export async function runScript(world: World, machine: Machine, name: string, input: object): Promise<string> {
   if (name === "probe") return runProbe(world, machine, input);
+  if (name === "aws-query") return world.groups.answer(input["form"]);
   if (name === "patches") return JSON.stringify({ kernel: "1", containerd: "1", imageBuilt: 0, rebootDue: 0 });
   const [ordered, { boots }] = [world.clock.now, machine];
   while (machine.script) {

@@ -3,6 +3,7 @@ import { EtcdCluster } from "./etcd";
 import type { Configuration, Machine } from "./machine";
 import { addRevision, installDaemon } from "./network";
 import type { Store } from "./store";
+import { keysIn, numbersIn } from "./trust";
 import type { World } from "./world";
 
 export const clusterUid = "the-cluster";
@@ -49,6 +50,26 @@ export class Scripts {
     if (machine.etcdQuota === quota) return;
     await this.restart(() => (machine.etcdQuota = quota));
     await this.until(300, "the API server", () => machine.serves);
+  }
+
+  async rekey({ choices, signer }) {
+    const { machine } = this;
+    const own = Object.keys(choices).find((choice) => keysIn(choices[choice]).signs === machine.keys.signs);
+    if (!own) throw new Error("It has keys that the stack does not trust.");
+    const wanted = keysIn(choices[signer ?? own]);
+    if (JSON.stringify(wanted) !== JSON.stringify(machine.keys)) await this.restart(() => (machine.keys = wanted));
+    if (machine.apiServer) await this.until(300, "the API server", () => machine.serves);
+  }
+
+  async "kubelet-keys"({ ca, logins }) {
+    const { machine, world } = this;
+    machine.authorized = logins.trusted.map(Number);
+    if (machine.certificate === numbersIn(ca)[0]) return;
+    machine.restartKubelet();
+    const signer = await this.until(120, "its certificate", () => machine.connected && world.signer);
+    machine.certificate = signer.keys.signs;
+    if (machine.certificate !== numbersIn(ca)[0])
+      throw new Error("The controller manager still signs with another CA.");
   }
 
   async reclaim({ action }) {
@@ -276,13 +297,14 @@ export class Scripts {
   private async setUp({ secondary, kubeletFiles, files, eventsPod }): Promise<void> {
     this.wipe();
     await this.work(10);
-    Object.assign(this.machine, { hasSecond: secondary !== undefined, kubeletFiles });
+    Object.assign(this.machine, { hasSecond: secondary !== undefined, kubeletFiles, keys: keysIn(files) });
     for (const path of Object.keys(files)) this.machine.markers.add(path);
     this.startEventsEtcd(eventsPod);
   }
 
   private startKubelet({ software, config }): void {
     const taints = [...config.matchAll(/- key: (.*)\s+effect: (.*)/g)].map(([, key, effect]) => ({ key, effect }));
+    this.machine.certificate = (this.machine.role === "worker" ? this.world.signer : this.machine)?.keys.signs;
     this.machine.kubelet = { version: software.kubelet, address: addressIn(config), taints, running: true };
   }
 

@@ -3,8 +3,10 @@ import { VirtualClock } from "../clock";
 import type { Random } from "../random";
 import { runControllers } from "./controllers";
 import type { EtcdCluster, Member } from "./etcd";
+import { Groups } from "./groups";
 import { Machine } from "./machine";
 import type { Store } from "./store";
+import { expectMutualTrust } from "./trust";
 
 const roundSeconds = 5;
 
@@ -22,6 +24,9 @@ export class World {
   etcd?: EtcdCluster;
   readonly snapshots = new Map<string, Store>();
   readonly finishedRestores = new Set<string>();
+  readonly groups = new Groups(this);
+  /** Whether its walk changes keys or issuers. Checking those takes time. */
+  rotates = false;
   lastOutage = 0;
   /** How often the faults have stopped. */
   calms = 0;
@@ -33,7 +38,9 @@ export class World {
   constructor(readonly random: Random) {
     this.clock.repeat(roundSeconds, () => {
       runControllers(this);
+      this.groups.run();
       this.write();
+      if (this.rotates) expectMutualTrust(this);
       // Here, because a step would catch it.
       if (this.broken) throw new Error(this.broken);
       return true;
@@ -43,6 +50,11 @@ export class World {
   /** The data that the API serves, if any server does. */
   get served(): Store | undefined {
     return this.machines.find(({ serves }) => serves)?.serves;
+  }
+
+  /** The control plane whose controller manager leads. */
+  get signer(): Machine | undefined {
+    return this.machines.find(({ serves }) => serves);
   }
 
   note(text: string): void {
@@ -89,7 +101,10 @@ export class World {
   terminate(machine: Machine): void {
     this.note(`${machine.name} is terminated`);
     this.expect(!this.votes(machine), `${machine.name} was terminated while it was a voter of etcd.`);
-    this.expect(!this.etcd?.store.get("nodes", machine.name), `${machine.name} was terminated while it had a Node.`);
+    this.expect(
+      machine.labels || !this.etcd?.store.get("nodes", machine.name),
+      `${machine.name} was terminated while it had a Node.`,
+    );
     this.powerOff(machine);
     machine.terminated = true;
     this.machines = this.machines.filter((other) => other !== machine);

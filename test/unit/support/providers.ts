@@ -55,6 +55,12 @@ export function computed(type: string, name: string, inputs: Properties, { stack
     "aws:ec2/networkInterface:NetworkInterface": { privateIp: address(10, name), macAddress: `mac-${name}` },
     "aws:ec2/eip:Eip": { allocationId: `allocation-${name}`, publicIp: address(241, name) },
     "aws:s3/bucket:Bucket": { bucket: `${inputs.bucketPrefix}1`, arn: `arn:aws:s3:::${inputs.bucketPrefix}1` },
+    "aws:ec2/launchTemplate:LaunchTemplate": { latestVersion: 1 },
+    "aws:autoscaling/group:Group": { name },
+    "aws:sqs/queue:Queue": { arn: `queue-${name}`, url: `https://sqs.example/${name}` },
+    "aws:cloudwatch/eventRule:EventRule": { name, arn: `rule-${name}` },
+    "aws:cloudfront/distribution:Distribution": { domainName: "issuer.example", arn: "distribution" },
+    "aws:iam/openIdConnectProvider:OpenIdConnectProvider": { arn: "provider" },
     "aws:sns/topic:Topic": { arn: `topic-${name}` },
     "aws:iam/role:Role": { name, arn: `role-${name}` },
     "aws:iam/instanceProfile:InstanceProfile": { name },
@@ -86,7 +92,10 @@ export function answer(
       return { supportedArchitectures, defaultVcpus: 2, memorySize: 4096 };
     }
     case "getAmi":
-      return { id: `${inputs.mostRecent ? "newest" : "any"} ${inputs.owners} ${inputs.filters[0].values}` };
+      return {
+        id: `${inputs.mostRecent ? "newest" : "any"} ${inputs.owners} ${inputs.filters[0].values}`,
+        rootDeviceName: "/dev/root",
+      };
     case "getInstances":
       if (tagged && inputs.filters?.[0]?.name.startsWith("tag:")) {
         const wanted = new RegExp(`^(${inputs.filters[0].values.join("|").replace("*", ".*")})$`);
@@ -112,6 +121,8 @@ export function answer(
       return { ids: ["table"] };
     case "getRouteTable":
       return { routes: [{ cidrBlock: "0.0.0.0/0", gatewayId: "igw-1" }] };
+    case "getCallerIdentity":
+      return { accountId: "123456789012" };
     case "getZone":
       return hostedZone;
     default:

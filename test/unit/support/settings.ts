@@ -1,3 +1,6 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { parse } from "yaml";
 import { checkSettings } from "../../../components/checks";
 import type { Finding } from "../../../components/model/findings";
 import { settingsSchema, type Spec } from "../../../components/model/settings";
@@ -25,3 +28,8 @@ export function findingsOf(settings: object): Finding[] {
 export function summary(findings: Finding[]): string[] {
   return findings.map(({ severity, code, path }) => `${severity} ${code} ${path}`);
 }
+
+/** The private CA of examples/company. */
+export const exampleCa: string = parse(
+  readFileSync(join(__dirname, "../../../examples/company/Pulumi.company.yaml"), "utf8"),
+).config["kubeadm-aws:trustedCertificates"][0];

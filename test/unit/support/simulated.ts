@@ -6,6 +6,7 @@ import { World } from "../../simulation/cluster/world";
 import { replacing } from "../../simulation/edits";
 import { Random } from "../../simulation/random";
 import { assertWhole } from "../../simulation/recovery";
+import { assertPoolWhole } from "../../simulation/scaling";
 import { firstSettings, type Settings, Stack } from "../../simulation/stack";
 
 export class Simulated {
@@ -67,6 +68,7 @@ export function simulated(
       await story(cluster);
       await cluster.statusSays(/^$/);
       assertWhole(world, stack, cluster.settings);
+      assertPoolWhole(world, stack, cluster.settings);
       assert.equal(world.broken, undefined);
     };
     await world.clock.run(life());

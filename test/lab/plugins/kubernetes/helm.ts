@@ -6,7 +6,7 @@ import { type Properties, record } from "../host/properties";
 export const ReleaseInputs = z.object({
   chart: z.string(),
   version: z.string().optional(),
-  repositoryOpts: z.strictObject({ repo: z.string().optional() }).optional(),
+  repositoryOpts: z.partialRecord(z.enum(["repo", "username", "password"]), z.string()).optional(),
   name: z.string(),
   namespace: z.string(),
   createNamespace: z.boolean().optional(),
@@ -42,7 +42,7 @@ function flags(values: Record<string, string | number | boolean | undefined>): s
 }
 
 export function chartArgs({ chart, version, repositoryOpts }: z.infer<typeof ChartSource>): string[] {
-  return [chart, ...flags({ version, repo: repositoryOpts?.repo })];
+  return [chart, ...flags({ version, ...repositoryOpts })];
 }
 
 export function waitArgs(release: Release): string[] {

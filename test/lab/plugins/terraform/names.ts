@@ -7,11 +7,13 @@ import { isList, type Shape } from "./shape";
 type Members = Record<string, string>;
 
 const IRREGULAR_TYPES: Record<string, string> = {
+  "aws:iam/openIdConnectProvider:OpenIdConnectProvider": "aws_iam_openid_connect_provider",
+  "aws:s3/bucketObjectv2:BucketObjectv2": "aws_s3_object",
   "aws:lb/loadBalancer:LoadBalancer": "aws_lb",
 };
 
 /** Fields that pulumi-aws renames. */
-const RENAMED: Record<string, string> = { alarm_name: "name", topic_arn: "topic" };
+const RENAMED: Record<string, string> = { alarm_name: "name", topic_arn: "topic", client_id_list: "clientIdLists" };
 
 const camel = (name: string): string => name.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase());
 const snake = (name: string): string => name.replace(/([a-z0-9])([A-Z])/g, "$1_$2").toLowerCase();

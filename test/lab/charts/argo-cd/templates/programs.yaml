@@ -35,6 +35,9 @@ spec:
         - { name: home, emptyDir: {} }
         - { name: ssh, configMap: { name: argocd-ssh-known-hosts-cm } }
         - { name: tls, configMap: { name: argocd-tls-certs-cm } }
+        {{- range .values.volumes }}
+        - {{ toJson . }}
+        {{- end }}
       containers:
         - name: {{ .name }}
           image: {{ include "argo-cd.image" $ }}
@@ -45,7 +48,13 @@ spec:
             - { name: home, mountPath: /home/argocd }
             - { name: ssh, mountPath: /app/config/ssh }
             - { name: tls, mountPath: /app/config/tls }
+            {{- range .values.volumeMounts }}
+            - {{ toJson . }}
+            {{- end }}
           env:
+            {{- range $.Values.global.env }}
+            - {{ toJson . }}
+            {{- end }}
             - { name: REDIS_SERVER, value: "{{ $prefix }}-redis:6379" }
             - { name: REDIS_PASSWORD, valueFrom: { secretKeyRef: { name: argocd-redis, key: auth } } }
             - { name: {{ $variables }}_REPO_SERVER, value: "{{ $prefix }}-repo-server:8081" }

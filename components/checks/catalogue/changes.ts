@@ -1,0 +1,106 @@
+import type { Entry } from "./entry";
+
+export const ofChanges: Entry[] = [
+  {
+    code: "fixed-setting",
+    severity: "error",
+    binding: true,
+    when: "The VPC, pod or service range changes, or differs from that in `recoveryBundle`; or the cluster would leave its VPC or an existing subnet.",
+  },
+  { code: "version-downgrade", severity: "error", binding: true, when: "The version goes down." },
+  { code: "version-skipped", severity: "error", binding: true, when: "The version skips a minor version." },
+  {
+    code: "etcd-upgrade",
+    severity: "warning",
+    when: "The upgrade moves etcd to its next minor version, [from a patch that may be too old](upgrades.md#versions).",
+  },
+  { code: "restore-loses-writes", severity: "warning", when: "`restore` has an id that has not been restored." },
+  {
+    code: "snapshot-missing",
+    severity: "error",
+    when: "The preview cannot read that snapshot's headers. Preview only.",
+  },
+  {
+    code: "snapshot-version",
+    severity: "error",
+    when: "It is from neither the cluster's minor version nor the one before. Preview only.",
+  },
+  {
+    code: "recovery-bundle",
+    severity: "error",
+    binding: true,
+    when: "`recoveryBundle` is added to or removed from a live cluster; or, in the preview only, is damaged, changed, or missing for a new stack's `restore`.",
+  },
+  {
+    code: "zone-removed",
+    severity: "error",
+    binding: true,
+    when: "A zone in use is dropped, which would replace the load balancers.",
+  },
+  {
+    code: "tunnel-changed",
+    severity: "error",
+    when: "flannel's [backend, port, VNI or MTU](networking.md#flannels-tunnel) changes.",
+  },
+  { code: "surge-too-large", severity: "error", when: "More of a pool's machines are replaced than its `maxSurge`." },
+  {
+    code: "no-room-to-replace",
+    severity: "error",
+    when: "The pod range or a subnet cannot hold the new machines beside the old ones.",
+  },
+  { code: "zone-emptied", severity: "warning", when: "With `addons.ebsCsi`, a zone loses its last worker." },
+  { code: "issuer-changed", severity: "warning", when: "Another `service-account-issuer` signs new tokens." },
+  { code: "issuer-dropped", severity: "error", when: "The issuer that has signed until now leaves the list." },
+  {
+    code: "default-pool-dropped",
+    severity: "error",
+    binding: true,
+    when: "`workers` is written for the first time, and does not name the default pool `general`.",
+  },
+  {
+    code: "setting-dropped",
+    severity: "error",
+    binding: true,
+    when: "`workers` or `controlPlane` is no longer there at all, and its default would remove machines.",
+  },
+  { code: "pool-renamed", severity: "warning", when: "One pool goes and another comes, which replaces the machines." },
+  { code: "backups-off", severity: "warning", when: "The edit turns backups off." },
+  {
+    code: "cluster-renamed",
+    severity: "error",
+    when: "In the preview only: a `Cluster` is new, and the stack has machines of one that the program no longer declares.",
+  },
+  {
+    code: "cluster-exists",
+    severity: "error",
+    when: "In the preview only: a `Cluster` is new, and the account has a cluster of the same project, stack and name.",
+  },
+  {
+    code: "interface-in-use",
+    severity: "error",
+    binding: true,
+    when: "`network.secondaryInterface` is switched off before the cluster has moved back.",
+  },
+  { code: "region-changed", severity: "error", binding: true, when: "`aws:region` changes." },
+  {
+    code: "keys-order",
+    severity: "error",
+    binding: true,
+    when: "A [rotation's](keys.md) steps are out of order, its generation was shut out, or more than four would be trusted.",
+  },
+  {
+    code: "keys-unrecorded",
+    severity: "error",
+    when: "The record does not say which keys the cluster has, as before this release's first `up`.",
+  },
+  { code: "keys-trusted", severity: "warning", when: "Keys from before a rotation still work." },
+  { code: "keys-shut-out", severity: "warning", when: "This edit shuts those out for good." },
+  { code: "issuer-left", severity: "warning", when: "The cluster leaves the issuer that pods' roles trust." },
+  { code: "ca-expires", severity: "warning", when: "The cluster's CAs end within a year. Preview only." },
+  {
+    code: "ca-expired",
+    severity: "error",
+    binding: true,
+    when: "They have ended, and the provider would replace them. Preview only.",
+  },
+];

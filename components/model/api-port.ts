@@ -1,0 +1,1 @@
+export const apiPort = 6443;

@@ -1,0 +1,2 @@
+# shellcheck shell=bash
+ln -s usr/local/bin/cluster-autoscaler .
