@@ -83,9 +83,13 @@ export interface PatchState {
 }
 
 export interface UpgradeOrder {
-  command: "fetch" | "apply" | "node" | "addons";
+  command: "fetch" | "upgrade" | "addons";
+  /** No control plane is done yet, so this one also upgrades the cluster's own settings. */
+  first: boolean;
   version: string;
+  /** What is fetched while everything still runs. */
   kubeadm: Installation;
+  software: Installation;
   upgradeConfig: string;
   advertiseIp?: string;
   readyPath: string;

@@ -58,25 +58,13 @@ write_manifest() {
   sync "$manifests"/*.yaml
 }
 
-# One file for each start of the program since its manifest was written. The kubelet deletes the older ones.
-logs_of() { find /var/log/pods -path "*/kube-system_$1-*/$1/*.log" -newer "$manifests/$1.yaml" -printf '%T@ %p\n'; }
-
-# Usage: serves_or_crashes PROGRAM FLAGS
-serves_or_crashes() {
-  logs_of "$1" | cut -d ' ' -f 2 >>"$scratch/$1"
-  (($(sort -u "$scratch/$1" | wc -l) < 5)) || fail "$1 keeps ending."
-  # Twice, because some arguments are read only after a program has begun to serve.
-  serves "$@" && sleep 3 && serves "$@"
-}
-
 # Usage: prove PROGRAM. Even if its manifest is the same, since a join that failed on it may have written it.
 prove() {
   if ! on_trial "$manifests/$1.yaml"; then
     await 300 "$1 to be ready" serves "$1" "$(flags_of "$1")"
     return
   fi
-  (await 240 "$1 to be ready" serves_or_crashes "$1" "$(flags_of "$1")") && return
-  logs_of "$1" | sort -n | cut -d ' ' -f 2 | xargs -r tail -qn 2 | tail -n 4 | cut -d ' ' -f 4- >&2 || true
+  await_new "$1" && return
   undo_trial
   await_api_server
   await 300 "$1 to run as before" serves "$1" "$(flags_of "$1")"

@@ -70,11 +70,11 @@ ask_etcd() {
 
 port_closed() { [[ -z $(ss -Hltn "sport = :$1") ]]; }
 
-# Usage: install_software FIELD. Runs install.sh for the Installation that the input has there.
+# Usage: install_software FIELD [SECONDS]. Runs install.sh for the Installation that the input has there.
 install_software() {
   local arguments
   mapfile -t arguments < <(field ".$1 | .role, .kubelet, .packages, .images, select(.kubeadm != .kubelet).kubeadm")
-  bash "${0%/*}/install.sh" "${arguments[@]}" >&2
+  ${2:+timeout "$2"} bash "${0%/*}/install.sh" "${arguments[@]}" >&2
 }
 
 # kubeadm flushes nothing, and a power cut must not leave empty files. This goes on until the script ends.

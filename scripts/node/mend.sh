@@ -19,8 +19,4 @@ else
   install_software software
   configure_kubelet
 fi
-sync -f /var/lib/kubelet
-systemctl daemon-reload
-systemctl enable --quiet kubelet
-systemctl restart kubelet
-await 120 "the kubelet to start" curl -fs -o /dev/null --max-time 5 http://127.0.0.1:10248/healthz
+start_kubelet

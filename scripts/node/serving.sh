@@ -37,3 +37,21 @@ serves() {
 await_api_server() {
   await 300 "the API server to be ready with its new settings" serves kube-apiserver "$(flags_of kube-apiserver)"
 }
+
+# One file for each start of the program since its manifest was written. The kubelet deletes the older ones.
+logs_of() { find /var/log/pods -path "*/kube-system_$1-*/$1/*.log" -newer "$manifests/$1.yaml" -printf '%T@ %p\n'; }
+
+# Usage: serves_or_crashes PROGRAM FLAGS
+serves_or_crashes() {
+  starts=$({ echo "${starts-}" && logs_of "$1" | cut -d ' ' -f 2; } | sort -u)
+  (($(grep -c . <<<"$starts") < 5)) || fail "$1 keeps ending."
+  # Twice, because some arguments are read only after a program has begun to serve.
+  serves "$@" && sleep 3 && serves "$@"
+}
+
+# Usage: await_new PROGRAM, whose manifest has changed. If it does not work, this shows the end of its log.
+await_new() {
+  (await 240 "$1 to be ready" serves_or_crashes "$1" "$(flags_of "$1")") && return
+  logs_of "$1" | sort -n | cut -d ' ' -f 2 | xargs -r tail -qn 2 | tail -n 4 | cut -d ' ' -f 4- >&2 || true
+  return 1
+}

@@ -51,6 +51,15 @@ stop_kubelet() {
   systemctl stop kubelet
 }
 
+# After its package or its files have changed.
+start_kubelet() {
+  sync -f /var/lib/kubelet
+  systemctl daemon-reload
+  systemctl enable --quiet kubelet
+  systemctl restart kubelet
+  await 120 "the kubelet to start" curl -fs -o /dev/null --max-time 5 http://127.0.0.1:10248/healthz
+}
+
 # With the kubelet stopped. The API server leaves the load balancers before it ends.
 stop_kubernetes() {
   stop_programs 'kube-(contr|sched).*'

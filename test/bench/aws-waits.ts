@@ -14,7 +14,7 @@ export async function measure(): Promise<Row[]> {
       (ready - start) / 1000,
       "their longest chain",
       chain,
-      1.25,
+      1.1,
     ),
     ...path.map(({ name, took }) => ({ work: `… ${name}`, figure: seconds(took) })),
   ];

@@ -7,6 +7,7 @@ export type Place = "host" | "stand-ins" | { lab: Record<`LAB_${string}`, string
 export const benchmarks: Record<string, Place> = {
   creation: { lab: {} },
   "aws-waits": { lab: { LAB_AWS_WAITS: "1", LAB_NLB_DELAY: "120" } },
+  upgrade: { lab: { LAB_KUBERNETES: "1.33.4" } },
   previews: { lab: {} },
   "large-preview": { lab: {} },
   "scaling-preview": { lab: {} },

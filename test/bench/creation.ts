@@ -15,7 +15,7 @@ async function byPulumi(): Promise<{ took: number; path: Stretch[] }> {
 }
 
 async function byGuide(round: number): Promise<number> {
-  const where = await followGuide(`machines-${round}`);
+  const { where } = await followGuide(`machines-${round}`);
   const took = ((await readyAt(5)) - (await firstBoot())) / 1000;
   await destroy(...where);
   return took;

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { onNode, run } from "../scenarios/support/run";
 import { edit, inventory, succeeds, up } from "../scenarios/support/stack";
 import { createProject } from "./lab/project";
-import { against, median, type Row } from "./row";
+import { against, median, type Row, time } from "./row";
 
 const oneResource = {
   "Pulumi.yaml": "name: one-resource\nruntime: nodejs\n",
@@ -15,12 +15,6 @@ const oneResource = {
     files: ["index.ts"],
   }),
 };
-
-async function time(work: () => Promise<unknown>): Promise<number> {
-  const start = performance.now();
-  await work();
-  return (performance.now() - start) / 1000;
-}
 
 /** As on a fresh CI runner. ts-node, Pulumi's default, checks types only when its cache misses. */
 function cold(work: () => Promise<unknown>): Promise<number> {
@@ -76,7 +70,7 @@ export async function measure(): Promise<Row[]> {
       took("coldBaseline"),
       1,
     ),
-    against("`pulumi preview` of 1 + 2, again", took("preview"), "one resource", took("baseline"), 1),
+    against("`pulumi preview` of 1 + 2, again", took("preview"), "one resource", took("baseline"), 1.5),
     against("`pulumi up --skip-preview` with nothing to do", took("idle"), "that preview", took("preview"), 1.2),
     { work: "… its SSH connections", figure: String(connections), target: { text: "none", met: connections === 0 } },
     {

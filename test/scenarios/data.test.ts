@@ -9,11 +9,11 @@ import { assertHealthy, assertProblems, cluster, snapshots } from "./support/cli
 import { placeDns, startQueries } from "./support/dns";
 import { etcdVersions, members } from "./support/etcd";
 import { assertRefreshChangesNothing, assertSettled, change, create } from "./support/invariants";
-import { allInstanceIds, nodeIn, ssh } from "./support/machines";
+import { allInstanceIds, breakNextScheduler, nodeIn, ssh } from "./support/machines";
 import { listPods } from "./support/objects";
 import { assertCallsAllowed } from "./support/permissions";
 import { present } from "./support/present";
-import { apply, attempt, eventually, get, kubectl, lab, onNode, run } from "./support/run";
+import { apply, attempt, eventually, get, kubectl, lab, run } from "./support/run";
 import { edit, fails, inventory, outputs, previewAsReader, succeeds, up, upFails } from "./support/stack";
 import { step } from "./support/story";
 import { assertWebhookAsInstalled, installWebhook } from "./support/webhook";
@@ -242,13 +242,12 @@ step(
   "an upgrade that failed after a lone etcd had moved on cannot be reverted, and is finished",
   async () => {
     const { nodeName } = await nodeIn("control-plane-0");
-    const patch = "/etc/kubernetes/patches/kube-scheduler+json.json";
-    await onNode(nodeName, `echo '[{"op": "remove", "path": "/nothing"}]' >${patch}`);
+    const mend = await breakNextScheduler(nodeName);
     edit({ "workers.general.kubernetesVersion": "1.33.4" });
     const revert = edit({ kubernetesVersion: "1.34.3" });
     await upFails(/The upgrade stops at control-plane-0/);
     await eventually(30, async () => assert.equal((await etcdVersions(nodeName, 2379)).etcdcluster, "3.6.0"));
-    await onNode(nodeName, `rm ${patch}`);
+    await mend();
     revert();
     await kubectl("delete", ...ledger);
     await upFails(/An upgrade has taken etcd to 3.6, and it cannot go back/);

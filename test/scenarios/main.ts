@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 
 const { values, positionals } = parseArgs({ options: { long: { type: "boolean" } }, allowPositionals: true });
-const usual = ["one", "three", "released", "scheduler", "autoscaling"];
+const usual = ["one", "three", "upgrade-one", "released", "scheduler", "autoscaling"];
 const long = [
   "private",
   "scaling",
@@ -47,6 +47,7 @@ const conditions: Record<string, object> = {
   "addresses-one": { LAB_NLB_DELAY: "45" },
   "aws-faults": { LAB_NLB_LAG: "40" },
   upgrade: { LAB_KUBERNETES: "1.33.4" },
+  "upgrade-one": { LAB_KUBERNETES: "1.33.4" },
   data: { LAB_KUBERNETES: "1.33.4" },
   healing: { LAB_KUBERNETES: "1.33.4" },
   soak: { LAB_KUBERNETES: "1.33.4" },

@@ -67,7 +67,7 @@ const edits: Record<string, (n: number) => [Record<string, unknown>, RegExp[]]> 
   },
   upgrade: (n) => [
     { kubernetesVersion: newer },
-    ["upgrading to", "upgrading to", "upgrading its kubelet", "runs"].map((doing) => when(doing, anyOf(0, size(), n))),
+    ["upgrading to", "upgrading to", "restarting on", "runs"].map((doing) => when(doing, anyOf(0, size(), n))),
   ],
   restore: (n) => [
     { "restore.id": `soak-${n}` },

@@ -230,7 +230,7 @@ describe("a Cluster in a program", () => {
     );
   });
 
-  it("protects all but what ordinary runs replace, and retains everything", async () => {
+  it("protects all but what ordinary runs replace, and retains all but the mark of the keys in use", async () => {
     const options = { protect: true, retainOnDelete: true };
     const settings = { ...required, backups: { deleteOnDestroy: true } };
     const { resources } = await program({}, () => new Cluster("cluster", settings, options));
@@ -240,6 +240,10 @@ describe("a Cluster in a program", () => {
       ...["admin", "control-plane-epoch", "etcd-client", "guard", "record-keys-0"],
       ...["system-epoch", "verify-epoch", "workers-epoch"],
     ]);
-    assert.ok(own.every(({ request }) => request.getRetainondelete()));
+    // A rotation waits for this one to be deleted.
+    assert.deepEqual(
+      own.filter(({ request }) => !request.getRetainondelete()).map(({ name }) => name),
+      ["cluster-record-keys-0"],
+    );
   });
 });

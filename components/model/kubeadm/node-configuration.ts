@@ -89,7 +89,7 @@ export function selfJoinConfiguration(node: Omit<Registrant, "taints">, pool: st
 
 export function upgradeConfiguration(version: string): string {
   const common = {
-    // The nodes renew by themselves, and upgrade.sh restarts etcd more gently.
+    // The nodes renew by themselves, and upgrade.sh has upgraded etcd by then.
     certificateRenewal: false,
     etcdUpgrade: false,
     patches: { directory: patchesFolder },

@@ -1,5 +1,6 @@
 // How each of the control plane's actions is done. plan.ts decides when.
 import type { ControlPlaneInput, WantedNode } from "../../../components/model/step-inputs";
+import { Refusal, Unreachable } from "../../remote/errors";
 import { say } from "../../remote/log";
 import { Addresses } from "../addresses/addresses";
 import { MemberMove } from "../addresses/member-move";
@@ -20,6 +21,7 @@ import type { Membership, Survey } from "../membership/membership";
 import { type Act, eachName, eachOf } from "../reconcile";
 import { setEtcdFlags } from "../storage/quota";
 import { transitions } from "../transitions";
+import { replaceAdvice } from "../upgrade/plan";
 import { upgradeActions } from "../upgrade/upgrade";
 import type { ControlPlaneAction, ControlPlaneState } from "./plan";
 import { settingsDigest, settingsOf } from "./settings";
@@ -40,9 +42,13 @@ export function controlPlaneActions(
     eachName(async (name, seen) => {
       // Secrets may be written with either key from here on, whether this goes on or is reverted.
       if (ledger.publishedKeys) await ledger.recordPublishedKeys(null);
-      await rekey(cluster, ledger, name, part);
+      const wanted = input.controlPlanes.some((node) => node.name === name);
+      await rekey(cluster, ledger, membership, name, part).catch((error: unknown) => {
+        if (wanted || !(error instanceof Unreachable)) throw error;
+        throw new Refusal(`${error.message} The rotation stops there. ${replaceAdvice(name, seen.members.length)}`);
+      });
       // One that is leaving may have had its API server stopped.
-      const serves = input.controlPlanes.some((node) => node.name === name) || ledger.get(name).applied !== undefined;
+      const serves = wanted || ledger.get(name).applied !== undefined;
       if (serves) await awaitBack(input, cluster, { name }, seen);
     });
   return {
@@ -59,6 +65,7 @@ export function controlPlaneActions(
     configure: each((node, seen) => configure(input, cluster, ledger, node, seen)),
     "set-etcd": each(async (node, seen) => {
       await ledger.record(node.name, transitions.etcdChangeStarted());
+      await membership.checkRestart(node.name);
       await setEtcdFlags(cluster, node, input);
       await awaitBack(input, cluster, node, seen);
       await ledger.record(node.name, transitions.etcdChanged(input.etcdQuotaBytes));

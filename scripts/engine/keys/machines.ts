@@ -7,6 +7,7 @@ import { say } from "../../remote/log";
 import { withToken } from "../cluster/tokens";
 import { type ClusterConnection, sshSeconds } from "../connection";
 import type { Ledger } from "../ledger";
+import type { Membership } from "../membership/membership";
 import { transitions } from "../transitions";
 import { type KeyState, keysText, keyStateOf } from "./plan";
 
@@ -19,6 +20,7 @@ export function keyringOf({ access: { keyring } }: ClusterConnection): Keyring {
 export async function rekey(
   cluster: ClusterConnection,
   ledger: Ledger,
+  membership: Membership,
   name: string,
   part: keyof KeyState,
 ): Promise<void> {
@@ -35,6 +37,7 @@ export async function rekey(
   };
   await cluster.onMember(name, entry, async (shell) => {
     await ledger.record(name, transitions.rekeyingStarted(part));
+    await membership.checkRestart(name);
     await shell.run("rekey", order);
   });
   await ledger.record(name, transitions.rekeyed({ [part]: wanted[part] }));

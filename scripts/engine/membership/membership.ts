@@ -67,7 +67,10 @@ export class Membership {
     return classify(observed, this.ledger.entries, this.cluster.access.controlPlanes);
   }
 
-  /** Refuses unless etcd can do without this member while it restarts. */
+  /**
+   * Refuses unless etcd can do without this member while it restarts. For actions that write to the ledger first,
+   * which can take long enough for another member to die.
+   */
   async checkRestart(name: string): Promise<void> {
     const { members, joiners } = await this.survey();
     const verdict = planMembership(members, joiners);

@@ -11,7 +11,7 @@ import { restarting } from "../membership/plan";
 import { staticPod, type StepState } from "../observe";
 import { type Decision, forAll, type History } from "../reconcile";
 
-export type UpgradeAction = "snapshot" | "fetch-upgrade" | "upgrade-programs" | "drain" | "upgrade-kubelet";
+export type UpgradeAction = "snapshot" | "fetch-upgrade" | "drain" | "upgrade";
 
 export interface Versions extends StepState, Survey {
   /** The version in kubeadm-config. */
@@ -89,14 +89,13 @@ export function startUpgrade(wanted: string, seen: Versions, history: Past): Dec
 export function continueUpgrade({ members, entries }: Versions, history: Past): Decision<UpgradeAction> {
   for (const { name } of members.filter((member) => entries.get(member.name)?.upgrading)) {
     const done = history.of(name);
-    if (done.includes("drain")) return restarting("upgrade-kubelet", name, members);
-    if (done.includes("upgrade-programs")) return { kind: "drain", names: [name] };
-    if (done.includes("fetch-upgrade")) return restarting("upgrade-programs", name, members);
+    if (done.includes("drain")) return restarting("upgrade", name, members);
+    if (done.includes("fetch-upgrade")) return { kind: "drain", names: [name] };
   }
   return undefined;
 }
 
-/** kubeadm upgrades them with the last control plane. If that died, or after a restore, it has not. */
+/** They come after the last control plane, and again after the restore of an older snapshot. */
 export function addonsAreBehind(wanted: string, { proxy = wanted }: Versions): boolean {
   return lt(proxy, wanted);
 }

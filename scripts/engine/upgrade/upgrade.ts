@@ -46,11 +46,10 @@ export function upgradeActions(
     );
   return {
     snapshot: (names) => upgrade.snapshot(names),
-    "fetch-upgrade": stage((name) => upgrade.fetch(name)),
-    "upgrade-programs": stage((name, seen) => upgrade.programs(name, seen)),
+    "fetch-upgrade": stage((name, seen) => upgrade.fetch(name, seen)),
     drain: stage((name, seen) => upgrade.drain(name, seen)),
-    "upgrade-kubelet": stage((name, seen) => upgrade.kubelet(name, seen)),
-    "upgrade-addons": eachName((name) => upgrade.addons(name)),
+    upgrade: stage((name, seen) => upgrade.member(name, seen)),
+    "upgrade-addons": eachName((name, seen) => upgrade.addons(name, seen)),
   };
 }
 
@@ -71,18 +70,12 @@ class Upgrade {
   }
 
   /** An action of its own, since it can take minutes, and the quorum must be judged just before etcd restarts. */
-  async fetch(name: string): Promise<void> {
+  async fetch(name: string, seen: Versions): Promise<void> {
     await this.visit(name)(async (shell) => {
       await this.ledger.record(name, transitions.upgradeStarted());
       say(`${name}: upgrading to ${this.version}`);
-      return this.run(shell, "fetch");
+      return this.run(shell, "fetch", seen);
     });
-  }
-
-  async programs(name: string, seen: Versions): Promise<void> {
-    // `kubeadm upgrade apply` has run to its end only if a member is done.
-    const applied = runningIn(seen).members.some((member) => !isBehind(this.version, seen.configured, member));
-    await this.visit(name)((shell) => this.run(shell, applied ? "node" : "apply"));
   }
 
   /** A kubelet of another minor version must not find pods of the old one, if they have anywhere else to go. */
@@ -100,11 +93,10 @@ class Upgrade {
     });
   }
 
-  async kubelet(name: string, { members }: Versions): Promise<void> {
+  async member(name: string, seen: Versions): Promise<void> {
     const { input, cluster, ledger, version } = this;
-    say(`${name}: upgrading its kubelet`);
-    const software = installation(input.software, "control-plane");
-    await this.visit(name)((shell) => shell.run("mend", { software }));
+    say(`${name}: restarting on the new version`);
+    await this.visit(name)((shell) => this.run(shell, "upgrade", seen));
     await waitFor(cluster.clock, `${name}: waiting to be Ready on ${version}`, 300, async () => {
       const node = await cluster.api.get<KubeNode>(nodePath(name));
       if (versionOf(node) === version && readiness(node).status === "True") return;
@@ -112,25 +104,28 @@ class Upgrade {
     });
     if (ledger.get(name).cordoned) await cluster.api.patch(nodePath(name), { spec: { unschedulable: null } });
     // The next one must not restart until this one is in service again.
-    if (members.length > 1) await awaitInService(cluster, input.clusterUid, [{ name }]);
+    if (seen.members.length > 1) await awaitInService(cluster, input.clusterUid, [{ name }]);
     await ledger.record(name, transitions.upgraded());
     say(`${name}: runs ${version}`);
   }
 
-  async addons(name: string): Promise<void> {
+  async addons(name: string, seen: Versions): Promise<void> {
     say(`${name}: upgrading kube-proxy and CoreDNS`);
-    await this.visit(name)((shell) => this.run(shell, "addons"));
+    await this.visit(name)((shell) => this.run(shell, "addons", seen));
   }
 
   private visit(name: string): Visit {
     return (work) => this.cluster.onMember(name, this.ledger.entries.get(name), work);
   }
 
-  private run(shell: Shell, command: UpgradeOrder["command"]): Promise<string> {
+  private run(shell: Shell, command: UpgradeOrder["command"], seen: Versions): Promise<string> {
     return shell.run("upgrade", {
       command,
+      // `kubeadm upgrade apply` has run to its end only if a member is done.
+      first: runningIn(seen).members.every((member) => isBehind(this.version, seen.configured, member)),
       version: this.version,
       kubeadm: kubeadmOnly(this.input.software),
+      software: installation(this.input.software, "control-plane"),
       upgradeConfig: upgradeConfiguration(this.version),
       advertiseIp: this.ledger.entries.get(shell.name)?.address,
       readyPath: healthPath("readyz"),

@@ -1,9 +1,10 @@
-// "Creating Highly Available Clusters with kubeadm", with stacked etcd: its steps in order, each by one `ssh`.
+// "Creating Highly Available Clusters with kubeadm", with stacked etcd, and "Upgrading kubeadm clusters": their steps
+// in order, each by one `ssh`.
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse, stringify } from "yaml";
 import type { WantedNode } from "../../../components/model/step-inputs";
-import { eventually, run } from "../../scenarios/support/run";
+import { eventually, kubectl, run } from "../../scenarios/support/run";
 import { scratchFile, up } from "../../scenarios/support/stack";
 import { createProject } from "./project";
 
@@ -17,7 +18,7 @@ interface Machines {
 
 type Config = Record<string, unknown> & {
   kubernetesVersion: string;
-  mirrors: { charts: string };
+  mirrors: { charts: string; packages: string; images: string };
   flannel: { chartVersion: string };
 };
 
@@ -34,18 +35,28 @@ async function bootMachines(where: string[]): Promise<Machines> {
   return JSON.parse(await run("pulumi", ["stack", "output", "--json", "--show-secrets", ...where])) as Machines;
 }
 
-/** Returns the arguments that select the machines' project. */
-export async function followGuide(name: string): Promise<string[]> {
-  const { config } = parse(readFileSync("Pulumi.lab.yaml", "utf8").replaceAll("kubeadm-aws:", "")) as {
-    config: Config;
-  };
+export interface GuideCluster {
+  /** The arguments that select the machines' project. */
+  where: string[];
+  /** Boots the workers that the stack file has gained, and joins them. */
+  addWorkers(): Promise<void>;
+  /** Each node in place, in turn. */
+  upgrade(version: string): Promise<void>;
+}
+
+const stackConfig = () =>
+  (parse(readFileSync("Pulumi.lab.yaml", "utf8").replaceAll("kubeadm-aws:", "")) as { config: Config }).config;
+
+export async function followGuide(name: string): Promise<GuideCluster> {
+  const config = stackConfig();
   const where = await machinesProject(name, config);
   const machines = await bootMachines(where);
   const nodes = [...machines.controlPlanes, ...machines.workers];
-  const hosts = scratchFile("known_hosts", nodes.map(({ sshHost, hostKey }) => `${sshHost} ${hostKey}\n`).join(""));
-  const options = ["-i", scratchFile("id", machines.key), "-o", `UserKnownHostsFile=${hosts}`, "-o", "BatchMode=yes"];
-  const ssh = ({ sshUser, sshHost }: WantedNode, command: string): Promise<string> =>
-    run("ssh", [...options, `${sshUser}@${sshHost}`, `sudo ${command}`]);
+  const identity = scratchFile("id", machines.key);
+  const ssh = ({ sshUser, sshHost, hostKey }: WantedNode, command: string): Promise<string> => {
+    const hosts = `UserKnownHostsFile=${scratchFile("known_hosts", `${sshHost} ${hostKey}\n`)}`;
+    return run("ssh", ["-i", identity, "-o", hosts, "-o", "BatchMode=yes", `${sshUser}@${sshHost}`, `sudo ${command}`]);
+  };
   const installed = (node: WantedNode): Promise<string> =>
     eventually(600, () => ssh(node, "cloud-init status --wait; sudo test -e /var/lib/kubeadm-aws/installed"));
 
@@ -65,5 +76,33 @@ export async function followGuide(name: string): Promise<string[]> {
   const [asMember, asWorker] = printed.replaceAll("\\\n", "").match(/kubeadm join .*/g) ?? [];
   if (!asMember || !asWorker) throw new Error("kubeadm init printed no join commands.");
   for (const node of others) await ssh(node, node.role === "worker" ? asWorker : asMember);
-  return where;
+
+  const addWorkers = async (): Promise<void> => {
+    writeFileSync(
+      join(where[1], "Pulumi.dev.yaml"),
+      stringify({ ...parse(readFileSync(join(where[1], "Pulumi.dev.yaml"), "utf8")), config: stackConfig() }),
+    );
+    for (const node of (await bootMachines(where)).workers.filter(
+      ({ name }) => !nodes.some((old) => old.name === name),
+    )) {
+      await installed(node);
+      await ssh(node, asWorker);
+      nodes.push(node);
+    }
+  };
+  const upgrade = async (version: string): Promise<void> => {
+    const { packages, images } = config.mirrors;
+    for (const node of nodes) {
+      // The same script as ours, so that apt has the same work.
+      const install = (kubelet: string) =>
+        `bash /var/lib/kubeadm-aws/install.sh ${node.role} '${kubelet}' ${packages} ${images} ${version}`;
+      await ssh(node, install(""));
+      await ssh(node, node === first ? `kubeadm upgrade apply --yes v${version}` : "kubeadm upgrade node");
+      const name = (await ssh(node, "hostname")).trim();
+      await eventually(300, () => kubectl("drain", name, "--ignore-daemonsets"));
+      await ssh(node, `${install(version)} && sudo systemctl daemon-reload && sudo systemctl restart kubelet`);
+      await eventually(120, () => kubectl("uncordon", name));
+    }
+  };
+  return { where, addWorkers, upgrade };
 }

@@ -12,7 +12,7 @@ os.environ["MOTO_IAM_LOAD_MANAGED_POLICIES"] = "true"
 import addresses, balancers, buckets, calls, capacity, cbor, classic, images, in_use, instances  # noqa: E401, E402, F401
 import distributions, groups, machines, reading, rights, rules, volumes  # noqa: E401, E402, F401
 from moto.server import DomainDispatcherApplication, create_backend_app  # noqa: E402
-from werkzeug.serving import make_server, run_simple  # noqa: E402
+from werkzeug.serving import WSGIRequestHandler, make_server, run_simple  # noqa: E402
 
 OWN_PATHS = {
     "/_lab/calls": calls.by_key,
@@ -48,6 +48,15 @@ def for_machines(environ, start_response):
         return machines.in_front_of(moto)(environ, start_response)
 
 
+class WholeReplies(WSGIRequestHandler):
+    """Sends a reply's head and body together. Go's SDK can drop the connection between them, and then repeats the call."""
+
+    def run_wsgi(self):
+        if "Expect" not in self.headers:
+            self.wfile = self.connection.makefile("wb")
+        super().run_wsgi()
+
+
 logging.getLogger("werkzeug").addFilter(lambda record: "/_lab/cloud HTTP" not in record.getMessage())
 threading.Thread(target=make_server("127.0.0.1", 5001, for_machines, threaded=True).serve_forever, daemon=True).start()
-run_simple("127.0.0.1", 5000, application, threaded=True)
+run_simple("127.0.0.1", 5000, application, threaded=True, request_handler=WholeReplies)

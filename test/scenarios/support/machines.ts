@@ -43,3 +43,10 @@ export async function ssh(address: string, knownHosts: string, command: string) 
   const key = scratchFile("id", sshPrivateKey);
   return attempt("ssh", ["-i", key, ...options.flatMap((option) => ["-o", option]), `${sshUser}@${address}`, command]);
 }
+
+/** The scheduler's next manifest gets an argument that it refuses. Returns what undoes that. */
+export async function breakNextScheduler(node: string): Promise<() => Promise<unknown>> {
+  const patch = "/etc/kubernetes/patches/kube-scheduler+json.json";
+  await onNode(node, `echo '[{"op": "add", "path": "/spec/containers/0/command/-", "value": "--nothing"}]' >${patch}`);
+  return () => onNode(node, `rm ${patch}`);
+}

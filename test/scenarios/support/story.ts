@@ -13,4 +13,5 @@ export function step(name: string, work: (t: TestContext) => Promise<unknown>, s
 }
 
 /** A step that does not fit in CI's time. The steps after it must work with and without it. */
-export const longStep: typeof step = (name, work) => step(name, work, !process.env.LAB_LONG && "needs --long");
+export const longStep: typeof step = (name, work, skip) =>
+  step(name, work, process.env.LAB_LONG ? skip : "needs --long");

@@ -177,6 +177,7 @@ export class Scripts {
       machine.restoring = undefined;
     } else {
       await this.work(5);
+      await this.until(300, "its certificate", () => world.signer);
       this.startKubelet(input);
     }
   }
@@ -216,7 +217,7 @@ export class Scripts {
     });
   }
 
-  async upgrade({ command, version }) {
+  async upgrade({ command, first, version, software }) {
     const { machine, world } = this;
     if (command === "addons") return setProxy(await this.until(60, "the API", () => world.served), version);
     if (!machine.apiServer) throw new Error("kube-apiserver.yaml: No such file or directory");
@@ -226,17 +227,17 @@ export class Scripts {
         `It runs ${configuration.kubernetesVersion} already, and cannot go back. Set kubernetesVersion to that version.`,
       );
     }
-    await this.work(60);
+    if (command === "fetch") await this.work(60);
+    await this.until(60, "the API", () => machine.kubelet && machine.connected && world.served);
     if (command === "fetch") return;
     machine.markers.add("upgrading");
-    if (version !== configuration.kubernetesVersion) await this.restart(() => undefined);
-    await this.until(300, "the API server", () => machine.serves);
-    machine.apiServer = { configuration: { ...configuration, kubernetesVersion: version } };
+    await this.restart(() => {
+      machine.apiServer = { configuration: { ...configuration, kubernetesVersion: version } };
+      machine.kubelet.version = software.kubelet;
+    });
     const store = await this.until(300, "the API server", () => machine.serves);
-    if (command === "apply") publish(store, { ...published(store), kubernetesVersion: version });
+    if (first) publish(store, { ...published(store), kubernetesVersion: version });
     addRevision(store, "flannel", `${store.get("daemonsets", "kube-flannel/flannel").template}-${version}`);
-    const versions = world.machines.flatMap(({ apiServer }) => apiServer?.configuration.kubernetesVersion ?? []);
-    if (versions.every((each) => each === version)) setProxy(store, version);
     machine.markers.delete("upgrading");
   }
 
