@@ -72,7 +72,9 @@ step("after a restore, a machine that the snapshot lacks comes back, and new one
 });
 
 step("nothing is replaced while most are down; then one that is off is, but not one with a local volume", async (t) => {
-  const before = await namesOf("web");
+  size(4);
+  await up();
+  const before = await settled("web", 4, 10);
   const [off, keeper, third] = before;
   const here = { key: "kubernetes.io/hostname", operator: "In", values: [keeper] };
   const claim = { accessModes: ["ReadWriteOnce"], storageClassName: "local" };
@@ -100,7 +102,7 @@ step("nothing is replaced while most are down; then one that is off is, but not 
   );
   assert.deepEqual(
     (await namesOf("web")).filter((name) => before.includes(name)),
-    [keeper, third],
+    before.filter((name) => name !== off),
   );
 });
 
