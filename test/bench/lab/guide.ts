@@ -97,7 +97,9 @@ export async function followGuide(name: string): Promise<GuideCluster> {
       const install = (kubelet: string) =>
         `bash /var/lib/kubeadm-aws/install.sh ${node.role} '${kubelet}' ${packages} ${images} ${version}`;
       await ssh(node, install(""));
-      await ssh(node, node === first ? `kubeadm upgrade apply --yes v${version}` : "kubeadm upgrade node");
+      // Ours leaves out that check too, and its Job does not complete in the lab.
+      const apply = `kubeadm upgrade apply --yes --ignore-preflight-errors CreateJob v${version}`;
+      await ssh(node, node === first ? apply : "kubeadm upgrade node");
       const name = (await ssh(node, "hostname")).trim();
       await eventually(300, () => kubectl("drain", name, "--ignore-daemonsets"));
       await ssh(node, `${install(version)} && sudo systemctl daemon-reload && sudo systemctl restart kubelet`);
