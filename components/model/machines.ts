@@ -62,7 +62,8 @@ export function listPools({ controlPlane, workers }: Spec): [string, Spec["contr
   return [["controlPlane", controlPlane], ...pools];
 }
 
-export function listSlots(spec: Spec): Slot[] {
+/** With `most`, only that many of each pool. */
+export function listSlots(spec: Spec, most = Infinity): Slot[] {
   const controlPlane = {
     ...spec.controlPlane,
     role: "control-plane" as const,
@@ -79,7 +80,7 @@ export function listSlots(spec: Spec): Slot[] {
       return settings ? [{ ...settings, role: "worker" as const, pool, path: `workers.${pool}` }] : [];
     });
   return [controlPlane, ...pools].flatMap(({ count, ...group }) =>
-    Array.from({ length: count }, (_, index) => ({ ...group, index, slot: `${group.pool}-${index}` })),
+    Array.from({ length: Math.min(count, most) }, (_, index) => ({ index, slot: `${group.pool}-${index}`, ...group })),
   );
 }
 
@@ -96,7 +97,7 @@ export function listMachines(spec: Spec, zones: string[]): MachineSpec[] {
     const zone = own?.zone ?? turns[slot.index % turns.length];
     if (zone === undefined) throw new RangeError("Machines need at least one zone.");
     const name = revisions.get(slot.pool) ?? hashed(slot.slot, identityOf(slot, spec, zone, own?.generation));
-    return { ...slot, zone, name };
+    return { zone, name, ...slot };
   });
 }
 
@@ -183,7 +184,7 @@ export interface Kind {
 }
 
 export function listKinds(spec: Spec): Kind[] {
-  const nodes = listSlots(spec).filter(({ index }) => index === 0);
+  const nodes = listSlots(spec, 1);
   const bastion = hasBastion(spec.network) ? [{ path: "bastion", instanceType: spec.bastion.instanceType }] : [];
   return [...nodes, ...bastion].map(({ path, instanceType, image, zones }: Pick<Slot, keyof Kind & keyof Slot>) => ({
     path,
