@@ -1,12 +1,10 @@
 // The preview of a new stack whose scaling pool may have 5,000 machines, against one that may have 2. No machine boots.
 import { edit, succeeds } from "../scenarios/support/stack";
-import { against, median, type Row } from "./row";
+import { against, median, type Row, time } from "./row";
 
-async function preview(max: number): Promise<number> {
+function preview(max: number): Promise<number> {
   edit({ "network.podCidr": "100.64.0.0/10", "workers.general": { scaling: { min: 0, max } } });
-  const start = performance.now();
-  await succeeds("preview");
-  return (performance.now() - start) / 1000;
+  return time(() => succeeds("preview"));
 }
 
 export async function measure(): Promise<Row[]> {
