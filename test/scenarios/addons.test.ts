@@ -55,44 +55,47 @@ step(
   skip,
 );
 
-for (const [kind, annotations] of [
-  ["classic", {}],
-  ["network", { "service.beta.kubernetes.io/aws-load-balancer-type": "nlb" }],
-] as const) {
-  step(
-    `a Service answers through its ${kind} load balancer, and deleting it leaves nothing`,
-    async () => {
-      const before = await account();
-      const spec = { type: "LoadBalancer", selector: { app: "shop" }, ports: [{ port: 80, targetPort: 8080 }] };
-      await apply(deployment("shop", 2), {
-        apiVersion: "v1",
-        kind: "Service",
-        metadata: { name: kind, annotations },
-        spec,
-      });
-      await eventually(180, async () => {
-        const [{ hostname }] = (await get("service", kind)).status.loadBalancer.ingress;
-        assert.match(await lab("from", "outsider", "--", "curl", "-fsS", "-m", "5", hostname), /^shop-/);
-      });
-      assert.equal((await account()).balancers.length, before.balancers.length + 1);
-      await run("kubectl", ["delete", "service", kind, "--timeout=180s"]);
-      assert.deepEqual(await account(), before);
-    },
-    skip,
-  );
+const balancers = { classic: {}, network: { "service.beta.kubernetes.io/aws-load-balancer-type": "nlb" } };
+
+async function assertServiceWorks(kind: keyof typeof balancers): Promise<void> {
+  const before = await account();
+  const spec = { type: "LoadBalancer", selector: { app: "shop" }, ports: [{ port: 80, targetPort: 8080 }] };
+  const metadata = { name: kind, annotations: balancers[kind] };
+  await apply(deployment("shop", 2), { apiVersion: "v1", kind: "Service", metadata, spec });
+  await eventually(180, async () => {
+    const [{ hostname }] = (await get("service", kind)).status.loadBalancer.ingress;
+    assert.match(await lab("from", "outsider", "--", "curl", "-fsS", "-m", "5", hostname), /^shop-/);
+  });
+  assert.equal((await account()).balancers.length, before.balancers.length + 1);
+  await run("kubectl", ["delete", "service", kind, "--timeout=180s"]);
+  assert.deepEqual(await account(), before);
+}
+
+for (const kind of ["classic", "network"] as const) {
+  const title = `a Service answers through its ${kind} load balancer, and deleting it leaves nothing`;
+  step(title, () => assertServiceWorks(kind), skip);
+}
+
+const inPod = (script: string) => eventually(180, () => kubectl("exec", "deploy/store", "--", "sh", "-c", script));
+
+/** Gives what deletes the claim and checks that its volume goes. */
+async function writeToNewClaim(): Promise<() => Promise<void>> {
+  const before = await account();
+  const claim = { accessModes: ["ReadWriteOnce"], resources: { requests: { storage: "1Gi" } } };
+  const store = deployment("store", 1, { volumes: [{ name: "data", persistentVolumeClaim: { claimName: "data" } }] });
+  Object.assign(store.spec.template.spec.containers[0], { volumeMounts: [{ name: "data", mountPath: "/data" }] });
+  await apply({ apiVersion: "v1", kind: "PersistentVolumeClaim", metadata: { name: "data" }, spec: claim }, store);
+  assert.match(await inPod("echo kept >/data/file && grep ' /data ' /proc/mounts"), /^\/dev\/\S+ \/data ext4/);
+  return async () => {
+    await kubectl("delete", "deployment/store", "pvc/data", "--wait=false");
+    await eventually(180, async () => assert.deepEqual(await account(), before));
+  };
 }
 
 step(
   "a claim gets an encrypted, tagged volume, which follows its pod to a new worker and goes with the claim",
   async () => {
-    const before = await account();
-    const claim = { accessModes: ["ReadWriteOnce"], resources: { requests: { storage: "1Gi" } } };
-    const store = deployment("store", 1, { volumes: [{ name: "data", persistentVolumeClaim: { claimName: "data" } }] });
-    Object.assign(store.spec.template.spec.containers[0], { volumeMounts: [{ name: "data", mountPath: "/data" }] });
-    await apply({ apiVersion: "v1", kind: "PersistentVolumeClaim", metadata: { name: "data" }, spec: claim }, store);
-    const inPod = (script: string) => eventually(180, () => kubectl("exec", "deploy/store", "--", "sh", "-c", script));
-    assert.match(await inPod("echo kept >/data/file && grep ' /data ' /proc/mounts"), /^\/dev\/\S+ \/data ext4/);
-
+    const remove = await writeToNewClaim();
     const [{ spec }] = (await get("persistentvolumes")).items;
     const volume = await aws("ec2", "DescribeVolumes", { "VolumeId.1": spec.csi.volumeHandle });
     assert.deepEqual([texts(volume, "encrypted"), texts(volume, "volumeType")], [["true"], ["gp3"]]);
@@ -107,9 +110,7 @@ step(
     assert.ok(!JSON.stringify(attachments).includes(present(pod.spec.nodeName)));
     assert.equal((await get("poddisruptionbudget", "ebs-csi-controller", "-n", "kube-system")).spec.maxUnavailable, 1);
     assert.equal(await inPod("cat /data/file"), "kept");
-
-    await kubectl("delete", "deployment/store", "pvc/data", "--wait=false");
-    await eventually(180, async () => assert.deepEqual(await account(), before));
+    await remove();
   },
   skip,
 );
@@ -121,6 +122,31 @@ step(
     assert.deepEqual([...new Set(denied.map((call) => call.replace(/ on \S+/, "")))], ["ec2:CreateVolume (dry run)"]);
   },
   skip,
+);
+
+step(
+  "with podIdentity both controllers work by roles of their own, and the control planes' role has lost their rights",
+  async () => {
+    const role = present((await outputs()).roleArns?.["control-plane"]).replace(/.*\//, "");
+    const rights = async () => {
+      const names = texts(await aws("iam", "ListRolePolicies", { RoleName: role }), "member");
+      return String(
+        await Promise.all(names.map((PolicyName) => aws("iam", "GetRolePolicy", { RoleName: role, PolicyName }))),
+      );
+    };
+    assert.match(await rights(), /CreateLoadBalancer[^]*CreateVolume|CreateVolume[^]*CreateLoadBalancer/);
+    const remove = await writeToNewClaim();
+    edit({ "podIdentity.enabled": true });
+    await up();
+    assert.doesNotMatch(await rights(), /CreateLoadBalancer|CreateVolume/);
+    assert.equal(await inPod("cat /data/file"), "kept");
+    await remove();
+    await assertServiceWorks("network");
+    await (
+      await writeToNewClaim()
+    )();
+  },
+  skip || lacking("pod-identity-webhook"),
 );
 
 step("destroy leaves nothing", assertDestroyLeavesNothing, skip);

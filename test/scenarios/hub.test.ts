@@ -84,20 +84,25 @@ step("a failure says whether DNS, the certificate or the connection is at fault"
   assert.doesNotMatch(await kubectl("get", "pods", "--namespace=argocd"), /kubeadm-aws-reach/);
 });
 
-step("the hub syncs an Application onto the spoke", async () => {
-  const argocdCluster = await credential();
+/** Has the hub make a ConfigMap in a new namespace of the spoke. */
+async function assertHubSyncs(namespace: string): Promise<void> {
   await apply({
     apiVersion: "argoproj.io/v1alpha1",
     kind: "Application",
-    metadata: { name: "remote", namespace: "argocd" },
+    metadata: { name: namespace, namespace: "argocd" },
     spec: {
       project: "default",
       source: { repoURL: "http://mirror.lab.invalid/git/apps.git", path: "hello", targetRevision: "main" },
-      destination: { name: argocdCluster.name, namespace: "default" },
-      syncPolicy: { automated: {} },
+      destination: { name: (await credential()).name, namespace },
+      syncPolicy: { automated: {}, syncOptions: ["CreateNamespace=true"] },
     },
   });
-  await eventually(180, () => spokeKubectl("get", "configmap", "hello"));
+  await eventually(180, () => spokeKubectl("get", "configmap", "hello", "--namespace", namespace));
+}
+
+step("the hub syncs an Application onto the spoke", async () => {
+  await assertHubSyncs("remote");
+  const argocdCluster = await credential();
   const { bearerToken } = JSON.parse(argocdCluster.config);
   await assertNoSecretShown([bearerToken]);
   assert.ok(!(await inSpoke(() => run("pulumi", ["stack", "export"]))).includes(bearerToken));
@@ -152,5 +157,32 @@ step("replacing every control plane underneath, and the endpoint's name, replace
   await inExample("up", "--yes", "--expect-no-changes");
   await changeSpoke({ api: { dnsName: "k8s.example.org", hostedZoneId: await createZone("example.org") } });
   assert.doesNotMatch(await inExample("up", "--yes"), /replace/);
+  assert.equal(await uid(), before);
+});
+
+step("the hub and the example follow a rotation of the spoke's keys", async () => {
+  const uid = () => spokeKubectl("get", "namespace", "hello", "--output=jsonpath={.metadata.uid}");
+  // No such image exists. Only the write matters.
+  const deploy = async (tag: string) => {
+    await inExample("config", "set", "image", `mirror.lab.invalid/lab/toolbox:${tag}`);
+    assert.doesNotMatch(await inExample("up", "--yes"), /replace/);
+    assert.match(await spokeKubectl("get", "deployments", "--namespace=hello", "--output=wide"), RegExp(`:${tag} `));
+  };
+  await changeSpoke({ "argocd.remoteManagement": true, "api.allowedCidrs": await hubAddresses() });
+  await up();
+  const before = await uid();
+
+  await changeSpoke({ "keys.generation": 1 });
+  await assertHubSyncs("on-old-keys");
+  await up();
+  await deploy("second");
+
+  await changeSpoke({ "keys.trustPrevious": false });
+  await assert.rejects(uid(), /must be logged in|Unauthorized|certificate/);
+  scratchFile("spoke", (await inSpoke(outputs)).kubeconfig);
+  await assertHubSyncs("on-new-keys");
+  await up();
+  await inExample("refresh", "--yes");
+  await deploy("third");
   assert.equal(await uid(), before);
 });
