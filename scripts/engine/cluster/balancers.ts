@@ -64,6 +64,16 @@ export async function awaitInService(cluster: ClusterConnection, clusterUid: str
   await all([awaitInternal(cluster, nodes), awaitPublic(cluster, clusterUid, nodes)]);
 }
 
+/** A control plane may have restarted, and the next of the `members` must not until it is in service again. */
+export async function awaitBack(
+  cluster: ClusterConnection,
+  clusterUid: string,
+  node: Named,
+  members: Named[],
+): Promise<void> {
+  if (members.length > 1) await awaitInService(cluster, clusterUid, [node]);
+}
+
 /**
  * Until both forward to the address that a control plane is about to advertise. Its old address is a target too, and
  * an answer does not show which was used. So this opens silent connections, and the machine says where they arrive.

@@ -5,7 +5,7 @@ import { say } from "../../remote/log";
 import { Addresses } from "../addresses/addresses";
 import { MemberMove } from "../addresses/member-move";
 import { renewDue } from "../certificates/renewal";
-import { awaitInService, awaitInternal } from "../cluster/balancers";
+import { awaitBack, awaitInternal } from "../cluster/balancers";
 import { pointFlannel } from "../cluster/flannel";
 import { publishConfiguration } from "../cluster/kubeadm-config";
 import { alignNode } from "../cluster/nodes";
@@ -18,10 +18,10 @@ import { ensureRegistered, restoreNode } from "../machines/deleted-node";
 import { JoinAttempts, kubeadmJoin, prepareToJoin, recordJoin } from "../machines/join";
 import { mend, setKubelet, setLimits } from "../machines/settings";
 import type { Membership, Survey } from "../membership/membership";
+import { replaceAdvice } from "../membership/plan";
 import { type Act, eachName, eachOf } from "../reconcile";
 import { setEtcdFlags } from "../storage/quota";
 import { transitions } from "../transitions";
-import { replaceAdvice } from "../upgrade/plan";
 import { upgradeActions } from "../upgrade/upgrade";
 import type { ControlPlaneAction, ControlPlaneState } from "./plan";
 import { settingsDigest, settingsOf } from "./settings";
@@ -49,7 +49,7 @@ export function controlPlaneActions(
       });
       // One that is leaving may have had its API server stopped.
       const serves = wanted || ledger.get(name).applied !== undefined;
-      if (serves) await awaitBack(input, cluster, { name }, seen);
+      if (serves) await awaitBack(cluster, input.clusterUid, { name }, seen.members);
     });
   return {
     ...upgradeActions(input, cluster, ledger),
@@ -67,10 +67,12 @@ export function controlPlaneActions(
       await ledger.record(node.name, transitions.etcdChangeStarted());
       await membership.checkRestart(node.name);
       await setEtcdFlags(cluster, node, input);
-      await awaitBack(input, cluster, node, seen);
+      await awaitBack(cluster, input.clusterUid, node, seen.members);
       await ledger.record(node.name, transitions.etcdChanged(input.etcdQuotaBytes));
     }),
-    renew: each((node, seen) => renewDue(cluster, node).then(() => awaitBack(input, cluster, node, seen))),
+    renew: each((node, seen) =>
+      renewDue(cluster, node).then(() => awaitBack(cluster, input.clusterUid, node, seen.members)),
+    ),
     "set-kubelet": each((node) => setKubelet(cluster, ledger, node)),
     mark: each((node) => alignNode(cluster.api, ledger, node)),
     "trust-keys": rotate("trusts"),
@@ -99,16 +101,6 @@ export function controlPlaneActions(
   };
 }
 
-/** It may have restarted, and the next one must not until this one is in service again. */
-async function awaitBack(
-  { clusterUid }: ControlPlaneInput,
-  cluster: ClusterConnection,
-  node: Pick<WantedNode, "name">,
-  { members }: Survey,
-): Promise<void> {
-  if (members.length > 1) await awaitInService(cluster, clusterUid, [node]);
-}
-
 /** For a machine that has become a voter, this also finishes its join. */
 async function configure(
   input: ControlPlaneInput,
@@ -122,7 +114,7 @@ async function configure(
   await ledger.record(node.name, transitions.configureStarted());
   await cluster.on(node, sshSeconds.running, (shell) => shell.run("configure", settingsOf(input, node)));
   if (state === "joining") await ensureRegistered(cluster, node);
-  else await awaitBack(input, cluster, node, survey);
+  else await awaitBack(cluster, input.clusterUid, node, survey.members);
   if (state !== "ready" && node.advertiseIp !== node.privateIp) await pointFlannel(cluster.api, node);
   await ledger.record(node.name, transitions.configured(settingsDigest(input, node)));
   await alignNode(cluster.api, ledger, node);

@@ -26,6 +26,16 @@ function adviceForDead(names: string[]): string {
   return `Start ${names.join(" and ")} again, or ${otherwise}.`;
 }
 
+/** For a member of `size` that holds up an upgrade or a rotation. */
+export function replaceAdvice(name: string, size: number): string {
+  // Without it, the others would have no quorum.
+  if (size < 3) return "Mend it and run `pulumi up` again.";
+  const otherwise = parseNodeName(name)
+    ? `stop its instance and raise ${generationSetting(name)}`
+    : "take it out of the cluster";
+  return `Mend it and run \`pulumi up\` again, or ${otherwise}.`;
+}
+
 function hasQuorum(members: Member[]): boolean {
   const voters = members.filter(({ learner }) => !learner);
   return voters.filter(({ healthy }) => healthy).length > voters.length / 2;

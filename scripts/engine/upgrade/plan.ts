@@ -2,12 +2,11 @@
 import { coerce, lt, minor, rsort, sort } from "semver";
 import { versionJump } from "../../../components/checks/changes";
 import { kubeletSkew } from "../../../components/checks/version";
-import { generationSetting, parseNodeName } from "../../../components/model/machine-names";
 import { readiness } from "../cluster/node-status";
 import { versionOf } from "../cluster/nodes";
 import type { PodSpec } from "../cluster/pods";
 import type { Survey } from "../membership/membership";
-import { restarting } from "../membership/plan";
+import { replaceAdvice, restarting } from "../membership/plan";
 import { staticPod, type StepState } from "../observe";
 import { type Decision, forAll, type History } from "../reconcile";
 
@@ -146,13 +145,4 @@ function refuseStart(
   const [name, version] = [...kubelets].find(([, own]) => minor(own) < minor(wanted) - kubeletSkew) ?? [];
   const fix = "Set kubernetesVersion back, and upgrade its pool or take it out of the cluster first.";
   return name && `${name} runs ${version}, which is too old for a ${wanted} control plane. ${fix}`;
-}
-
-export function replaceAdvice(name: string, size: number): string {
-  // Without it, the others would have no quorum.
-  if (size < 3) return "Mend it and run `pulumi up` again.";
-  const otherwise = parseNodeName(name)
-    ? `stop its instance and raise ${generationSetting(name)}`
-    : "take it out of the cluster";
-  return `Mend it and run \`pulumi up\` again, or ${otherwise}.`;
 }

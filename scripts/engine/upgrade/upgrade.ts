@@ -11,7 +11,7 @@ import type { Shell } from "../../remote/io";
 import type { Kubernetes } from "../../remote/kubernetes";
 import { say } from "../../remote/log";
 import { waitFor } from "../../remote/retry";
-import { awaitInService } from "../cluster/balancers";
+import { awaitBack } from "../cluster/balancers";
 import { canRunDns, isDnsPod, replaceDeadDns } from "../cluster/dns";
 import { drain } from "../cluster/drain";
 import { type KubeNode, nodePath, readiness } from "../cluster/node-status";
@@ -19,10 +19,11 @@ import { cordon, versionOf } from "../cluster/nodes";
 import { hasController, type PodSpec } from "../cluster/pods";
 import type { ClusterConnection } from "../connection";
 import type { Ledger } from "../ledger";
+import { replaceAdvice } from "../membership/plan";
 import { type Act, eachName } from "../reconcile";
 import { takeSnapshot, type Visit } from "../restore/backup";
 import { transitions } from "../transitions";
-import { isBehind, replaceAdvice, runningIn, tagOf, type UpgradeAction, type Versions } from "./plan";
+import { isBehind, runningIn, tagOf, type UpgradeAction, type Versions } from "./plan";
 
 export async function proxyVersion(api: Kubernetes): Promise<string | undefined> {
   const path = "/apis/apps/v1/namespaces/kube-system/daemonsets/kube-proxy";
@@ -103,8 +104,7 @@ class Upgrade {
       throw new Error(`${name}: its Node is not Ready on ${version}. Read the kubelet's journal.`);
     });
     if (ledger.get(name).cordoned) await cluster.api.patch(nodePath(name), { spec: { unschedulable: null } });
-    // The next one must not restart until this one is in service again.
-    if (seen.members.length > 1) await awaitInService(cluster, input.clusterUid, [{ name }]);
+    await awaitBack(cluster, input.clusterUid, { name }, seen.members);
     await ledger.record(name, transitions.upgraded());
     say(`${name}: runs ${version}`);
   }

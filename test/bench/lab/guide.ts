@@ -78,13 +78,10 @@ export async function followGuide(name: string): Promise<GuideCluster> {
   for (const node of others) await ssh(node, node.role === "worker" ? asWorker : asMember);
 
   const addWorkers = async (): Promise<void> => {
-    writeFileSync(
-      join(where[1], "Pulumi.dev.yaml"),
-      stringify({ ...parse(readFileSync(join(where[1], "Pulumi.dev.yaml"), "utf8")), config: stackConfig() }),
-    );
-    for (const node of (await bootMachines(where)).workers.filter(
-      ({ name }) => !nodes.some((old) => old.name === name),
-    )) {
+    const file = join(where[1], "Pulumi.dev.yaml");
+    writeFileSync(file, stringify({ ...parse(readFileSync(file, "utf8")), config: stackConfig() }));
+    const { workers } = await bootMachines(where);
+    for (const node of workers.filter(({ name }) => !nodes.some((old) => old.name === name))) {
       await installed(node);
       await ssh(node, asWorker);
       nodes.push(node);
