@@ -70,7 +70,8 @@ export function planControlPlane(wanted: WantedControlPlane, seen: ControlPlaneS
   const absent = wanted.machines.filter(({ name }) => seen.joiners.includes(name));
   const givenUp = absent.filter(({ name }) => isGivenUp(seen, name));
   const joiners = absent.filter((node) => !givenUp.includes(node));
-  const joined = wanted.machines.filter(({ name }) => !seen.joiners.includes(name));
+  const starting = joiners.length > 0 ? finishedLater(seen, history) : [];
+  const joined = wanted.machines.filter(({ name }) => !seen.joiners.includes(name) && !starting.includes(name));
   const healthy = joined.filter((node) => members.some(({ name, healthy }) => name === node.name && healthy));
   // By the ledger, since one that has left the main etcd may still be in the Events etcd.
   const moving = [...entries].flatMap(([name, { role, movingFrom }]) =>
@@ -113,6 +114,15 @@ export function planControlPlane(wanted: WantedControlPlane, seen: ControlPlaneS
       where(entries, healthy, (entry) => kubeletKeysDiffer(entry, keys)),
     ) ??
     forFirst("upgrade-addons", history.has("upgrade-addons") || !addonsAreBehind(wanted.version, seen) ? [] : healthy)
+  );
+}
+
+/** In a cluster that is not in use yet, the next join need not wait for the API server of the last. */
+function finishedLater({ entries }: ControlPlaneState, history: Past): string[] {
+  const controlPlanes = [...entries].filter(([, { role }]) => role === "control-plane");
+  if (controlPlanes.some(([, { state }]) => state === "ready")) return [];
+  return controlPlanes.flatMap(([name, { state }]) =>
+    state === "joining" && history.of(name).includes("join") ? name : [],
   );
 }
 
