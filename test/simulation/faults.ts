@@ -48,6 +48,18 @@ export const faults: Record<string, Fault> = {
   "a partition": onMachine("is cut off from all", cutOff("all")),
   "no route from Pulumi": onMachine("is cut off from Pulumi", cutOff("pulumi")),
   "a deleted Node": onMachine("has its Node deleted", ({ name }, world) => world.served?.delete("nodes", name)),
+  // Most faults strike early in an `up`, and so seldom reach the end of an upgrade.
+  "a deleted Node, late in an upgrade"(world) {
+    const strike = (tries: number) => {
+      const members = world.etcd?.voters.map(({ machine }) => machine) ?? [];
+      const [first, last] = [members[0], members.at(-1)];
+      if (first?.kubelet?.version !== last?.kubelet?.version) {
+        world.note(`FAULT: ${last.name} has its Node deleted`);
+        world.served?.delete("nodes", last.name);
+      } else if (tries > 0) world.unlessCalm(world.random.between(5, 60), () => strike(tries - 1));
+    };
+    return void strike(10);
+  },
   "a member removed by hand": onMachine("is removed from etcd, if two others run", (machine, { etcd }: World) => {
     const others = etcd?.voters.filter((voter) => voter.machine !== machine) ?? [];
     if (others.length >= 2 && others.every((voter) => etcd.runs(voter))) {

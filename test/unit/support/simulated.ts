@@ -1,6 +1,6 @@
 // One simulated cluster, for a test that provokes one situation.
 import assert from "node:assert/strict";
-import { it } from "node:test";
+import { it, type TestContext } from "node:test";
 import type { Machine } from "../../simulation/cluster/machine";
 import { World } from "../../simulation/cluster/world";
 import { replacing } from "../../simulation/edits";
@@ -53,24 +53,25 @@ export class Simulated {
   }
 }
 
+type Story = (cluster: Simulated) => Promise<unknown>;
+type Start = Partial<Settings> & { built?: boolean };
+
 /** `story` starts with a cluster unless `built` is false, and must leave one that is whole. */
-export function simulated(
-  title: string,
-  story: (cluster: Simulated) => Promise<unknown>,
-  { built = true, ...settings }: Partial<Settings> & { built?: boolean } = {},
-): void {
-  it(title, async (t) => {
-    const cluster = new Simulated({ ...firstSettings, ...settings });
-    const { world, stack } = cluster;
-    t.mock.method(process.stderr, "write", (text) => (world.note(String(text).trimEnd()), true));
-    const life = async () => {
-      if (built) await cluster.up();
-      await story(cluster);
-      await cluster.statusSays(/^$/);
-      assertWhole(world, stack, cluster.settings);
-      assertPoolWhole(world, stack, cluster.settings);
-      assert.equal(world.broken, undefined);
-    };
-    await world.clock.run(life());
-  });
+export async function tell(t: TestContext, story: Story, { built = true, ...settings }: Start = {}): Promise<void> {
+  const cluster = new Simulated({ ...firstSettings, ...settings });
+  const { world, stack } = cluster;
+  const { mock } = t.mock.method(process.stderr, "write", (text) => (world.note(String(text).trimEnd()), true));
+  const life = async () => {
+    if (built) await cluster.up();
+    await story(cluster);
+    await cluster.statusSays(/^$/);
+    assertWhole(world, stack, cluster.settings);
+    assertPoolWhole(world, stack, cluster.settings);
+    assert.equal(world.broken, undefined);
+  };
+  await world.clock.run(life()).finally(() => mock.restore());
+}
+
+export function simulated(title: string, story: Story, start?: Start): void {
+  it(title, (t) => tell(t, story, start));
 }
