@@ -62,7 +62,7 @@ export function issuerLoss({ podIdentity: now }: Spec, applied: Spec | undefined
   const before = applied?.podIdentity;
   if (!before?.enabled || (now.enabled && now.existingIssuer?.url === before.existingIssuer?.url)) return [];
   const message =
-    "The cluster leaves its issuer. Running pods lose their roles within a day, and the roles of other stacks trust " +
-    "no later issuer. Move those first.";
+    "The cluster leaves its issuer. Workloads with the stack's roles are restarted. Other pods lose theirs within an " +
+    "hour, and the roles of other stacks trust no later issuer. Move those first.";
   return [warning("issuer-left", now.enabled ? "podIdentity.existingIssuer" : "podIdentity.enabled", message)];
 }

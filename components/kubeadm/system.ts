@@ -21,6 +21,7 @@ export function createSystem(
     adminGroups: spec.api.oidc?.adminGroups,
     podIdentity: podIdentity && {
       region,
+      issuer: podIdentity.issuer.url,
       roles: podIdentity.roles,
       serving: pki.loopbackServer(`${name}-pod-identity`),
     },

@@ -36,10 +36,8 @@ export const ownerTag = (clusterId: string): string => ownerPrefix + ownerName(c
 /** Newest first. A table, because the controller numbers its own patches and not each one gets an image. */
 const images = ["v1.37.0", "v1.36.1", "v1.35.2", "v1.34.3", "v1.33.4"];
 
-/** A pod gets its role only when it is created, so its template must change with the role. */
-function awsEnvironment(spec: Spec): { env?: object[] } {
-  const role: Record<string, string> = spec.podIdentity.enabled ? { KUBEADM_AWS_ROLE_PATH: spec.iam.path } : {};
-  const env = envList({ ...proxyEnvironment(spec), ...role });
+function proxyValues(spec: Spec): { env?: object[] } {
+  const env = envList(proxyEnvironment(spec));
   return env.length > 0 ? { env } : {};
 }
 
@@ -61,7 +59,7 @@ export function cloudControllerValues(spec: Spec): Values {
     ],
     // Only the host's network reaches instance metadata, where the role's credentials are.
     hostNetworking: true,
-    ...awsEnvironment(spec),
+    ...proxyValues(spec),
     ...(trustedCertificates.length > 0 && { extraVolumes: [bundleVolume], extraVolumeMounts: [bundleMount] }),
   };
 }
@@ -85,7 +83,7 @@ export function ebsCsiValues(spec: Spec, clusterId?: string): Values {
       // A controller that is not ready must not hold up the repair of its control plane.
       podDisruptionBudget: { enabled: true, unhealthyPodEvictionPolicy: "AlwaysAllow" },
       extraVolumeTags: Object.fromEntries(Object.entries(spec.tags).filter(([key]) => !unfitKey.test(key))),
-      ...awsEnvironment(spec),
+      ...proxyValues(spec),
       ...(spec.trustedCertificates.length > 0 && { volumes: [bundleVolume], volumeMounts: [bundleMount] }),
       ...(clusterId && { k8sTagClusterId: ownerName(clusterId) }),
     },

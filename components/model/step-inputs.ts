@@ -179,6 +179,7 @@ export interface Surroundings {
 export interface PodIdentitySetup {
   region: string;
   serving: Credentials;
+  issuer: string;
   /** Roles' ARNs, by `NAMESPACE/SERVICE_ACCOUNT`. */
   roles: Record<string, string>;
 }

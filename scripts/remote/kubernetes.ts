@@ -14,7 +14,7 @@ export interface Metadata {
   resourceVersion?: string;
   labels?: Record<string, string>;
   annotations?: Record<string, string>;
-  ownerReferences?: { kind: string; controller?: boolean }[];
+  ownerReferences?: { kind: string; name?: string; controller?: boolean }[];
   creationTimestamp?: string;
   deletionTimestamp?: string;
 }

@@ -13,6 +13,7 @@ import { assertNoMoreToDo, namesOf, settled } from "./support/scaling";
 import { asBearer } from "./support/sign-in";
 import { edit, inventory, outputs, previewAsReader, saveKubeconfig, scratchFile, succeeds, up } from "./support/stack";
 import { step as anyStep } from "./support/story";
+import { deployment } from "./support/workloads";
 
 const step: typeof anyStep = (name, work) => anyStep(name, work, lacking("dex", "pod-identity-webhook"));
 
@@ -186,6 +187,7 @@ step(
 );
 
 step("a new stack restores the cluster from its bundle, keeps its issuer, and pods keep their roles", async () => {
+  await apply(deployment("reports", 1, { serviceAccountName: "reports" }));
   const snapshot = await cluster("backup", "create");
   const { serviceAccountIssuer: url, issuerBucket: bucket, recoveryBundle } = await outputs();
   edit({ "podIdentity.keepIssuer": true, "backups.deleteOnDestroy": false });
@@ -204,6 +206,10 @@ step("a new stack restores the cluster from its bundle, keeps its issuer, and po
   await up();
   await saveKubeconfig();
   assert.equal(await readAs("own"), "read 5");
+  const { podRoleArns } = await outputs();
+  await eventually(60, async () =>
+    assert.equal(await kubectl("exec", "deploy/reports", "--", "sh", "-c", "echo $AWS_ROLE_ARN"), podRoleArns?.reports),
+  );
   await kubectl("get", "secrets", "--all-namespaces");
   await assertNoMoreToDo();
   await assertCallsAllowed();

@@ -1,4 +1,5 @@
 // Pods, and the ways in which steps end them.
+import { randomUUID } from "node:crypto";
 import type { WantedNode } from "../../../components/model/step-inputs";
 import type { Toleration } from "../../../components/model/tolerations";
 import { type Kubernetes, type Metadata, systemPath } from "../../remote/kubernetes";
@@ -7,7 +8,8 @@ import { complaint } from "../../remote/replies";
 export interface PodSpec {
   nodeName?: string;
   tolerations?: Toleration[];
-  containers?: { image: string }[];
+  serviceAccountName?: string;
+  containers?: { image: string; env?: { name: string; value?: string }[] }[];
   volumes?: { persistentVolumeClaim?: { claimName: string } }[];
 }
 
@@ -78,6 +80,12 @@ export async function evict(api: Kubernetes, pod: Pod): Promise<string | undefin
   if (reply.status < 300 || reply.status === 404) return undefined;
   const { details } = Object(reply.body) as { details?: { causes?: { message: string }[] } };
   return details?.causes?.[0]?.message ?? complaint(reply);
+}
+
+/** As `kubectl rollout restart` does, so at the workload's own pace. */
+export async function restartWorkload(api: Kubernetes, path: string): Promise<void> {
+  const metadata = { annotations: { "kubeadm-aws/restart": randomUUID() } };
+  if (await api.get(path)) await api.patch(path, { spec: { template: { metadata } } });
 }
 
 /** Deletes a DaemonSet's pod on one node, and says whether there was one. */

@@ -1,7 +1,6 @@
 // amazon-eks-pod-identity-webhook, which gives a new pod the token and the variables that AWS's SDKs look for.
-import { stsAudience } from "../../../components/model/issuer";
 import type { PodIdentitySetup } from "../../../components/model/step-inputs";
-import { type Kubernetes, systemPath } from "../../remote/kubernetes";
+import type { Kubernetes } from "../../remote/kubernetes";
 import type { Reader } from "../../remote/replies";
 import {
   allow,
@@ -13,15 +12,12 @@ import {
   removePrograms,
   watch,
 } from "../cluster/programs";
+import { putRoles, restartOutdated, rolesPath } from "./pod-roles";
 
 const program = "pod-identity";
 const [port, metricsPort] = [21364, 21365];
 const configurations = "/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations";
 const webhookPath = `${configurations}/${fullName(program)}`;
-
-/** The program reads no other. */
-const rolesName = "pod-identity-webhook";
-const rolesPath = `${systemPath}/configmaps/${rolesName}`;
 
 /** What a node, and so the webhook itself, needs in order to work. None of these calls AWS by a role of its own. */
 const isSystemPod = [
@@ -70,12 +66,10 @@ function webhookOf({ serving }: PodIdentitySetup): object {
 }
 
 export async function installPodIdentity(api: Kubernetes, setup: PodIdentitySetup): Promise<void> {
-  const roles = Object.entries(setup.roles).map(
-    ([account, RoleARN]) => [account, { RoleARN, Audience: stsAudience, UseRegionalSTS: true }] as const,
-  );
-  await api.put(`${systemPath}/configmaps`, rolesName, { data: { config: JSON.stringify(Object.fromEntries(roles)) } });
+  await putRoles(api, setup);
   await installPrograms(api, { [program]: programOf(setup) }, { region: setup.region });
   await api.put(configurations, fullName(program), { webhooks: [webhookOf(setup)] });
+  await restartOutdated(api, setup.roles);
 }
 
 export async function hasPodIdentity(read: Reader): Promise<boolean> {
@@ -84,7 +78,10 @@ export async function hasPodIdentity(read: Reader): Promise<boolean> {
 }
 
 export async function removePodIdentity(api: Kubernetes): Promise<void> {
-  for (const path of [webhookPath, rolesPath]) await api.delete(path);
+  await putRoles(api, { roles: {}, issuer: "" });
+  await api.delete(webhookPath);
+  await restartOutdated(api, {});
+  await api.delete(rolesPath);
   await removePrograms(api, [program]);
 }
 

@@ -1,6 +1,5 @@
 // The step that installs kube-router, tunes CoreDNS and kube-proxy, has the API servers verify kubelets,
 // and sets up sign-on and the roles of pods.
-import { randomUUID } from "node:crypto";
 import pLimit from "p-limit";
 import { parseDocument } from "yaml";
 import { proxyMetricsAddress } from "../../../components/model/kubeadm/cluster-configuration";
@@ -15,6 +14,7 @@ import { withIssuerOf } from "../cluster/issuer";
 import { readConfiguration, verifiesKubelets } from "../cluster/kubeadm-config";
 import { putEnforcer } from "../cluster/network-policy";
 import { internalIp, isDead, type KubeNode, listNodes } from "../cluster/node-status";
+import { restartWorkload } from "../cluster/pods";
 import { ClusterConnection, sshSeconds } from "../connection";
 import { convergeControlPlane } from "../control-plane/control-plane";
 import { type Act, reconcile } from "../reconcile";
@@ -107,11 +107,7 @@ function actionsOn(cluster: ClusterConnection, input: SystemInput): Record<Syste
     "open-proxy-metrics": () =>
       set(api, proxyConfig, "metricsBindAddress", proxyMetricsAddress, { annotations: { [restartDue]: "true" } }),
     async "restart-proxy"() {
-      const [path, metadata] = [
-        `${apps}/daemonsets/kube-proxy`,
-        { annotations: { "kubeadm-aws/restart": randomUUID() } },
-      ];
-      if (await api.get(path)) await api.patch(path, { spec: { template: { metadata } } });
+      await restartWorkload(api, `${apps}/daemonsets/kube-proxy`);
       await api.patch(proxyConfig.path, { metadata: { annotations: { [restartDue]: null } } });
     },
     "share-certificates": () => set(api, kubeletConfig, "serverTLSBootstrap", true),
