@@ -10,7 +10,7 @@ import { attempt, run } from "./support/run";
 interface Resource {
   urn: string;
   type: string;
-  inputs: { name: string; insecureValue: string };
+  inputs: { name: string; insecureValue: string | { plaintext: string } };
   outputs?: { validityEndTime?: string; __tf: { plaintext: string } };
 }
 
@@ -56,7 +56,8 @@ for (const version of versions) {
     // The record is all that a preview needs of the account.
     const record = resources.filter(({ type }) => type === "aws:ssm/parameter:Parameter").map(({ inputs }) => inputs);
     for (const { name, insecureValue } of record) {
-      await ssm("PutParameter", { Name: name, Value: insecureValue, Type: "String" });
+      const Value = typeof insecureValue === "string" ? insecureValue : JSON.parse(insecureValue.plaintext);
+      await ssm("PutParameter", { Name: name, Value, Type: "String" });
     }
     t.after(() => ssm("DeleteParameters", { Names: record.map(({ name }) => name) }));
 

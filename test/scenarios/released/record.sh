@@ -1,15 +1,27 @@
 #!/bin/bash
 # usage, in a release's checkout: npm run lab -- run -- test/scenarios/released/record.sh
 # Builds a cluster with most kinds of resource, and keeps its stack for the scenario `released`.
-set -euo pipefail
+# LAB_PROGRAMS must hold the pod identity webhook alone, since CI opens the stack with the stand-ins.
+set -euo pipefail -o noglob
 folder=$(dirname "$0")/$(jq -r .version package.json)
 [[ ! -e $folder ]] || { echo "$folder is recorded already. Raise the version in package.json." >&2; exit 1; }
 
-pulumi config set-all --path \
-  --plaintext workers.general.count=1 \
-  --plaintext workers.general.labels.tier=web \
-  --plaintext network.secondaryInterface=true \
-  --plaintext argocd.remoteManagement=true
+settings=(
+  workers.general.{count=1,labels.tier=web,disks[0].mount=/var/lib/containerd,disks[0].sizeGb=20}
+  workers.web.{scaling.min=1,scaling.max=3,labels.tier=web,spot=true}
+  argocd.remoteManagement=true
+  alerts.email=ops@example.com
+  api.oidc.{issuerUrl=https://id.example.com,clientId=cluster,adminGroups[0]=platform}
+  podIdentity.{enabled=true,roles.reports.namespace=default,roles.reports.serviceAccount=reports}
+  'podIdentity.roles.reports.policies[0]=arn:aws:iam::aws:policy/AmazonS3ReadOnlyAccess'
+  'registries["cache.example.com"].mirror=https://mirror.example.com'
+  'setup.commands[0]=true && true'
+  kmsKeyArn=arn:aws:kms:us-east-1:123456789012:key/00000000-0000-4000-8000-000000000000
+  iam.{path=/platform/,permissionsBoundary=arn:aws:iam::aws:policy/PowerUserAccess}
+)
+pulumi config set-all --path "${settings[@]/#/--plaintext=}"
+pulumi up --yes --skip-preview --non-interactive
+pulumi config set --path keys.generation 1
 pulumi up --yes --skip-preview --non-interactive
 
 mkdir "$folder"
