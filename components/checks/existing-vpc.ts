@@ -10,6 +10,7 @@ import type { Spec } from "../model/settings";
 export interface SubnetFacts {
   id: string;
   zone: string;
+  range?: string;
   freeAddresses: number;
   /** Where its default route leads. */
   wayOut: "internet gateway" | "elsewhere" | "nowhere";
@@ -36,8 +37,15 @@ export function subnetsOf(ids: string[] = [], { subnets }: VpcFacts): SubnetFact
 
 /** The spec with the VPC's own range and zones. */
 export function inVpc(spec: Spec, vpc: VpcFacts): Spec {
-  const zones = subnetsOf(spec.network.existing?.subnetIds, vpc).map(({ zone }) => zone);
-  return { ...spec, network: { ...spec.network, vpcCidr: vpc.ranges[0], zones } };
+  const subnets = subnetsOf(spec.network.existing?.subnetIds, vpc);
+  const [vpcCidr, ...others] = vpc.ranges;
+  // Only those that hold nodes, since a change of noProxy replaces the machines.
+  const used = others.filter((other) => subnets.some(({ range }) => range && overlap(range, other)));
+  return {
+    ...spec,
+    ...(spec.proxy && { proxy: { ...spec.proxy, noProxy: [...new Set([...spec.proxy.noProxy, ...used])] } }),
+    network: { ...spec.network, vpcCidr, zones: subnets.map(({ zone }) => zone) },
+  };
 }
 
 export function checkVpc(spec: Spec, vpc: VpcFacts, machines: MachineSpec[], record: ClusterRecord): Finding[] {

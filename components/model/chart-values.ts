@@ -18,9 +18,11 @@ const argocdServices = ["server", "repo-server", "dex-server", "commit-server"].
 
 function argocdWayOut(spec: Spec): Values {
   const trust = { volumes: [bundleVolume], volumeMounts: [bundleMount] };
+  const extra = { extraVolumes: [bundleVolume], extraVolumeMounts: [bundleMount] };
+  const parts = { repoServer: trust, server: trust, dex: trust, applicationSet: extra, notifications: extra };
   return {
     ...(spec.proxy && { global: { env: envList(proxyEnvironment(spec, argocdServices)) } }),
-    ...(spec.trustedCertificates.length > 0 && { repoServer: trust, server: trust }),
+    ...(spec.trustedCertificates.length > 0 && parts),
   };
 }
 
@@ -41,10 +43,9 @@ export function argocdValues(spec: Spec): Values {
   return {
     // The names that the argocd command looks for.
     fullnameOverride: "argocd",
-    // It does nothing until single sign-on is configured.
-    dex: { enabled: false },
     ...(knownHosts ? { configs: { ssh: { extraHosts: knownHosts } } } : {}),
-    ...mergeValues(argocd.ha ? highlyAvailable : {}, argocdWayOut(spec)),
+    // Dex does nothing until single sign-on is configured.
+    ...mergeValues({ dex: { enabled: false }, ...(argocd.ha && highlyAvailable) }, argocdWayOut(spec)),
   };
 }
 

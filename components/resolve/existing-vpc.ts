@@ -65,6 +65,7 @@ async function describeSubnet(id: string, vpc: aws.ec2.GetVpcResult, opts: pulum
   return {
     id,
     zone: subnet.availabilityZone,
+    range: subnet.cidrBlock,
     freeAddresses: subnet.availableIpAddressCount,
     wayOut: !out ? "nowhere" : out.gatewayId?.startsWith("igw-") ? "internet gateway" : "elsewhere",
     natIp: nat ? nat.publicIp : undefined,

@@ -107,6 +107,7 @@ software() {
 # Usage: merge_settings BASE PAUSE_IMAGE. Writes ours on top of the image's own, unless they come to what is there.
 # Version 2 is the one format that containerd 1.7 and 2 both read. Version 1 has short names for the plugins.
 # In containerd 1.7, an imported file would take the place of all of the CRI's settings, so it is merged.
+# Beside a config_path, containerd refuses a registry's mirrors and TLS settings.
 merge_settings() {
   python3 - "$@" <<'END'
 import glob, json, os, sys
@@ -143,6 +144,8 @@ if version == 2:
 images, pods = (plugins.setdefault(old if version == 2 else "io.containerd.cri.v1." + part, {}) for part in ("images", "runtime"))
 merge(images, {"sandbox_image": sys.argv[2]} if version == 2 else {"pinned_images": {"sandbox": sys.argv[2]}})
 merge(images, {"registry": {"config_path": "/etc/containerd/certs.d"}})["registry"].pop("mirrors", None)
+for own in images["registry"].get("configs", {}).values():
+    own.pop("tls", None)
 merge(pods, {"cni": {"bin_dir": "/opt/cni/bin"}, "containerd": {"runtimes": {"runc": {"runtime_type": "io.containerd.runc.v2"}}}})
 pods["cni"].pop("bin_dirs", None)
 for runtime in pods["containerd"]["runtimes"].values():

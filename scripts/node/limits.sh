@@ -7,6 +7,8 @@ raise_limits() {
   local runtime kernel=/etc/sysctl.d/90-kubeadm-aws-limits.conf
   echo "fs.inotify.max_user_instances = $(field .limits.inotifyInstances)" | put "$kernel" 644
   sysctl -q -p "$kernel"
+  # The user's own value wins, as it does at a boot.
+  grep -hs '^fs[./]inotify[./]max_user_instances ' /etc/sysctl.d/95-kubeadm-aws-setup.conf | sysctl -q -p - || true
   printf '%s\n' '[Service]' "LimitNOFILE=$(field .limits.openFiles)" |
     put /etc/systemd/system/containerd.service.d/50-kubeadm-aws.conf 644
   systemctl daemon-reload

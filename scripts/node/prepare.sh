@@ -15,10 +15,18 @@ if ((status == 124)); then
   exit 1
 fi
 
+# A registry of an earlier attempt may be why that failed. registries.sh keeps the same list.
+registries=/var/lib/kubeadm-aws/registry-files
+mkdir -p "${registries%/*}"
+touch "$registries"
+xargs -r rm -f <"$registries"
+find /etc/containerd/certs.d -mindepth 1 -type d -empty -delete 2>/dev/null || true
+
 # jq is not installed yet.
 # shellcheck disable=SC2013 # Each line is one word.
 for file in $(cut -s -d '"' -f 4 <<<"$input"); do
   IFS=, read -r path mode content <<<"$file"
+  [[ $mode != 600 ]] || echo "$path" >>"$registries"
   install -D -m "$mode" <(base64 -d <<<"$content") "$path"
 done
 

@@ -42,7 +42,9 @@ const made = { key: "", boundary: "", group: "" };
 const imageSettings = `version = 2
 [plugins."io.containerd.grpc.v1.cri".containerd.runtimes.nvidia]
   runtime_type = "io.containerd.runc.v2"
-  options = { BinaryName = "/usr/bin/nvidia-container-runtime" }`;
+  options = { BinaryName = "/usr/bin/nvidia-container-runtime" }
+[plugins."io.containerd.grpc.v1.cri".registry.configs."own.example.com".tls]
+  insecure_skip_verify = true`;
 
 function writeChart(name: string, files: Record<string, object>): string {
   for (const [path, content] of Object.entries({
@@ -118,7 +120,7 @@ step("up builds a cluster through the proxy, and an image's own runtime survives
     iam: { permissionsBoundary: made.boundary, path: "/platform/" },
     setup: {
       packages: ["socat"],
-      sysctls: { "net.ipv4.tcp_keepalive_time": 123 },
+      sysctls: { "net.ipv4.tcp_keepalive_time": 123, "fs.inotify.max_user_instances": 65536 },
       files: { "/etc/company/a b.conf": { content: awkward, mode: "0640" } },
       commands: ["echo all >>/etc/company/ran"],
     },
@@ -158,8 +160,11 @@ step("every machine had its setup once, as text, and pulls private images", asyn
   const [first, general] = [(await nodeIn("control-plane-0")).nodeName, (await nodeIn("general-0")).nodeName];
   for (const name of [first, general, web]) {
     const seen =
-      "cd /etc/company; stat -c %a 'a b.conf'; cat 'a b.conf' ran; sysctl -n net.ipv4.tcp_keepalive_time; which socat";
-    assert.equal(await onNode(name, seen), `640\n${awkward}all\n${name === web ? "web\n" : ""}123\n/usr/bin/socat`);
+      "cd /etc/company; stat -c %a 'a b.conf'; cat 'a b.conf' ran; sysctl -n net.ipv4.tcp_keepalive_time fs.inotify.max_user_instances; which socat";
+    assert.equal(
+      await onNode(name, seen),
+      `640\n${awkward}all\n${name === web ? "web\n" : ""}123\n65536\n/usr/bin/socat`,
+    );
   }
   for (const name of [general, web])
     for (const registry of [privateRegistry, secureHost]) await assertPulls(name, registry);
@@ -224,6 +229,17 @@ step("a command that fails stops the join and shows its output, and a revert end
     assert.equal((await kubectl("get", "nodes", "--output=name")).split("\n").length, 3);
     revert();
   }
+  await up();
+  await assertHealthy();
+});
+
+step("a registry that keeps a new control plane from its images is taken out, and that one joins", async () => {
+  const password = { secure: setting("charts.app.password.secure") };
+  const wrong = { mirror: `https://${secureHost}/private`, username: login.username, password };
+  const revert = edit({ registries: { "registry.k8s.io": wrong }, "controlPlane.generation": 1 });
+  await upFails(/Installing containerd and Kubernetes \S+ failed/);
+  revert();
+  edit({ "controlPlane.generation": 1 });
   await up();
   await assertHealthy();
 });

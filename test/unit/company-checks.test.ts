@@ -3,11 +3,12 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, it } from "node:test";
 import { parse } from "yaml";
-import { checkVpc } from "../../components/checks/existing-vpc";
+import { checkVpc, inVpc } from "../../components/checks/existing-vpc";
 import { checkKeys } from "../../components/checks/keys";
 import { checkFit } from "../../components/fit";
 import { publicSettings } from "../../components/model/applied";
 import { describeFinding } from "../../components/model/findings";
+import { oidcOf } from "../../components/model/kubeadm/oidc";
 import { listMachines } from "../../components/model/machines";
 import { instanceTypes } from "../../components/review/instance-types";
 import { review } from "../../scripts/cli/plan/review";
@@ -103,6 +104,27 @@ describe("a company's settings", () => {
         checkVpc(specOf({ network, ...more }), { ranges: ["172.20.0.0/16"], resolvesNames: true, subnets }, [], {}),
       );
     assert.deepEqual([judge({}), judge({ proxy: { url: "http://proxy" } })], [["error subnet-route"], []]);
+  });
+
+  it("leave a VPC's other range out of the proxy if nodes are in it", () => {
+    const network = { existing: { vpcId: "vpc-00000001", subnetIds: ["subnet-00000001"] } };
+    const subnet = { id: "", zone: "a", range: "100.64.1.0/24", freeAddresses: 99, wayOut: "nowhere" as const };
+    const { proxy } = inVpc(specOf({ network, proxy: { url: "http://proxy", noProxy: [".example.com"] } }), {
+      ranges: ["172.20.0.0/16", "100.64.0.0/16", "100.65.0.0/16"],
+      resolvesNames: true,
+      subnets: new Map([["subnet-00000001", subnet]]),
+    });
+    assert.deepEqual(proxy.noProxy, [".example.com", "100.64.0.0/16"]);
+  });
+
+  it("keep the cluster's own names from those who sign on", () => {
+    const [file] = Object.values(oidcOf(specOf({ api: { oidc } })).files);
+    const own = RegExp(/matches\('(.*)'\)/.exec(parse(file).jwt[0].userValidationRules[0].expression)[1]);
+    const names = ["system:node:a", "kubeadm:cluster-admins", "kubernetes-admin", "kube-apiserver-kubelet-client"];
+    assert.deepEqual(
+      [...names, "kube-fan", "ada@example.com"].filter((name) => own.test(name)),
+      names,
+    );
   });
 
   it("say what each does to a live cluster's machines", () => {

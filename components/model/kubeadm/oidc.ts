@@ -10,7 +10,8 @@ export const oidcFlag = "authentication-config";
 const folder = "/etc/kubernetes/authentication";
 
 // Names get no prefix, so that bindings read as they do at the provider. So the cluster's own must be out of its reach.
-const isOwn = (name: string): string => `${name}.matches('^(system:|kubeadm(-aws)?:|kubernetes-(super-)?admin$)')`;
+const ownNames = "^(system:|kubeadm(-aws)?:|kubernetes-(super-)?admin$|kube-apiserver-kubelet-client$)";
+const isOwn = (name: string): string => `${name}.matches('${ownNames}')`;
 
 const userValidationRules = [
   { expression: `!${isOwn("user.username")}`, message: "This name is the cluster's own." },
