@@ -127,7 +127,7 @@ step(
 step(
   "with podIdentity both controllers work by roles of their own, and the control planes' role has lost their rights",
   async () => {
-    const role = present((await outputs()).roleArns?.["control-plane"]).replace(/.*\//, "");
+    const role = present((await outputs()).roleArns?.controlPlane).replace(/.*\//, "");
     const rights = async () => {
       const names = texts(await aws("iam", "ListRolePolicies", { RoleName: role }), "member");
       return String(
