@@ -84,24 +84,26 @@ step("a failure says whether DNS, the certificate or the connection is at fault"
   assert.doesNotMatch(await kubectl("get", "pods", "--namespace=argocd"), /kubeadm-aws-reach/);
 });
 
-/** Has the hub make a ConfigMap in a new namespace of the spoke. */
-async function assertHubSyncs(namespace: string): Promise<void> {
+/** Has the hub make a ConfigMap in the spoke anew. */
+async function assertHubSyncs(): Promise<void> {
+  await kubectl("delete", "application", "remote", "--namespace=argocd", "--ignore-not-found");
+  await spokeKubectl("delete", "configmap", "hello", "--ignore-not-found");
   await apply({
     apiVersion: "argoproj.io/v1alpha1",
     kind: "Application",
-    metadata: { name: namespace, namespace: "argocd" },
+    metadata: { name: "remote", namespace: "argocd" },
     spec: {
       project: "default",
       source: { repoURL: "http://mirror.lab.invalid/git/apps.git", path: "hello", targetRevision: "main" },
-      destination: { name: (await credential()).name, namespace },
-      syncPolicy: { automated: {}, syncOptions: ["CreateNamespace=true"] },
+      destination: { name: (await credential()).name, namespace: "default" },
+      syncPolicy: { automated: {} },
     },
   });
-  await eventually(180, () => spokeKubectl("get", "configmap", "hello", "--namespace", namespace));
+  await eventually(180, () => spokeKubectl("get", "configmap", "hello"));
 }
 
 step("the hub syncs an Application onto the spoke", async () => {
-  await assertHubSyncs("remote");
+  await assertHubSyncs();
   const argocdCluster = await credential();
   const { bearerToken } = JSON.parse(argocdCluster.config);
   await assertNoSecretShown([bearerToken]);
@@ -173,14 +175,14 @@ step("the hub and the example follow a rotation of the spoke's keys", async () =
   const before = await uid();
 
   await changeSpoke({ "keys.generation": 1 });
-  await assertHubSyncs("on-old-keys");
+  await assertHubSyncs();
   await up();
   await deploy("second");
 
   await changeSpoke({ "keys.trustPrevious": false });
   await assert.rejects(uid(), /must be logged in|Unauthorized|certificate/);
   scratchFile("spoke", (await inSpoke(outputs)).kubeconfig);
-  await assertHubSyncs("on-new-keys");
+  await assertHubSyncs();
   await up();
   await inExample("refresh", "--yes");
   await deploy("third");
