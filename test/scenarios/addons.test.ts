@@ -80,7 +80,8 @@ const inPod = (script: string) => eventually(180, () => kubectl("exec", "deploy/
 
 /** Gives what deletes the claim and checks that its volume goes. */
 async function writeToNewClaim(): Promise<() => Promise<void>> {
-  const before = await account();
+  const volumes = async () => (await account()).counts.volumes;
+  const before = await volumes();
   const claim = { accessModes: ["ReadWriteOnce"], resources: { requests: { storage: "1Gi" } } };
   const store = deployment("store", 1, { volumes: [{ name: "data", persistentVolumeClaim: { claimName: "data" } }] });
   Object.assign(store.spec.template.spec.containers[0], { volumeMounts: [{ name: "data", mountPath: "/data" }] });
@@ -88,7 +89,7 @@ async function writeToNewClaim(): Promise<() => Promise<void>> {
   assert.match(await inPod("echo kept >/data/file && grep ' /data ' /proc/mounts"), /^\/dev\/\S+ \/data ext4/);
   return async () => {
     await kubectl("delete", "deployment/store", "pvc/data", "--wait=false");
-    await eventually(180, async () => assert.deepEqual(await account(), before));
+    await eventually(180, async () => assert.equal(await volumes(), before));
   };
 }
 

@@ -1,5 +1,5 @@
 // The images of the AWS controllers, which have no stand-ins. The tags are those that their charts ask for.
-import { basename } from "node:path";
+import { basename, join } from "node:path";
 import { MACHINES_PORT, METADATA_PORT } from "../cloud/api";
 import { MIRROR_NAME } from "../network/addresses";
 import { isProgram, type RealParts } from "../real-parts";
@@ -24,14 +24,17 @@ export const ENDPOINTS = [
   `AWS_EC2_METADATA_SERVICE_ENDPOINT=http://127.0.0.1:${METADATA_PORT}`,
 ];
 
-export async function controllerImages(layer: LayerBuilder, real: RealParts): Promise<Image[]> {
+/** For an image with the layer `trust`, whose program calls one of AWS's own names whatever it is told. */
+export const TRUSTED = ["SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS"].map((name) => `${name}=/usr/local/bin/cert.pem`);
+
+export async function controllerImages(layer: LayerBuilder, tls: string, real: RealParts): Promise<Image[]> {
   const images: Image[] = [];
   for (const program of [...(real["cloud-controller"] ?? []), ...(real["ebs-driver"] ?? [])].filter(isProgram)) {
     const name = basename(program);
     images.push({
       names: NAMES[name] ?? [],
-      layers: [await layer("base"), await layer(name, program)],
-      config: { Entrypoint: [`/usr/local/bin/${name}`], Env: ENDPOINTS },
+      layers: [await layer("base"), await layer(name, program), await layer("trust", join(tls, "cert.pem"))],
+      config: { Entrypoint: [`/usr/local/bin/${name}`], Env: [...ENDPOINTS, ...TRUSTED] },
     });
   }
   const webhook = real["pod-identity-webhook"];

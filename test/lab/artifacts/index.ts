@@ -27,8 +27,9 @@ export interface ArtifactOptions {
 
 async function buildImages({ cache, tools, consul, real }: ArtifactOptions, releases: Kubernetes[]): Promise<Image[]> {
   const layer = await layerBuilder(cache);
-  const images = [...(await workloadImages(layer, tools, real)), ...(await controllerImages(layer, real))];
-  images.push(...(await addonImages(layer, real)), ...(await scalingImages(layer, await awsCertificate(cache), real)));
+  const tls = await awsCertificate(cache);
+  const images = [...(await workloadImages(layer, tools, real)), ...(await controllerImages(layer, tls, real))];
+  images.push(...(await addonImages(layer, real)), ...(await scalingImages(layer, tls, real)));
   for (const release of releases) images.push(...(await kubeadmImages(layer, tools, release, real)));
   if (consul) images.push(await consulImage(layer, consul));
   return images;

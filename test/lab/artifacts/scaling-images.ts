@@ -6,11 +6,11 @@ import { MACHINES_PORT } from "../cloud/api";
 import { AWS_NAMES, MIRROR_NAME } from "../network/addresses";
 import type { RealParts } from "../real-parts";
 import { part, run } from "./cache";
-import { ENDPOINTS } from "./controller-images";
+import { ENDPOINTS, TRUSTED } from "./controller-images";
 import type { LayerBuilder } from "./layers";
 import type { Image } from "./oci";
 
-/** A folder with cert.pem and key.pem, for the lab's AWS_NAMES. Only two images trust them. */
+/** A folder with cert.pem and key.pem, for the lab's AWS_NAMES. Only images with the layer `trust` accept it. */
 export function awsCertificate(cache: string): Promise<string> {
   return part(cache, "tls", { values: AWS_NAMES }, (out) =>
     run("openssl", [
@@ -34,7 +34,6 @@ export async function scalingImages(layer: LayerBuilder, tls: string, real: Real
   const layersOf = async (name: "authenticator" | "autoscaler" | "termination-handler"): Promise<string[]> =>
     real[name] ? [base, await layer(name, ...real[name])] : standIns;
   const trust = await layer("trust", join(tls, "cert.pem"));
-  const trusted = ["SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS"].map((name) => `${name}=/usr/local/bin/cert.pem`);
   return [
     {
       names: ["public.ecr.aws/docker/library/node:24.11.1-alpine"],
@@ -46,13 +45,13 @@ export async function scalingImages(layer: LayerBuilder, tls: string, real: Real
       layers: [...(await layersOf("authenticator")), trust],
       config: {
         Entrypoint: real.authenticator ? ["aws-iam-authenticator"] : ["node", "/lab/authenticator.cjs"],
-        Env: [...ENDPOINTS, ...trusted],
+        Env: [...ENDPOINTS, ...TRUSTED],
       },
     },
     {
       names: ["v1.33.6", "v1.34.5"].map((tag) => `registry.k8s.io/autoscaling/cluster-autoscaler:${tag}`),
       layers: [...(await layersOf("autoscaler")), trust],
-      config: { Env: [...ENDPOINTS, ...trusted] },
+      config: { Env: [...ENDPOINTS, ...TRUSTED] },
     },
     {
       names: ["public.ecr.aws/aws-ec2/aws-node-termination-handler:v1.25.6"],

@@ -89,11 +89,11 @@ def in_front_of(moto):
         asked = re.fullmatch(r"/metadata/([\w-]+)/latest/(.*)", request.path)
         if asked:
             return metadata.answer(request, *asked.groups())(environ, start_response)
-        if request.host.startswith("sts."):
-            return identity.answer(request)(environ, start_response)
         body = request.get_data()
         if f"Action={web_identity.ACTION}".encode() in body and "Authorization" not in request.headers:
             return web_identity.answer(dict(parse_qsl(body.decode())))(environ, start_response)
+        if request.host.startswith("sts."):
+            return identity.answer(request)(environ, start_response)
         if error := refusal(request, body):
             return Response(error, 403)(environ, start_response)
         if request.headers.get("X-Amz-Target") == "AmazonSQS.ReceiveMessage":
