@@ -10,18 +10,25 @@ const ownedBy = (kind: string, name: string) => ({ ownerReferences: [{ kind, nam
 function pod(account: string, role?: string, owner?: object) {
   const [namespace, serviceAccountName] = account.split("/");
   const containers = [{ env: role && [{ name: "AWS_ROLE_ARN", value: role }] }];
-  return { metadata: { name: "bare", namespace, ...owner }, spec: { serviceAccountName, containers }, status: {} };
+  return {
+    metadata: { name: "bare", uid: account, namespace, ...owner },
+    spec: { serviceAccountName, containers },
+    status: {},
+  };
 }
 
-function clusterOf(t: TestContext, pods: ReturnType<typeof pod>[]) {
+const successor = { ...pod(ebs, "ebs-1", { uid: "new" }), status: { conditions: [{ type: "Ready", status: "True" }] } };
+
+function clusterOf(t: TestContext, pods: ReturnType<typeof pod>[], successors: object[] = [successor]) {
   const restarted: string[] = [];
   let data;
+  let now = 0;
   const said = t.mock.method(process.stderr, "write", () => true).mock;
   const api = {
     get: async (path: string) =>
       path === rolesPath ? data && { data } : { metadata: { namespace: "shop", ...ownedBy("Deployment", "web") } },
-    list: async (path: string) =>
-      pods.filter(({ metadata }) => path === "/api/v1/pods" || path.includes(metadata.namespace)),
+    clock: { now: () => now, pause: async (seconds: number) => void (now += seconds * 1000) },
+    list: async (path: string) => (path === "/api/v1/pods" ? pods : successors),
     put: async (_, __, fields) => (data = { ...data, ...fields.data }),
     patch: async (path: string, fields) =>
       path === rolesPath ? (data = { ...data, ...fields.data }) : restarted.push(path.replace(/.*namespaces\//, "")),
@@ -57,6 +64,15 @@ describe("the workloads that are restarted for their role", () => {
       assert.deepEqual([await apply(next), await apply(next)], [expected, []]);
     });
   }
+
+  it("fail each up until a restarted add-on is ready, or roles are turned off", async (t) => {
+    const pods = [pod(ebs, undefined, driver)];
+    const { apply } = clusterOf(t, pods, [{ ...successor, status: {} }]);
+    await assert.rejects(apply(first), /No pod of kube-system\/ebs-csi-controller-sa becomes ready/);
+    pods[0] = pod(ebs, "ebs-1", driver);
+    await assert.rejects(apply(first), /becomes ready/);
+    assert.equal((await apply({ issuer: "", roles: {} })).at(-1), both[1]);
+  });
 
   it("do not include a pod that nothing would bring back, which is named", async (t) => {
     const { apply, said } = clusterOf(t, [pod("shop/web", "web-1")]);
