@@ -27,7 +27,11 @@ function clusterOf(t: TestContext, pods: ReturnType<typeof pod>[], successors: o
   const api = {
     get: async (path: string) =>
       path === rolesPath ? data && { data } : { metadata: { namespace: "shop", ...ownedBy("Deployment", "web") } },
-    clock: { now: () => now, pause: async (seconds: number) => void (now += seconds * 1000) },
+    clock: {
+      every: () => () => undefined,
+      now: () => now,
+      pause: async (seconds: number) => void (now += seconds * 1000),
+    },
     list: async (path: string) => (path === "/api/v1/pods" ? pods : successors),
     put: async (_, __, fields) => (data = { ...data, ...fields.data }),
     patch: async (path: string, fields) =>
