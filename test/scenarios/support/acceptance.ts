@@ -151,6 +151,7 @@ export async function assertDestroyLeavesNothing(): Promise<void> {
   assert.equal(/The bucket s3:\S+ stays/.test(said), !deleted);
   const { instances, loadBalancers, counts } = await inventory();
   const { buckets, secrets, ...others } = counts;
-  assert.deepEqual([buckets, secrets], [before.buckets - deleted, before.secrets - deleted]);
+  // The bucket behind an issuer's distribution goes too.
+  assert.deepEqual([buckets, secrets], [before.buckets - before.distributions - deleted, before.secrets - deleted]);
   assert.deepEqual([instances, loadBalancers, Object.entries(others).filter(([, count]) => count > 0)], [[], [], []]);
 }
