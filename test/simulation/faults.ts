@@ -52,13 +52,13 @@ export const faults: Record<string, Fault> = {
   "a deleted Node, late in an upgrade"(world) {
     const strike = (tries: number) => {
       const members = world.etcd?.voters.map(({ machine }) => machine) ?? [];
-      const [first, last] = [members[0], members.at(-1)];
-      if (first?.kubelet?.version !== last?.kubelet?.version) {
+      const [done, last] = members.slice(-2);
+      if (last && done.kubelet?.version !== last.kubelet?.version) {
         world.note(`FAULT: ${last.name} has its Node deleted`);
         world.served?.delete("nodes", last.name);
-      } else if (tries > 0) world.unlessCalm(world.random.between(5, 60), () => strike(tries - 1));
+      } else if (tries > 0) world.unlessCalm(3, () => strike(tries - 1));
     };
-    return void strike(10);
+    return void strike(300);
   },
   "a member removed by hand": onMachine("is removed from etcd, if two others run", (machine, { etcd }: World) => {
     const others = etcd?.voters.filter((voter) => voter.machine !== machine) ?? [];

@@ -88,7 +88,7 @@ export const fixes: Record<string, (situation: Situation) => Partial<Settings> |
     return slots.length > 0 && world.random.chance(0.5) && replacing(now, slots, world);
   },
   "start the dead machines"({ advice, world, dead }) {
-    if (dead.length === 0 || !/start|mend it|replace/i.test(advice)) return undefined;
+    if (dead.length === 0 || !/start|mend it|replace|make room for its pods/i.test(advice)) return undefined;
     for (const machine of dead) {
       world.note(`${machine.name} is started`);
       machine.powerOn();
