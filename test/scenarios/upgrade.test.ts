@@ -159,14 +159,14 @@ step("destroy leaves only the backups", assertDestroyLeavesNothing);
 
 step("a second cluster is built on the older version", async () => {
   edit({ network: undefined, slots: undefined, restore: undefined, "controlPlane.eventsEtcd": false });
-  edit({ kubernetesVersion: older, "workers.general.count": 1, "argocd.enabled": false });
+  edit({ kubernetesVersion: older, "controlPlane.count": 3, "workers.general.count": 1, "argocd.enabled": false });
   await create({ another: true });
 });
 
 step("a killed upgrade can neither go back nor on to the next version", async () => {
   edit({ kubernetesVersion: newer, "workers.general.kubernetesVersion": older });
   await interrupt(when(`runs ${newer}`), 0, killPulumi);
-  await assertProblems(new RegExp(`runs ${newer}, and the outputs say ${older}`));
+  await assertProblems(new RegExp(`runs ${older}, and the outputs say ${newer}`));
   let revert = edit({ kubernetesVersion: older });
   await upFails(/The control plane runs 1.34.3, at least in part, and cannot go back/);
   revert();
