@@ -78,25 +78,24 @@ for (const kind of ["classic", "network"] as const) {
 
 const inPod = (script: string) => eventually(180, () => kubectl("exec", "deploy/store", "--", "sh", "-c", script));
 
-/** Gives what deletes the claim and checks that its volume goes. */
-async function writeToNewClaim(): Promise<() => Promise<void>> {
-  const volumes = async () => (await account()).counts.volumes;
-  const before = await volumes();
+async function writeToNewClaim(): Promise<void> {
   const claim = { accessModes: ["ReadWriteOnce"], resources: { requests: { storage: "1Gi" } } };
   const store = deployment("store", 1, { volumes: [{ name: "data", persistentVolumeClaim: { claimName: "data" } }] });
   Object.assign(store.spec.template.spec.containers[0], { volumeMounts: [{ name: "data", mountPath: "/data" }] });
   await apply({ apiVersion: "v1", kind: "PersistentVolumeClaim", metadata: { name: "data" }, spec: claim }, store);
   assert.match(await inPod("echo kept >/data/file && grep ' /data ' /proc/mounts"), /^\/dev\/\S+ \/data ext4/);
-  return async () => {
-    await kubectl("delete", "deployment/store", "pvc/data", "--wait=false");
-    await eventually(180, async () => assert.equal(await volumes(), before));
-  };
+}
+
+async function assertClaimLeaves(left: Awaited<ReturnType<typeof account>>): Promise<void> {
+  await kubectl("delete", "deployment/store", "pvc/data", "--wait=false");
+  await eventually(180, async () => assert.deepEqual(await account(), left));
 }
 
 step(
   "a claim gets an encrypted, tagged volume, which follows its pod to a new worker and goes with the claim",
   async () => {
-    const remove = await writeToNewClaim();
+    const before = await account();
+    await writeToNewClaim();
     const [{ spec }] = (await get("persistentvolumes")).items;
     const volume = await aws("ec2", "DescribeVolumes", { "VolumeId.1": spec.csi.volumeHandle });
     assert.deepEqual([texts(volume, "encrypted"), texts(volume, "volumeType")], [["true"], ["gp3"]]);
@@ -111,7 +110,7 @@ step(
     assert.ok(!JSON.stringify(attachments).includes(present(pod.spec.nodeName)));
     assert.equal((await get("poddisruptionbudget", "ebs-csi-controller", "-n", "kube-system")).spec.maxUnavailable, 1);
     assert.equal(await inPod("cat /data/file"), "kept");
-    await remove();
+    await assertClaimLeaves(before);
   },
   skip,
 );
@@ -136,16 +135,17 @@ step(
       );
     };
     assert.match(await rights(), /CreateLoadBalancer[^]*CreateVolume|CreateVolume[^]*CreateLoadBalancer/);
-    const remove = await writeToNewClaim();
+    await writeToNewClaim();
     edit({ "podIdentity.enabled": true });
     await up();
     assert.doesNotMatch(await rights(), /CreateLoadBalancer|CreateVolume/);
     assert.equal(await inPod("cat /data/file"), "kept");
-    await remove();
+    const held = await account();
+    const left = { ...held, counts: { ...held.counts, volumes: held.counts.volumes - 1 } };
+    await assertClaimLeaves(left);
     await assertServiceWorks("network");
-    await (
-      await writeToNewClaim()
-    )();
+    await writeToNewClaim();
+    await assertClaimLeaves(left);
   },
   skip || lacking("pod-identity-webhook"),
 );
