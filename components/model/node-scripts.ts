@@ -169,8 +169,8 @@ export interface ScriptInputs {
   move: MachineSetup & { from: string; to: string };
   patches: Nothing;
   "pod-range": Nothing;
-  /** The machine may have no jq yet. So it takes install.sh's arguments, and `files` as words of PATH,MODE,BASE64. */
-  prepare: { files: string; setup?: Setup };
+  /** The machine may have no jq yet. So it takes install.sh's arguments, and the files as words of PATH,BASE64. */
+  prepare: { hostFiles: string; registryFiles: string; setup?: Setup };
   probe: ProbeOrder;
   reclaim: { action: "compact" | "defragment"; port: number };
   register: Nothing;

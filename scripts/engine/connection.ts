@@ -133,10 +133,12 @@ export class ClusterConnection {
   async prepare(node: WantedNode, seconds: number): Promise<void> {
     say(`${node.name}: waiting for SSH and cloud-init`);
     const { hostFiles = {}, registryFiles = {}, setups = {} } = this.access;
-    const words = (files: Record<string, string>, mode: string): string[] =>
-      Object.entries(files).map(([path, text]) => [path, mode, Buffer.from(text).toString("base64")].join());
-    const files = [...words(hostFiles, "644"), ...words(registryFiles, "600")].join(" ");
-    const input = { files, setup: new Map(Object.entries(setups)).get(node.pool) };
+    const words = (files: Record<string, string>): string =>
+      Object.entries(files)
+        .map(([path, text]) => `${path},${Buffer.from(text).toString("base64")}`)
+        .join(" ");
+    const setup = new Map(Object.entries(setups)).get(node.pool);
+    const input = { hostFiles: words(hostFiles), registryFiles: words(registryFiles), setup };
     await this.on(node, seconds, (shell) => shell.run("prepare", input, installArguments(this.software(node))));
   }
 

@@ -1,6 +1,6 @@
 #!/bin/bash
 # Waits for cloud-init, and finishes its work if it failed, was cut off, or ran with settings that have since changed.
-# Takes install.sh's arguments. Input: {files, setup?}.
+# Takes install.sh's arguments. Input, in this order: {hostFiles, registryFiles, setup?}.
 set -euo pipefail
 input=$(cat)
 
@@ -23,11 +23,11 @@ xargs -r rm -f <"$registries"
 find /etc/containerd/certs.d -mindepth 1 -type d -empty -delete 2>/dev/null || true
 
 # jq is not installed yet.
-# shellcheck disable=SC2013 # Each line is one word.
-for file in $(cut -s -d '"' -f 4 <<<"$input"); do
-  IFS=, read -r path mode content <<<"$file"
-  [[ $mode != 600 ]] || echo "$path" >>"$registries"
-  install -D -m "$mode" <(base64 -d <<<"$content") "$path"
+IFS='"' read -r _ _ _ host_files _ _ _ registry_files _ <<<"$input"
+for file in $host_files; do install -D -m 644 <(base64 -d <<<"${file#*,}") "${file%,*}"; done
+for file in $registry_files; do
+  echo "${file%,*}" >>"$registries"
+  install -D -m 600 <(base64 -d <<<"${file#*,}") "${file%,*}"
 done
 
 bash "${0%/*}/install.sh" "$@" >&2 || {

@@ -4,7 +4,7 @@ import { poolOfNode } from "../../../components/model/machine-names";
 import { covers } from "../../../components/model/tolerations";
 import type { Reader } from "../../remote/replies";
 import type { ClusterState } from "../observe";
-import type { Pod } from "./pods";
+import { hasEnded, type Pod } from "./pods";
 
 /** Kubernetes goes by the first toleration that matches. One with a time limit only delays the eviction. */
 function evicts(taint: Taint, { spec }: Pod): boolean {
@@ -28,7 +28,7 @@ export async function evictedPods(
   if ([...added.values()].flat().length === 0) return [];
   const pods = await read<{ items: Pod[] }>("/api/v1/pods");
   return (pods?.items ?? [])
-    .filter(({ status }) => status.phase !== "Succeeded" && status.phase !== "Failed")
+    .filter((pod) => !hasEnded(pod))
     .filter((pod) => added.get(pod.spec.nodeName ?? "")?.some((taint) => evicts(taint, pod)))
     .map(({ metadata }) => `${metadata.namespace}/${metadata.name}`);
 }

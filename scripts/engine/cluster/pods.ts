@@ -49,9 +49,13 @@ export function podsOn(api: Kubernetes, node: string): Promise<Pod[]> {
   return api.list<Pod>("/api/v1/pods", { fieldSelector: `spec.nodeName=${node}` });
 }
 
-export function mustMove({ metadata, status }: Pod): boolean {
-  const tiedToNode = metadata.ownerReferences?.some(({ kind }) => kind === "DaemonSet" || kind === "Node");
-  return !tiedToNode && status.phase !== "Succeeded" && status.phase !== "Failed";
+export function hasEnded({ status }: Pod): boolean {
+  return status.phase === "Succeeded" || status.phase === "Failed";
+}
+
+export function mustMove(pod: Pod): boolean {
+  const tiedToNode = pod.metadata.ownerReferences?.some(({ kind }) => kind === "DaemonSet" || kind === "Node");
+  return !tiedToNode && !hasEnded(pod);
 }
 
 export function hasController({ metadata }: Pod): boolean {

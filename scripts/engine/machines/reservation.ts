@@ -8,7 +8,7 @@ import type { KubeletSettings, WantedNode } from "../../../components/model/step
 import { Kubernetes } from "../../remote/kubernetes";
 import { say } from "../../remote/log";
 import { type KubeNode, nodePath } from "../cluster/node-status";
-import { type Pod, podsOn } from "../cluster/pods";
+import { hasEnded, type Pod, podsOn } from "../cluster/pods";
 import type { ClusterConnection } from "../connection";
 
 interface Summary {
@@ -31,7 +31,7 @@ export function affordable(
   usedBytes: number,
 ): Reserved {
   const requests = pods
-    .filter(({ status }) => status.phase !== "Succeeded" && status.phase !== "Failed")
+    .filter((pod) => !hasEnded(pod))
     .flatMap(({ spec }) => podSpec.safeParse(spec).data ?? [])
     .map(podRequests);
   const requested = (resource: "cpu" | "memory"): number => requests.reduce((sum, each) => sum + each[resource], 0);

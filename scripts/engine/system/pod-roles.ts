@@ -5,7 +5,7 @@ import type { PodIdentitySetup } from "../../../components/model/step-inputs";
 import { type Kubernetes, type Metadata, systemPath } from "../../remote/kubernetes";
 import { say } from "../../remote/log";
 import { waitFor } from "../../remote/retry";
-import { isReadyPod, type Pod, restartWorkload } from "../cluster/pods";
+import { hasEnded, isReadyPod, type Pod, restartWorkload } from "../cluster/pods";
 
 /** The webhook reads no other. */
 const rolesName = "pod-identity-webhook";
@@ -50,8 +50,7 @@ const accountOf = ({ metadata, spec }: Pod): string => `${metadata.namespace}/${
 const roleOf = ({ spec }: Pod): string | undefined =>
   spec.containers?.flatMap(({ env = [] }) => env).find(({ name }) => name === "AWS_ROLE_ARN")?.value;
 
-const runs = ({ metadata, status }: Pod): boolean =>
-  !metadata.deletionTimestamp && status.phase !== "Succeeded" && status.phase !== "Failed";
+const runs = (pod: Pod): boolean => !pod.metadata.deletionTimestamp && !hasEnded(pod);
 
 /** Comes once new pods get the roles of `putRoles`. */
 export async function restartOutdated(api: Kubernetes, roles: Wanted["roles"]): Promise<void> {
