@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { parse } from "yaml";
 import { argocdValues, flannelValues, mergeValues, type Values } from "../../components/model/chart-values";
+import { child } from "../../components/model/paths";
 import { settingsSchema } from "../../components/model/settings";
 import { lacking, realParts } from "../lab/real-parts";
 import { present } from "./support/present";
@@ -32,9 +33,20 @@ function other(value: unknown): unknown {
   return typeof value === "boolean" ? !value : typeof value === "number" ? value + 1 : `${value}-other`;
 }
 
-for (const [name, chart, values] of [
-  ["flannel", flannel, flannelValues(spec)],
-  ["argo-cd", argocd, argocdValues(spec)],
+/** With those of its subcharts, which `helm show values` leaves out. */
+async function defaultsOf(name: string, chart: string, subcharts: readonly string[]): Promise<Values> {
+  const below: Values = {};
+  for (const subchart of subcharts)
+    below[subchart] = parse(await run("tar", ["-xzOf", chart, `${name}/charts/${subchart}/values.yaml`]));
+  return mergeValues(below, parse(await run("helm", ["show", "values", chart])));
+}
+
+/** A Deployment's strategy is declared as a whole, and its fields are Kubernetes' own. */
+const declaredPart = (path: string[]) => path.slice(0, path.indexOf("deploymentStrategy") + 1 || path.length);
+
+for (const [name, chart, values, subcharts] of [
+  ["flannel", flannel, flannelValues(spec), []],
+  ["argo-cd", argocd, argocdValues(spec), ["redis-ha"]],
 ] as const) {
   test(
     `${name} declares each value that it is given, and renders differently when that changes`,
@@ -42,12 +54,12 @@ for (const [name, chart, values] of [
     async (t) => {
       const render = (given: object) =>
         run("helm", ["template", present(chart), "--kube-version=1.34.3", "--values=-"], JSON.stringify(given));
-      const defaults = parse(await run("helm", ["show", "values", present(chart)]));
+      const defaults = await defaultsOf(name, present(chart), subcharts);
       const rendered = await render(values);
       assert.ok(rendered === (await render(values)), "the chart renders differently each time");
       for (const [path, value] of leaves(values)) {
         assert.notEqual(
-          path.reduce((inner, key) => inner?.[key], defaults),
+          declaredPart(path).reduce<unknown>(child, defaults),
           undefined,
           `${path} is not in values.yaml`,
         );
