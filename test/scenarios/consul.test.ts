@@ -19,9 +19,11 @@ step("on two workers it is refused, and nothing is made", async () => {
   assert.ok(process.env.LAB_CONSUL, "The lab has Consul's image only with LAB_CONSUL=1.");
   edit({ "argocd.enabled": false, charts: { consul: { ...chart, timeoutSeconds: 240 } } });
   assert.match(await upFails(tooFew), /Raise workers\.general\.count to 3/);
+  const made = (await resources()).filter(({ type }) => !/^pulumi:|:Cluster$/.test(type));
+  // That one only holds the stack's name, by which the checks find the record.
   assert.deepEqual(
-    (await resources()).filter(({ type }) => !/^pulumi:|:Cluster$/.test(type)),
-    [],
+    made.map(({ urn }) => urn.split("::").at(-1)),
+    ["kubeadm-aws-stack"],
   );
   assert.deepEqual(await allInstanceIds(), []);
 });
@@ -59,7 +61,7 @@ step("a release that times out shows the Pending pod and the scheduler's reason"
     "charts.spare": { ...chart, timeoutSeconds: 25, values: { replicas: 1, nodeSelector: { disk: "fast" } } },
     "checks.ignore": [{ code: "fit-node-selector", path: "charts.spare" }],
   });
-  const output = await upFails(/Helm release "spare\/spare" failed/);
+  const output = await upFails(/Helm release "spare\/spare" (was created, but )?failed to initialize completely/);
   assert.match(output, /charts\.spare: Its 25 s are running out/);
   assert.match(output, /spare\/spare-server-0: Unschedulable: 0\/4 nodes .*didn't match Pod's node affinity\/selector/);
   revert();
