@@ -98,9 +98,13 @@ step("the next up closes that, gets in from its own address, and leaves no openi
 
 step("an up that fails leaves no opening", async () => {
   // Only an `up` that has reached the API can find this in its way.
-  await kubectl("create", "serviceaccount", "kubeadm-aws-remote-management", "--namespace=kube-system");
+  await kubectl("create", "clusterrolebinding", "kubeadm-aws-remote-management", "--clusterrole=view");
   edit({ "argocd.remoteManagement": true });
-  assert.match(await stepEnds(1, "up", "up"), /already exists[^]*Closing the firewall to 198\.51\.100\.9\/32/);
+  // An older Kubernetes plugin adopts an object that exists, and stops only at its other role.
+  assert.match(
+    await stepEnds(1, "up", "up"),
+    /(already exists|Apply failed with 1 conflict)[^]*Closing the firewall to 198\.51\.100\.9\/32/,
+  );
   await assertClosed();
   await stepEnds(0, "up", "close");
 });
