@@ -81,7 +81,7 @@ step("only snapshots with five newer ones can expire, and each feeds an alarm th
     [tags[0]],
   );
 
-  const alarm = await aws("monitoring", "DescribeAlarms");
+  const alarm = await aws("monitoring", "DescribeAlarms", { AlarmNamePrefix: "cluster-backup-late" });
   const metric = await aws("monitoring", "ListMetrics", { Namespace: texts(alarm, "Namespace")[0] });
   for (const name of ["MetricName", "Name", "Value"]) assert.deepEqual(texts(metric, name), texts(alarm, name));
   assert.deepEqual([texts(alarm, "Value"), texts(alarm, "TreatMissingData")], [[Bucket], ["breaching"]]);
