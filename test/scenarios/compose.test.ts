@@ -144,9 +144,10 @@ step("protect lets an edit in place through, and no machine go; retainOnDelete r
   withOptions(`{ ${moved}, protect: true, retainOnDelete: true }`);
   await up();
   const own = (await state()).filter(({ urn, custom }) => custom && urn.includes("index:Cluster$"));
+  // But for the mark of the keys in use, whose deletion a rotation waits for.
   assert.deepEqual(
-    own.filter(({ retainOnDelete }) => !retainOnDelete),
-    [],
+    own.filter(({ retainOnDelete }) => !retainOnDelete).map(({ urn }) => urn.split("::").at(-1)),
+    ["demo-record-keys-0"],
   );
   edit("count: 1,", 'count: 1, labels: { team: "a" },');
   await up();
