@@ -22,10 +22,14 @@ async function running(slot: string, program: string): Promise<string[]> {
   return (await onNode((await nodeIn(slot)).nodeName, script)).split("\n");
 }
 
+/** Those of general-0's kubelet, before any was added. */
+let usualArguments: string[];
+
 step("a pool has its own market, architecture, zone and image", async () => {
   const web = { count: 1, spot: true, instanceType: "t4g.medium", zones: ["us-east-1c"], image: { os: "debian-13" } };
   edit({ "argocd.enabled": false, workers: { general: { count: 1 }, web } });
   await create();
+  usualArguments = (await running("general-0", "kubelet")).slice(1);
   const [own, other] = [await nodeIn("web-0"), await nodeIn("general-0")];
   const [described, usual] = await Promise.all(
     [own, other].map(({ instanceId }) => aws("ec2", "DescribeInstances", { "InstanceId.1": instanceId })),
@@ -134,7 +138,7 @@ step("all of it can be taken away again", async () => {
   await assertSettled();
   const after = await inventory();
   assert.deepEqual([after.instances, after.counts.securityGroups, after.counts.iamRoles], [instances, 4, 2]);
-  assert.doesNotMatch((await running("general-0", "kubelet")).join(), /max-pods|config-dir/);
+  assert.deepEqual((await running("general-0", "kubelet")).slice(1), usualArguments);
 });
 
 step("destroy leaves nothing, and docs/iam allows every call that was made", async () => {
