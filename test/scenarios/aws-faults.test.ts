@@ -80,7 +80,8 @@ step("a shortage of capacity ends up within minutes, and names the type, the zon
 step("with a flanneld that cannot start, no worker is drained onto one that is Ready", async (t) => {
   const { workers } = await outputs();
   await change(t, { seamless: true }, async () => {
-    const revert = edit({ "flannel.values.flannel.args": ["--no-such-flag"], "workers.general.generation": 1 });
+    const args = ["--ip-masq", "--kube-subnet-mgr", "--no-such-flag"];
+    const revert = edit({ "flannel.values.flannel.args": args, "workers.general.generation": 1 });
     await upFails(/general-0-i-\w+: no pod network/);
     const seen = await nodes();
     assert.deepEqual([seen.length, seen.filter((node) => !isReady(node) || node.spec.unschedulable)], [5, []]);
