@@ -48,7 +48,8 @@ step("up builds the cluster", async () => {
 });
 
 step("api.dnsName is served, has a record and is published, and nothing is replaced for it", async (t) => {
-  edit({ api: { dnsName: "api.example.org", hostedZoneId: await createZone("example.com"), extraSans: ["b.test"] } });
+  const hostedZoneId = await createZone("example.com");
+  edit({ "api.dnsName": "api.example.org", "api.hostedZoneId": hostedZoneId, "api.extraSans": ["b.test"] });
   await fails(/api\.dnsName: It is not in the zone example\.com/, "preview");
   edit({ "api.dnsName": "api.example.com" });
   await change(t, { seamless: true }, async () => assert.doesNotMatch(await up(), /(aws|kubernetes)\S+ \S+ replac/));
