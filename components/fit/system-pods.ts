@@ -2,8 +2,9 @@
 import type { AddonSettings } from "../model/addon-settings";
 import { ebsController, ebsReplicas, storageClass } from "../model/aws-addons-values";
 import { dnsLabels, dnsReplicas } from "../model/kubeadm/coredns";
+import { localPorts } from "../model/local-ports";
 import { controlPlaneRole } from "../model/machines";
-import { enforcerHealthPort, enforcerName } from "../model/network-policy";
+import { enforcerName } from "../model/network-policy";
 import { cloudControllerPath, ebsCsiPath } from "../model/releases";
 import type { Spec } from "../model/settings";
 import type { KubeObject, Release } from "./input/objects";
@@ -45,7 +46,11 @@ function flannel({ flannel: { chart, values } }: Spec): object {
 }
 
 function enforcer(): object {
-  const spec = { ...everywhere, hostNetwork: true, containers: [{ ports: [{ containerPort: enforcerHealthPort }] }] };
+  const spec = {
+    ...everywhere,
+    hostNetwork: true,
+    containers: [{ ports: [{ containerPort: localPorts.enforcer.health }] }],
+  };
   return workload("DaemonSet", enforcerName, { "k8s-app": enforcerName }, spec);
 }
 

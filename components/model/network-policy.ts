@@ -3,7 +3,6 @@ import type { Spec } from "./settings";
 
 /** Of the DaemonSet and its rights. Not plain kube-router, which a user may have installed already. */
 export const enforcerName = "kubeadm-aws-kube-router";
-export const enforcerHealthPort = 20244;
 
 /** The addresses and ports that kube-router must leave to kube-proxy. */
 export interface PolicySettings {

@@ -140,7 +140,7 @@ step("a transform reaches the cluster's resources", async () => {
   ]);
 });
 
-step("protect lets an edit in place through, and no machine go; retainOnDelete reaches every resource", async () => {
+step("protect lets an edit in place through, and no machine go; retainOnDelete keeps the cluster", async () => {
   withOptions(`{ ${moved}, protect: true, retainOnDelete: true }`);
   await up();
   const own = (await state()).filter(({ urn, custom }) => custom && urn.includes("index:Cluster$"));

@@ -28,8 +28,8 @@ describe("an extra argument", () => {
     ["apiServer", "admission-control-config-file", "/etc/admission.yaml", undefined, "error argument-file"],
     ["scheduler", "config", "/etc/kubernetes/pki/scheduler.yaml", undefined, "error argument-file"],
     ["kubelet", "resolv-conf", "/opt/resolv.conf", "/etc/resolv.conf", "warning argument-file"],
-    ["apiServer", "service-node-port-range", "80-32767", "20000+2000", "warning internal-port"],
-    ["apiServer", "service-node-port-range", "high", "20000-22767", "error invalid-setting"],
+    ["apiServer", "service-node-port-range", "80-32767", "21000+2000", "warning internal-port"],
+    ["apiServer", "service-node-port-range", "high", "21000-22767", "error invalid-setting"],
     [
       "apiServer",
       "tls-cipher-suites",
@@ -94,6 +94,19 @@ describe("an extra argument", () => {
     assert.deepEqual(change(issuers("a"), issuers("b")), ["issuer-dropped"]);
     assert.deepEqual(change(issuers("a"), issuers("b", "a")), ["issuer-changed"]);
     assert.deepEqual(change(issuers("b", "a"), issuers("b")), []);
+  });
+
+  it("gives no Service the local port of a program that runs", () => {
+    const warnings = (range: string, settings: object) =>
+      findingsOf({ ...on("apiServer", { "service-node-port-range": range }), ...settings })
+        .filter(({ code }) => code === "internal-port")
+        .map(({ severity, message }) => `${severity} ${message.match(/Leave out (\d+)/)[1]}`);
+    const scaling = { workers: { web: { scaling: { min: 1, max: 3 } } } };
+    assert.deepEqual(warnings("20000-22767", { network: { peerCidrs: ["192.168.0.0/24"] } }), ["warning 20244"]);
+    assert.deepEqual(warnings("20000-22767", { networkPolicy: false }), []);
+    assert.deepEqual(warnings("21000-22767", scaling), ["warning 21362"]);
+    assert.deepEqual(warnings("8000-9000", scaling), ["warning 8085"]);
+    assert.deepEqual(warnings("21000-22767", { podIdentity: { enabled: true } }), ["warning 21364"]);
   });
 
   it("moves the security groups with the NodePorts", () => {

@@ -2,6 +2,7 @@
 import { minor } from "semver";
 import { error, type Finding, unknown, warning } from "../../model/findings";
 import { itemsOf, nodePortRange, valuesOf } from "../../model/kubeadm/arguments";
+import { localPortsInUse } from "../../model/local-ports";
 import type { Spec } from "../../model/settings";
 import { internalPorts } from "../network";
 import { missingFile } from "./files";
@@ -15,10 +16,10 @@ function nodePorts(spec: Spec, { program, name, path }: Argument): Finding | und
   const [first, last = 0] = nodePortRange(spec) ?? [];
   if (!first) return error("invalid-setting", path, "Use a range of ports, such as 30000-32767.");
   const internal = Object.values(internalPorts(spec, true)).flat();
-  const [port, what] = internal.find(([own]) => own >= first && own <= last) ?? [];
+  const [port, what] = [...internal, ...localPortsInUse(spec)].find(([own]) => own >= first && own <= last) ?? [];
   if (!what) return undefined;
   const why = `A Service could take the port of ${what}`;
-  return spec.network.peerCidrs.length > 0
+  return spec.network.peerCidrs.length > 0 && internal.some(([own]) => own === port)
     ? error("internal-port", path, `${why}, and network.peerCidrs would reach it. Leave out ${port}.`)
     : warning("internal-port", path, `${why}. Leave out ${port}.`);
 }

@@ -138,7 +138,7 @@ export const ofSettings: Entry[] = [
   {
     code: "internal-port",
     severity: "warning",
-    when: "`service-node-port-range` includes one of those, and there are no `peerCidrs` to open it to.",
+    when: "`service-node-port-range` includes one of those, and there are no `peerCidrs` to open it to. Or it includes a local port of kube-router, the scaling programs or the pod identity webhook.",
   },
   {
     code: "from-pod-range",

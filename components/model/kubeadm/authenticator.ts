@@ -1,4 +1,5 @@
 // How the API servers ask aws-iam-authenticator, which knows a scaling pool's machine by its IAM role.
+import { localPorts } from "../local-ports";
 import { hasScaling } from "../scaling";
 import type { Spec } from "../settings";
 import type { ApiServerPart } from "./audit";
@@ -19,7 +20,7 @@ const webhook = toYaml({
     {
       name,
       cluster: {
-        server: "https://127.0.0.1:21362/authenticate",
+        server: `https://127.0.0.1:${localPorts.authenticator.webhook}/authenticate`,
         "certificate-authority": "/etc/kubernetes/pki/ca.crt",
       },
     },

@@ -1,9 +1,6 @@
 // kube-router, as nothing but the enforcer of NetworkPolicies. It has no chart of its own.
-import {
-  enforcerHealthPort,
-  enforcerName as name,
-  type PolicySettings,
-} from "../../../components/model/network-policy";
+import { localPorts } from "../../../components/model/local-ports";
+import { enforcerName as name, type PolicySettings } from "../../../components/model/network-policy";
 import { type Kubernetes, systemPath } from "../../remote/kubernetes";
 import type { Reader } from "../../remote/replies";
 import { probeLabel } from "../network/probe-objects";
@@ -45,7 +42,7 @@ const supporting: Record<string, object> = {
 };
 
 function daemonSet({ serviceCidr, nodePorts }: PolicySettings): object {
-  const httpGet = { host: "127.0.0.1", port: enforcerHealthPort, path: "/healthz" };
+  const httpGet = { host: "127.0.0.1", port: localPorts.enforcer.health, path: "/healthz" };
   const container = {
     name: "kube-router",
     image,

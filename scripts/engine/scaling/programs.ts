@@ -1,5 +1,6 @@
 // The four programs that look after scaling pools: their images, settings and rights in Kubernetes.
 import { minor } from "semver";
+import { localPorts } from "../../../components/model/local-ports";
 import { scalingNodeName, scalingTag } from "../../../components/model/scaling-names";
 import type { RetireInput, ScalingPrograms } from "../../../components/model/step-inputs";
 import { allow, filesFolder, type Program, watch } from "../cluster/programs";
@@ -28,7 +29,7 @@ function authenticator({ clusterId, partition, pools, serving }: Setup): Program
       ...["--kubeconfig-pregenerated", `--partition=${partition}`],
     ],
     files: { "config.json": JSON.stringify(config), "cert.pem": serving.cert, "key.pem": serving.key },
-    health: { port: 21363, path: "/" },
+    health: { port: localPorts.authenticator.health, path: "/" },
     rules: [],
   };
 }
@@ -50,13 +51,14 @@ function controller({ clusterId, controller: code }: Setup): Program {
 }
 
 function autoscaler({ clusterId, kubernetesVersion }: Setup): Program {
+  const port = localPorts.autoscaler.health;
   const tag = autoscalerVersions.find((one) => minor(one) <= minor(kubernetesVersion)) ?? autoscalerVersions.at(-1);
   return {
     image: `registry.k8s.io/autoscaling/cluster-autoscaler:${tag}`,
     command: ["/cluster-autoscaler"],
     args: [
       ...["--cloud-provider=aws", `--node-group-auto-discovery=asg:tag=${scalingTag(clusterId)}`],
-      ...["--address=127.0.0.1:8085", "--balance-similar-node-groups", "--scan-interval=3s"],
+      ...[`--address=127.0.0.1:${port}`, "--balance-similar-node-groups", "--scan-interval=3s"],
       // So that a pool's idleSeconds is the one delay that counts.
       ...["--scale-down-delay-after-add=0s", "--unremovable-node-recheck-timeout=30s"],
       // Those are for the controller to judge, which leaves them alone when most are down.
@@ -64,7 +66,7 @@ function autoscaler({ clusterId, kubernetesVersion }: Setup): Program {
       // As in every other drain, budgets decide, and an emptyDir is not worth a machine.
       ...["--skip-nodes-with-system-pods=false", "--skip-nodes-with-local-storage=false"],
     ],
-    health: { port: 8085, path: "/health-check" },
+    health: { port, path: "/health-check" },
     rules: [
       allow(
         watch,

@@ -1,4 +1,5 @@
 // amazon-eks-pod-identity-webhook, which gives a new pod the token and the variables that AWS's SDKs look for.
+import { localPorts } from "../../../components/model/local-ports";
 import type { PodIdentitySetup } from "../../../components/model/step-inputs";
 import type { Kubernetes } from "../../remote/kubernetes";
 import type { Reader } from "../../remote/replies";
@@ -15,7 +16,7 @@ import {
 import { putRoles, restartOutdated, rolesPath } from "./pod-roles";
 
 const program = "pod-identity";
-const [port, metricsPort] = [21364, 21365];
+const { webhook: port, metrics: metricsPort } = localPorts.podIdentity;
 const configurations = "/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations";
 const webhookPath = `${configurations}/${fullName(program)}`;
 
