@@ -7,4 +7,5 @@ export function deployWorkers(count: number, topology: "public" | "private" = "p
   return deploy({ network, controlPlane: { count: 3 }, workers: { general: { count } } });
 }
 
-export const nodesInput = (deployment: Deployment): NodesInput => deployment.stdin("workers") as NodesInput;
+/** That of `retire`, which has all that `workers` reads. */
+export const nodesInput = (deployment: Deployment): NodesInput => deployment.stdin("retire") as NodesInput;

@@ -6,6 +6,7 @@ import { argocdValues, flannelValues, mergeValues, type Values } from "../../com
 import { child } from "../../components/model/paths";
 import { settingsSchema } from "../../components/model/settings";
 import { lacking, realParts } from "../lab/real-parts";
+import { exampleCa } from "../unit/support/settings";
 import { present } from "./support/present";
 import { run } from "./support/run";
 
@@ -16,6 +17,8 @@ const skip = lacking("flannel-chart", "argo-cd-chart");
 const spec = settingsSchema.parse({
   kubernetesVersion: "1.34.3",
   adminCidrs: ["203.0.113.7/32"],
+  proxy: { url: "http://proxy.example.com:3128" },
+  trustedCertificates: [exampleCa],
   argocd: {
     ha: true,
     rootApp: { repoUrl: "git@example.com:a.git", path: ".", knownHosts: "example.com ssh-ed25519 A" },

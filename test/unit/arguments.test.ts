@@ -105,7 +105,7 @@ describe("an extra argument", () => {
     assert.deepEqual(warnings("20000-22767", { network: { peerCidrs: ["192.168.0.0/24"] } }), ["warning 20244"]);
     assert.deepEqual(warnings("20000-22767", { networkPolicy: false }), []);
     assert.deepEqual(warnings("21000-22767", scaling), ["warning 21362"]);
-    assert.deepEqual(warnings("8000-9000", scaling), ["warning 8085"]);
+    assert.deepEqual(warnings("8000-8100", scaling), ["warning 8085"]);
     assert.deepEqual(warnings("21000-22767", { podIdentity: { enabled: true } }), ["warning 21364"]);
   });
 
