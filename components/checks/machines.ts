@@ -29,7 +29,7 @@ export function slotNames(spec: Spec): Finding[] {
 export function stackSize(spec: Spec): Finding[] {
   const count = Object.values(spec.workers).reduce((sum, pool) => sum + (pool.scaling ? 0 : pool.count), 0);
   if (count <= 1000) return [];
-  const why = `${count} workers are too many for one stack: it can list about 3,600 Nodes, and an upgrade doubles the workers.`;
+  const why = `${count} workers are too many for one stack: it can list about 2,800 Nodes, and an upgrade doubles the workers.`;
   return [
     warning(
       "large-stack",
