@@ -67,7 +67,12 @@ for (const [name, chart, values, subcharts] of [
           `${path} is not in values.yaml`,
         );
         const changed = path.reduceRight((inner, key) => ({ [key]: inner }), other(value));
-        assert.ok(rendered !== (await render(mergeValues(values, changed as Values))), `${path} changes nothing`);
+        // A part that is off gets its values too, for a user who turns it on.
+        const [part, key] = path;
+        const isOff = key !== "enabled" && child(values[part], "enabled") === false;
+        const base = isOff ? mergeValues(values, { [part]: { enabled: true } }) : values;
+        const before = isOff ? await render(base) : rendered;
+        assert.ok(before !== (await render(mergeValues(base, changed as Values))), `${path} changes nothing`);
         t.diagnostic(path.join("."));
       }
     },
