@@ -11,6 +11,10 @@ export function checkKeys(spec: Spec, record: ClusterRecord): Finding[] {
   const { generation, trustPrevious } = spec.keys;
   const { keys, keysInUse = [], kubernetes } = record;
   const [path, trustPath] = ["keys.generation", "keys.trustPrevious"];
+  if (!keys && !kubernetes && spec.recoveryBundle && generation > 0 && keysInUse.length === 0) {
+    const why = "The keys in recoveryBundle are this stack's generation 0, and this would shut them out.";
+    return [error("keys-order", path, `${why} Remove \`keys\`. You can rotate them after the restore.`)];
+  }
   if (!keys) {
     const message =
       "The record does not say which keys the cluster has. Set this back, run `pulumi up`, and raise it afterwards. " +

@@ -1,9 +1,11 @@
 // One control plane and one worker move to their second interfaces and back. The load balancers forward late.
 import assert from "node:assert/strict";
+import { lacking } from "../lab/real-parts";
 import { assertDestroyLeavesNothing, assertPodNetwork } from "./support/acceptance";
 import { assertAddresses, inPlace, secondary } from "./support/addresses";
 import { assertSettled, change, create } from "./support/invariants";
 import { nodeIn, powerOffAll } from "./support/machines";
+import { assertEnforcedEverywhere } from "./support/policies";
 import { present } from "./support/present";
 import { eventually, lab, onNode } from "./support/run";
 import {
@@ -31,6 +33,8 @@ step("both settings in one edit move it in place, with a warning", async (t) => 
   edit(secondary);
   await inPlace(t, false, async () => assert.match(await up(), /no public address back/));
 });
+
+step("NetworkPolicies hold on the new addresses", assertEnforcedEverywhere, lacking("kube-router"));
 
 step("the routing survives a reboot", async () => {
   const powerOn = await powerOffAll();

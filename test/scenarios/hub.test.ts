@@ -102,6 +102,9 @@ async function assertHubSyncs(): Promise<void> {
   await eventually(180, () => spokeKubectl("get", "configmap", "hello"));
 }
 
+const token = async () => JSON.parse((await credential()).config).bearerToken;
+const replaceToken = () => inSpoke(() => up("--replace", "**Secret::cluster-remote-management*"));
+
 step("the hub syncs an Application onto the spoke", async () => {
   await assertHubSyncs();
   const argocdCluster = await credential();
@@ -111,7 +114,6 @@ step("the hub syncs an Application onto the spoke", async () => {
 });
 
 step("replacing the credential's Secret revokes it, and the hub's next up takes the new one", async () => {
-  const token = async () => JSON.parse((await credential()).config).bearerToken;
   const { apiEndpoint } = await inSpoke(outputs);
   const ca = scratchFile("ca", (await inSpoke(outputs)).caCertificate);
   const status = (bearer: string) =>
@@ -122,7 +124,7 @@ step("replacing the credential's Secret revokes it, and the hub's next up takes 
     );
   const old = await token();
   assert.equal(await status(old), "200");
-  await inSpoke(() => up("--replace", "**Secret::cluster-remote-management"));
+  await replaceToken();
   await eventually(30, async () => assert.equal(await status(old), "401"));
   await up();
   const secrets = await listSecrets("--namespace=argocd", "--selector=argocd.argoproj.io/secret-type=cluster");
@@ -187,4 +189,8 @@ step("the hub and the example follow a rotation of the spoke's keys", async () =
   await inExample("refresh", "--yes");
   await deploy("third");
   assert.equal(await uid(), before);
+
+  const rotated = await token();
+  await replaceToken();
+  assert.ok((await token()) !== rotated, "The token is the same.");
 });

@@ -197,6 +197,12 @@ describe("the order of a rotation", () => {
     assert.equal(judge(1, true, { highest: 1, shutOut: [0] }, [1]), "");
   });
 
+  it("starts from the keys of a recovery bundle", () => {
+    const inNewStack = (generation: number, recoveryBundle?: string) =>
+      codes(checkKeys(specOf({ keys: { generation }, recoveryBundle }), {})).join();
+    assert.deepEqual([inNewStack(1, "bundle"), inNewStack(0, "bundle"), inNewStack(1)], ["error keys-order", "", ""]);
+  });
+
   it("needs a record, and refuses a leap", () => {
     assert.deepEqual(
       [judge(0, true), judge(1, true), judge(20, true, first, [0])],

@@ -142,6 +142,20 @@ describe("kube-router", () => {
   );
 
   simulated(
+    "starts again on a node that has moved",
+    async (c) => {
+      const uids = () =>
+        ["control-plane-0", "general-0"].map(
+          (slot) => c.store.get("pods", `${key}-${c.machine(slot).name}`).metadata.uid,
+        );
+      const before = uids();
+      await c.up({ secondInterface: true, advertiseOn: "secondary" });
+      assert.equal(new Set([...before, ...uids()]).size, 4);
+    },
+    { networkPolicy: true },
+  );
+
+  simulated(
     "fails an up while it cannot run, until it is turned off",
     async (c) => {
       const pod = `${key}-${c.machine("general-0").name}`;

@@ -123,6 +123,8 @@ describe("status", () => {
     [{ nodes: [{ ...node, cordoned: true }] }, /kubectl uncordon/],
     [{ nodes: [{ ...node, address: "10.0.64.1" }] }, /advertises 10.0.64.1, and the outputs say 10.0.0.1/],
     [{ certificates: [{ name, starts: "2025-12-20", expires: "2026-12-20" }] }, /ends at 2026-12-20/],
+    [{ certificates: [{ name: "the CA", starts: "2007-06-01", expires: "2027-06-01" }] }, /Rotate the keys/],
+    [{ certificates: [{ name: "the CA", starts: "2006-06-01", expires: "2026-06-01" }] }, /ended.*a new stack/],
     [{ lastBackup: { address: "s3://b/a", ageMinutes: 126 } }, /126 min old.*backup create/],
     [{ lastBackup: undefined, unseen: { backups: "No credentials." } }, /not known. No credentials/],
     [

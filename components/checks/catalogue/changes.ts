@@ -86,7 +86,7 @@ export const ofChanges: Entry[] = [
     code: "keys-order",
     severity: "error",
     binding: true,
-    when: "A [rotation's](keys.md) steps are out of order, its generation was shut out, or more than four would be trusted.",
+    when: "A [rotation's](keys.md) steps are out of order, its generation was shut out, more than four would be trusted, or a new stack would pass over the keys of its `recoveryBundle`.",
   },
   {
     code: "keys-unrecorded",

@@ -159,7 +159,8 @@ function certificates({ certificates: all }: Observation, now: Date): Problem[] 
     const [left, life] = [Date.parse(expires) - now.getTime(), Date.parse(expires) - Date.parse(starts)];
     // Each kind is renewed, or warned of, well before this.
     const late = left < Math.min(life / 10, 365 * 86_400_000);
-    const fix = name.endsWith("CA") ? "A CA cannot be renewed. Move to a new cluster." : converge;
+    const newCa = left > 0 ? "Rotate the keys before then: see docs/keys.md." : "Move the workloads to a new stack.";
+    const fix = name.endsWith("CA") ? newCa : converge;
     return when(
       late,
       `The certificate of ${name} ${left < 0 ? "ended" : "ends"} at ${expires}.`,

@@ -1,7 +1,8 @@
 // Tells flannel which address carries a node's tunnel. Left alone, it takes the interface with the default route.
+import { enforcerName } from "../../../components/model/network-policy";
 import type { WantedNode } from "../../../components/model/step-inputs";
 import { reason } from "../../remote/errors";
-import type { Kubernetes } from "../../remote/kubernetes";
+import { type Kubernetes, systemPath } from "../../remote/kubernetes";
 import { say } from "../../remote/log";
 import { waitFor } from "../../remote/retry";
 import { type KubeNode, nodePath } from "./node-status";
@@ -21,15 +22,19 @@ export function tunnelAddress(node: KubeNode | undefined): string | undefined {
   return node?.metadata.annotations?.[`${prefix}/public-ip`];
 }
 
-/** It reads its address only when it starts. Says whether it had a pod there. */
-export function restartFlannel(api: Kubernetes, node: WantedNode): Promise<boolean> {
+/**
+ * flannel and kube-router read the Node only when they start. On an old address, kube-router would find none of the
+ * node's pods, and enforce nothing. Says whether flannel had a pod there.
+ */
+export async function restartPodNetwork(api: Kubernetes, node: WantedNode): Promise<boolean> {
+  await deletePods(api, `${systemPath}/pods`, `k8s-app=${enforcerName}`, node);
   return deletePods(api, "/api/v1/namespaces/kube-flannel/pods", "app=flannel", node);
 }
 
 export async function pointFlannel(api: Kubernetes, node: WantedNode): Promise<void> {
   const { name, advertiseIp } = node;
   await api.patch(nodePath(name), flannelAddress(node));
-  const ran = await restartFlannel(api, node);
+  const ran = await restartPodNetwork(api, node);
   await waitFor(api.clock, `${name}: waiting for flannel to use ${advertiseIp}`, 180, async () => {
     const published = tunnelAddress(await api.get<KubeNode>(nodePath(name)));
     // A new cluster has no flannel yet.

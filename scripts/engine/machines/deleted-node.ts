@@ -3,7 +3,7 @@ import { overlap } from "../../../components/model/cidr";
 import { controlPlaneRole } from "../../../components/model/machines";
 import type { WantedNode } from "../../../components/model/step-inputs";
 import { say } from "../../remote/log";
-import { flannelAddress, pointFlannel, restartFlannel, tunnelAddress } from "../cluster/flannel";
+import { flannelAddress, pointFlannel, restartPodNetwork, tunnelAddress } from "../cluster/flannel";
 import { type KubeNode, nodePath } from "../cluster/node-status";
 import { alignNode, awaitRegistration } from "../cluster/nodes";
 import { hasController, podPath, podsOn } from "../cluster/pods";
@@ -30,7 +30,7 @@ export async function ensureRegistered(cluster: ClusterConnection, node: WantedN
   if (await cluster.api.get(nodePath(node.name))) return;
   await cluster.on(node, sshSeconds.running, (shell) => shell.run("register", {}));
   await awaitRegistration(cluster.api, node.name);
-  await restartFlannel(cluster.api, node);
+  await restartPodNetwork(cluster.api, node);
 }
 
 /** For a control plane with no Node, and for any machine whose kubelet has restarted and registered a new one. */
@@ -66,7 +66,7 @@ export async function restoreNode(
     await pointFlannel(api, present);
   } else if (!tunnelAddress(seen)) {
     // The one that ran under the old Node may still run, with that Node's range.
-    await restartFlannel(api, node);
+    await restartPodNetwork(api, node);
   }
   await ledger.record(name, transitions.registered());
 }

@@ -4,7 +4,7 @@ import type { BootstrapInput, WantedNode } from "../../../components/model/step-
 import { type Kubernetes, type Metadata, systemPath } from "../../remote/kubernetes";
 import { say } from "../../remote/log";
 import { waitFor } from "../../remote/retry";
-import { flannelAddress, restartFlannel, tunnelAddress } from "../cluster/flannel";
+import { flannelAddress, restartPodNetwork, tunnelAddress } from "../cluster/flannel";
 import { type KubeNode, nodePath } from "../cluster/node-status";
 import { versionOf } from "../cluster/nodes";
 import { withdrawPods } from "../cluster/pods";
@@ -38,7 +38,7 @@ export async function adaptRestoredData(cluster: ClusterConnection, first: Wante
   await api.patch(nodePath(first.name), flannelAddress(first));
   // The cluster may have moved since the snapshot.
   const tunnel = tunnelAddress(await api.get<KubeNode>(nodePath(first.name)));
-  if (tunnel && tunnel !== first.advertiseIp) await restartFlannel(api, first);
+  if (tunnel && tunnel !== first.advertiseIp) await restartPodNetwork(api, first);
 }
 
 /** Deletes the Node of a worker that has joined again since the snapshot, with another pod range. It then joins anew. */

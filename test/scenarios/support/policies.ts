@@ -19,13 +19,14 @@ export async function startPods(): Promise<void> {
   }
 }
 
-async function reaches(from: App, to: App): Promise<boolean> {
-  const [{ metadata }, { status }] = [await podOf(from), await podOf(to)];
+type Pod = Awaited<ReturnType<typeof podOf>>;
+
+async function reaches({ metadata }: Pod, { status }: Pod): Promise<boolean> {
   const curl = ["curl", "-fsS", "-m", "2", `${status.podIP}:8080`];
   const { status: code, output } = await attempt("kubectl", [
     "exec",
     "-n",
-    namespaces[from],
+    metadata.namespace ?? "default",
     metadata.name,
     "--",
     ...curl,
@@ -44,7 +45,9 @@ const pairs: [App, App][] = [
 /** Each is "FROM TO". The other pairs must be closed. */
 export function assertOpen(...open: string[]): Promise<void> {
   return eventually(60, async () => {
-    const seen = await Promise.all(pairs.map(async (pair) => ((await reaches(...pair)) ? pair.join(" ") : [])));
+    const seen = await Promise.all(
+      pairs.map(async ([from, to]) => ((await reaches(await podOf(from), await podOf(to))) ? `${from} ${to}` : [])),
+    );
     assert.deepEqual(seen.flat(), open);
   });
 }
@@ -59,4 +62,15 @@ export function policy(name: string, spec: object, namespace = "shop") {
     metadata,
     spec: { podSelector: {}, ...spec },
   });
+}
+
+/** By the pods of `assertPodNetwork`, one on each node. */
+export async function assertEnforcedEverywhere(): Promise<void> {
+  const pods = await listPods("--selector=app=web");
+  const reached = () => Promise.all(pods.map((pod, index) => reaches(pods[(index + 1) % pods.length], pod)));
+  const assertAll = (open: boolean) =>
+    eventually(60, async () => assert.deepEqual(new Set(await reached()), new Set([open])));
+  await policy("closed", { podSelector: { matchLabels: { app: "web" } }, policyTypes: ["Ingress"] }, "default");
+  await assertAll(false).finally(() => kubectl("delete", "networkpolicy", "closed"));
+  await assertAll(true);
 }
