@@ -1,6 +1,6 @@
 // Changes a node's interfaces and its advertised address. The ledger says beforehand what may be half done.
 import type { WantedNode } from "../../../components/model/step-inputs";
-import { systemPath } from "../../remote/kubernetes";
+import { type Kubernetes, systemPath } from "../../remote/kubernetes";
 import { say } from "../../remote/log";
 import { waitFor } from "../../remote/retry";
 import { pointFlannel } from "../cluster/flannel";
@@ -10,6 +10,12 @@ import { type ClusterConnection, sshSeconds } from "../connection";
 import type { Ledger } from "../ledger";
 import { addressToLeave } from "../machines/differences";
 import { transitions } from "../transitions";
+
+/** For the pods that read the Node's address only when they start. flannel is last, so its address shows this done. */
+export async function followAddress(api: Kubernetes, node: WantedNode): Promise<void> {
+  await deletePods(api, `${systemPath}/pods`, "k8s-app=kube-proxy", node);
+  await pointFlannel(api, node);
+}
 
 export class Addresses {
   constructor(
@@ -33,9 +39,7 @@ export class Addresses {
     });
     await mend?.();
     await this.awaitKubelet(node);
-    // It reads the Node's address only when it starts.
-    await deletePods(cluster.api, `${systemPath}/pods`, "k8s-app=kube-proxy", node);
-    await pointFlannel(cluster.api, node);
+    await followAddress(cluster.api, node);
     await ledger.record(node.name, transitions.moved());
     say(`${node.name}: has moved`);
   }

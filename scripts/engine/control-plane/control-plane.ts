@@ -87,6 +87,7 @@ async function converge(
   await putDnsBudget(cluster.api);
   if (!input.policies) await removeEnforcer(cluster.api);
   await membership.endEarlierJoins();
+  await membership.recordUnfinishedMoves();
   await clearTokens(cluster.api, "control-plane");
   const digests = new Map(machines.map((node) => [node.name, settingsDigest(input, node)]));
   const [version, keys] = [input.software.kubernetesVersion, input.keyring && keyStateOf(input.keyring)];

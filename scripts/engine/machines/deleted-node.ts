@@ -3,7 +3,8 @@ import { overlap } from "../../../components/model/cidr";
 import { controlPlaneRole } from "../../../components/model/machines";
 import type { WantedNode } from "../../../components/model/step-inputs";
 import { say } from "../../remote/log";
-import { flannelAddress, pointFlannel, restartPodNetwork, tunnelAddress } from "../cluster/flannel";
+import { followAddress } from "../addresses/addresses";
+import { flannelAddress, restartPodNetwork, tunnelAddress } from "../cluster/flannel";
 import { type KubeNode, nodePath } from "../cluster/node-status";
 import { alignNode, awaitRegistration } from "../cluster/nodes";
 import { hasController, podPath, podsOn } from "../cluster/pods";
@@ -63,7 +64,7 @@ export async function restoreNode(
       if (!pod.metadata.ownerReferences?.some(({ kind }) => kind === "Node")) await api.delete(podPath(pod));
     }
   } else if ((tunnelAddress(seen) ?? node.privateIp) !== entry.address) {
-    await pointFlannel(api, present);
+    await followAddress(api, present);
   } else if (!tunnelAddress(seen)) {
     // The one that ran under the old Node may still run, with that Node's range.
     await restartPodNetwork(api, node);

@@ -61,6 +61,19 @@ export class Membership {
     );
   }
 
+  /** A ledger that was made again has forgotten them. Either etcd still has the member at its other address. */
+  async recordUnfinishedMoves(): Promise<void> {
+    const hasEvents = this.ledger.ofRole("control-plane").some(([, entry]) => entry.eventsEtcd);
+    const etcds = hasEvents ? [this.etcd, this.events.etcd] : [this.etcd];
+    const members = await Promise.all(etcds.map((etcd) => etcd.observeOnce()));
+    for (const { name, address, listens } of members.flat()) {
+      const entry = this.ledger.entries.get(name);
+      if (!entry?.address || entry.movingFrom) continue;
+      const other = [address, listens].find((each) => each !== entry.address);
+      if (other) await this.ledger.record(name, transitions.moveStarted(other, entry.address));
+    }
+  }
+
   async survey(): Promise<Survey> {
     const observed = await this.etcd.observe();
     await adoptMembers(this.cluster, this.ledger, observed);
