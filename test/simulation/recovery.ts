@@ -115,14 +115,12 @@ export async function recover(world: World, stack: Stack, past: Settings[]): Pro
     // With no API, `status` gives the advice.
     const advice = error ?? (warnings ?? ["Start the machines that are down."]).join("\n");
     if (!advice && !changed) return settings;
-    const edit = follow({
-      advice,
-      now: settings,
-      past,
-      world,
-      stack,
-      dead: world.machines.filter(({ on, labels }) => !on && !labels),
-    });
+    const dead = world.machines.filter(({ on, labels }) => !on && !labels);
+    const situation = { advice, now: settings, past, world, stack, dead };
+    // An `up` that fails prints its warnings too.
+    const edit =
+      follow(situation) ??
+      (error && warnings?.length ? follow({ ...situation, advice: warnings.join("\n") }) : undefined);
     assert.ok(edit || changed || !error, `With no fault left, \`up\` fails and gives no advice that applies: ${error}`);
     settings = { ...settings, ...edit };
   }

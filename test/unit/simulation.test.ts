@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { it } from "node:test";
 import { answer } from "../simulation/cluster/api";
+import { ledgerKey } from "../simulation/cluster/store";
 import { World } from "../simulation/cluster/world";
 import { assertContract } from "../simulation/contract";
 import { mutants, pathOf } from "../simulation/mutants";
@@ -34,6 +35,21 @@ simulated(
     await c.up(c.replacing("control-plane-2"));
   },
   { eventsEtcd: true },
+);
+
+simulated(
+  "a rotation goes on although the second member is leaving and has lost its host key",
+  async (c) => {
+    c.stack.strike = (call) => {
+      if (!/^control-plane-1.*: configure/.test(call)) return undefined;
+      c.store.delete("configmaps", ledgerKey);
+      return (c.stack.kill(), "call");
+    };
+    await c.upFails(/killed/, { controlPlanes: 3 });
+    assert.equal(c.world.etcd.voters.length, 2);
+    await c.up({ controlPlanes: 1, keys: { generation: 1, trustPrevious: true } });
+  },
+  { controlPlanes: 1 },
 );
 
 it("each mutant still applies to the engine", () => {

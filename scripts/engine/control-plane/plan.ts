@@ -103,7 +103,7 @@ export function planControlPlane(wanted: WantedControlPlane, seen: ControlPlaneS
     // Only settings that work, since a later join or upgrade starts from these.
     when(!seen.published, "publish") ??
     // After the settings, which tell the controller manager which of several CAs to sign with.
-    planRotation(keys, members, entries) ??
+    rotate(keys, seen) ??
     when(keys !== undefined && seen.publishedKeys !== keysText(keys), "publish-keys") ??
     forFirst("set-interface", where(entries, joined, interfaceDiffers)) ??
     // A join needs an Events etcd that is whole now.
@@ -124,6 +124,17 @@ function finishedLater({ entries }: ControlPlaneState, history: Past): string[] 
   return controlPlanes.flatMap(([name, { state }]) =>
     state === "joining" && history.of(name).includes("join") ? name : [],
   );
+}
+
+/**
+ * A member that is leaving, and whose host key was lost with the ledger, cannot be given keys. One of two leaves etcd
+ * at once, since stopping it by hand would cost the quorum.
+ */
+function rotate(keys: KeyState | undefined, { members, entries }: ControlPlaneState): Next {
+  const next = planRotation(keys, members, entries);
+  if (!next || members.length !== 2 || members.some(({ healthy }) => !healthy)) return next;
+  const lockedOut = members.filter(({ name, wanted }) => !wanted && !entries.get(name)?.hostKey);
+  return lockedOut.length === 1 ? forAll("remove-member", lockedOut) : next;
 }
 
 /** A dead control plane would come back with the old settings, and nothing would tell anyone. */
