@@ -1,6 +1,7 @@
 // What the API shows to have changed since the last `up`. The preview and `status` both ask, and the steps mend it.
 import { apiPort } from "../../components/model/api-port";
 import { parseNodeName } from "../../components/model/machine-names";
+import { parseScalingName, poolLabel } from "../../components/model/scaling-names";
 import type { Drift, LookInput } from "../../components/model/step-inputs";
 import type { Io } from "../remote/io";
 import { type Reader, readerOf } from "../remote/replies";
@@ -31,7 +32,7 @@ export async function findDrift(
     read<StoredLedger>(ledgerPath),
     ownObjectDrift(read),
     networkPolicy ? enforcerDrift(read) : [],
-    scaling ? scalingDrift(read) : [],
+    scaling ? scalingDrift(read) : leftoverNodes(state),
     podIdentity ? podIdentityDrift(read) : [],
     bypassedWebhooks(read),
   ]);
@@ -51,6 +52,13 @@ export async function findDrift(
   ];
   const dead = machines.filter(({ entry, node }) => (node ? isDead(node) : entry.down === noNode));
   return { mendable, dead: dead.map(({ name }) => name) };
+}
+
+/** A machine can register just before its group is deleted, and the controller that would tidy up is gone by then. */
+function leftoverNodes({ nodes }: ClusterState): string[] {
+  return [...nodes]
+    .filter(([name, node]) => parseScalingName(name) && node.metadata.labels?.[poolLabel] && isDead(node))
+    .map(([name]) => `${name} is a dead Node of a scaling pool that nothing looks after.`);
 }
 
 function machineDrift(name: string, entry: Entry, state: ClusterState): string[] {

@@ -335,3 +335,16 @@ describe("a Node's marks", () => {
     );
   });
 });
+
+simulated(
+  "a Node that registers just before the last scaling pool goes is reported, and the next up deletes it",
+  async (cluster) => {
+    const [name] = names(cluster);
+    const node = cluster.store.get("nodes", name);
+    await cluster.up({ scaling: undefined });
+    cluster.store.put("nodes", name, node);
+    await cluster.statusSays(new RegExp(`${name} is a dead Node of a scaling pool`));
+    await cluster.up();
+  },
+  { scaling },
+);
