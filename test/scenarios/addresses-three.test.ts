@@ -2,10 +2,11 @@
 import assert from "node:assert/strict";
 import { assertDestroyLeavesNothing } from "./support/acceptance";
 import { assertAddresses, inPlace, secondary } from "./support/addresses";
-import { etcd } from "./support/etcd";
+import { etcd, listMembers } from "./support/etcd";
 import { change, create } from "./support/invariants";
 import { nodeIn, urnOfInstance } from "./support/machines";
-import { eventually, lab } from "./support/run";
+import { internalIp } from "./support/objects";
+import { eventually, get, kubectl, lab } from "./support/run";
 import { edit, interrupt, killPulumi, up, upFails, when } from "./support/stack";
 import { step } from "./support/story";
 
@@ -64,6 +65,21 @@ step("a control plane and a worker join afterwards", async (t) => {
   await change(t, { seamless: true }, () => up("--replace", urn));
   assert.notEqual((await nodeIn("control-plane-0")).instanceId, instanceId);
   await assertAddresses();
+});
+
+step("a move that is killed before etcd has been told, and loses its ledger, is finished", async (t) => {
+  const { nodeName, privateIp, secondaryIp } = await nodeIn("control-plane-1");
+  edit({ "network.advertiseOn": "primary" });
+  await inPlace(t, false, async () => {
+    await interrupt(when("moving to", "control-plane-1"), 2, killPulumi);
+    await eventually(180, async () => {
+      assert.equal(internalIp(await get("node", nodeName)), privateIp);
+      const member = (await listMembers(nodeName, 2379)).find(({ name }) => name === nodeName);
+      assert.deepEqual(member?.peerURLs, [`https://${secondaryIp}:2380`]);
+    });
+    await kubectl("delete", "configmap", "kubeadm-aws-nodes", "--namespace=kube-system");
+    await up();
+  });
 });
 
 step("destroy leaves nothing", assertDestroyLeavesNothing);

@@ -73,6 +73,9 @@ export async function assertAddresses(): Promise<void> {
     for (const { nodeName } of members) {
       for (const port of setting("controlPlane.eventsEtcd") ? [2379, 2383] : [2379]) {
         await etcd(nodeName, port, "kv/range", { key: "AA==" });
+        // A member that is dialled at its old address still votes, through the connections that it opens itself.
+        const dialled = (await listMembers(nodeName, port)).map(({ peerURLs }) => new URL(peerURLs[0]).hostname);
+        assert.deepEqual(dialled.sort(), members.map((m) => m.advertiseIp).sort());
       }
     }
   });

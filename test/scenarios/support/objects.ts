@@ -3,6 +3,7 @@ import { get } from "./run";
 
 interface Metadata {
   name: string;
+  namespace?: string;
   uid: string;
   labels: Record<string, string>;
   annotations: Record<string, string>;
