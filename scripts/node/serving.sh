@@ -28,7 +28,7 @@ serves() {
   kube-scheduler) "${ask[@]}" --insecure https://127.0.0.1:10259/healthz ;;
   *)
     "${ask[@]}" --cacert "$pki/ca.crt" "https://$address:6443$(field .readyPath)" &&
-      [[ $(timeout 5 openssl s_client -connect "$address:6443" </dev/null 2>/dev/null | sans) == \
+      [[ $(timeout 5 openssl s_client -connect "$address:6443" </dev/null 2>/dev/null | sans 2>/dev/null) == \
         "$(sans <"$pki/apiserver.crt")" ]]
     ;;
   esac

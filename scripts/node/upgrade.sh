@@ -33,6 +33,17 @@ write_etcd() {
   fi
 }
 
+# Usage: checkpoint_etcd PORT. A member replays its log from its last checkpoint, which it takes every 10,000 entries.
+# When etcd 3.6 replays the entry that set the older version, it saves a wrong list of voters, and after the next restart
+# has no leader or leads alone. So a young etcd is taken past its first checkpoint, by requests that change nothing.
+checkpoint_etcd() {
+  local etcd_port=$1 missing
+  missing=$(ask_etcd v3/maintenance/status --data '{}' | jq '11000 - (.raftAppliedIndex | tonumber)')
+  ((missing > 0)) || return 0
+  echo "Preparing etcd's log for the new version." >&2
+  ask_etcd "v3/maintenance/alarm?[1-$missing]" --parallel --parallel-max 16 --fail-early --data '{"action": "GET"}' >/dev/null
+}
+
 write_manifests() {
   sed "s/^\"\?kubernetesVersion\"\?: .*/kubernetesVersion: v$(field .version)/" "$config" | put "$before_upgrade/config"
   # A revert takes a member that went ahead alone back to the others' minor.
@@ -88,6 +99,10 @@ agreed=$(ask_etcd version | jq -r '.etcdcluster | select(. != "not_decided")') |
   fail "An upgrade has taken etcd to $(minor_of "$agreed"), and it cannot go back. Set kubernetesVersion to that upgrade's again."
 if [[ $command == fetch ]]; then
   "${upgrade[@]}" phase preflight "${options[@]}" >&2
+  # An etcd that is down has been through this before an earlier attempt stopped it.
+  if older "$(minor_of "$(image_of etcd)")" "$(minor_of "$(etcd_image)")"; then
+    for port in 2379 2383; do port_closed "$port" || checkpoint_etcd "$port"; done
+  fi
   exit
 fi
 

@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { lacking } from "../lab/real-parts";
 import { snapshots } from "./support/cli";
+import { hasCheckpoint } from "./support/etcd";
 import { assertSettled, change, create } from "./support/invariants";
 import { breakNextScheduler, nodeIn } from "./support/machines";
 import { present } from "./support/present";
@@ -59,6 +60,7 @@ step("the upgrade starts the API server once, and loses no write", async (t) => 
     /v1\.34\.3$/,
   );
   assert.equal((await apiServerStarts()) - before, 1);
+  assert.ok(await hasCheckpoint(node, "/var/lib/etcd"));
 });
 
 step("the snapshot from before the upgrade is restored", async () => {

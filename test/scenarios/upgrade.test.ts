@@ -5,7 +5,7 @@ import { lacking } from "../lab/real-parts";
 import { assertDestroyLeavesNothing, assertPodNetwork, assertSynced } from "./support/acceptance";
 import { assertAddresses, secondary } from "./support/addresses";
 import { assertHealthy, assertProblems, cluster, snapshots, tryCluster } from "./support/cli";
-import { etcdVersions, listMembers } from "./support/etcd";
+import { etcdVersions, hasCheckpoint, listMembers } from "./support/etcd";
 import { assertRefreshChangesNothing, assertSettled, change, create } from "./support/invariants";
 import { nodeIn, servedSans } from "./support/machines";
 import { nodes } from "./support/objects";
@@ -125,6 +125,12 @@ step("the cluster is upgraded with no failed write or request", async (t) => {
 });
 
 step("both etcds have gone from 3.5 to 3.6", () => assertEtcdRuns("3.6"), lacking("etcd-3.6"));
+
+step("no member will replay the log of the older version from its start", async () => {
+  for (const { nodeName } of (await outputs()).controlPlanes) {
+    for (const data of ["/var/lib/etcd", "/var/lib/etcd-events"]) assert.ok(await hasCheckpoint(nodeName, data), data);
+  }
+});
 
 step("converge undoes changes made by hand, and status names them", async (t) => {
   const [{ nodeName: member }, { nodeName: worker }] = [await nodeIn("control-plane-1"), await nodeIn("general-0")];

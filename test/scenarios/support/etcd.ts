@@ -31,6 +31,12 @@ export function etcdVersions(node: string, port: number): Promise<{ etcdserver: 
   return curl(node, port, "version");
 }
 
+/** Whether the member has saved a checkpoint that is past the start of its log. */
+export async function hasCheckpoint(node: string, data: string): Promise<boolean> {
+  const files = await onNode(node, `ls ${data}/member/snap`);
+  return [...files.matchAll(/-([0-9a-f]+)\.snap$/gm)].some(([, index]) => parseInt(index, 16) > 10_000);
+}
+
 export async function listMembers(
   node: string,
   port: number,
