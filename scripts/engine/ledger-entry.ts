@@ -34,7 +34,7 @@ const entrySchema = z.looseObject({
   behind: z.boolean().optional(),
   /** The `outageOf` its Node, when a step last went on without it. */
   down: z.string().optional(),
-  /** The stack cordoned it, and so may uncordon it. */
+  /** Format 1 noted the stack's own cordon here, and not on the Node. */
   cordoned: z.boolean().optional(),
   /** A digest of the settings that a control plane runs. Absent while they are changing. */
   applied: z.string().optional(),

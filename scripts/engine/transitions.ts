@@ -19,7 +19,6 @@ export const transitions = {
     ({ taints, droppedTaints = [] }) => ({ registering: true, taints: union(taints, droppedTaints) }),
   registrationStarted: () => () => ({ registering: true, podsAstray: true, state: "joined" }),
   registered: () => () => ({ registering: undefined, podsAstray: undefined }),
-  cordonStarted: () => () => ({ cordoned: true }),
   changeMissed: () => () => ({ behind: true }),
   visited: (behind: boolean, down: string | undefined) => () => ({ behind: behind || undefined, down }),
 

@@ -29,7 +29,9 @@ export const mutants: Record<string, Change[]> = {
   "a Node that its kubelet registered again is taken as it is": [
     ["cluster/nodes.ts", "return entry.marks !== undefined &&", "return false &&"],
   ],
-  "a reverted edit leaves its cordons": [["cluster/nodes.ts", "owned.cordoned && node.spec.unschedulable", "false"]],
+  "a reverted edit leaves its cordons": [
+    ["cluster/nodes.ts", "const lifted = hasOwnCordon(node, owned)", "const lifted = false"],
+  ],
   "an upgrade passes over a member whose Node is deleted meanwhile": [
     [
       "control-plane/plan.ts",

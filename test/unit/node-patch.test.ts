@@ -64,10 +64,14 @@ describe("nodePatch", () => {
   it("lifts only the stack's own cordon, and only from the Node as it was read", () => {
     const cordoned = node({}, { unschedulable: true });
     assert.equal(nodePatch(cordoned, nothing, { labels: [], taints: [] }), undefined);
-    assert.deepEqual(nodePatch(cordoned, nothing, { labels: [], taints: [], cordoned: true }), {
-      metadata: { resourceVersion: "7", labels: {} },
+    const lifted = {
+      metadata: { resourceVersion: "7", labels: {}, annotations: { "kubeadm-aws/cordoned": null } },
       spec: { taints: [], unschedulable: null },
-    });
+    };
+    // As format 1 noted it.
+    assert.deepEqual(nodePatch(cordoned, nothing, { labels: [], taints: [], cordoned: true }), lifted);
+    cordoned.metadata.annotations = { "kubeadm-aws/cordoned": "true" };
+    assert.deepEqual(nodePatch(cordoned, nothing, { labels: [], taints: [] }), lifted);
   });
 });
 

@@ -10,6 +10,12 @@ import { digestOf, type Entry } from "../ledger-entry";
 import { transitions } from "../transitions";
 import { isStartupTaint, type KubeNode, nodePath, sshAnnotation, taintId, taintsText } from "./node-status";
 
+/** On a Node that the stack has cordoned, and so may uncordon. It outlasts a lost ledger. */
+const cordonAnnotation = "kubeadm-aws/cordoned";
+
+const hasOwnCordon = ({ metadata }: KubeNode, entry: Pick<Entry, "cordoned">): boolean =>
+  metadata.annotations?.[cordonAnnotation] !== undefined || entry.cordoned === true;
+
 /** Whether the Node that the stack had marked was deleted, and its kubelet has registered this one. */
 export function isNewNode({ metadata }: KubeNode, entry: Entry): boolean {
   return entry.marks !== undefined && metadata.annotations?.[sshAnnotation] === undefined;
@@ -53,19 +59,21 @@ export function nodePatch(
   const ours = new Set([...owned.taints, ...wanted.taints.map(taintId)]);
   const due = wanted.taints.filter((taint) => !isStartupTaint(taint) || before.map(taintId).includes(taintId(taint)));
   const taints = [...before.filter((taint) => !ours.has(taintId(taint))), ...due];
-  const uncordon = owned.cordoned && node.spec.unschedulable;
-  const annotations = wanted.ssh !== node.metadata.annotations?.[sshAnnotation] && {
-    annotations: { [sshAnnotation]: wanted.ssh },
+  const lifted = hasOwnCordon(node, owned);
+  const annotations = {
+    ...(wanted.ssh !== node.metadata.annotations?.[sshAnnotation] && { [sshAnnotation]: wanted.ssh }),
+    ...(lifted && { [cordonAnnotation]: null }),
   };
-  if (labels.length === 0 && taintsText(taints) === taintsText(before) && !uncordon && !annotations) return undefined;
+  const annotated = Object.keys(annotations).length > 0;
+  if (labels.length === 0 && taintsText(taints) === taintsText(before) && !annotated) return undefined;
   return {
     // A list is replaced as a whole, so it must not have changed since it was read.
     metadata: {
       resourceVersion: node.metadata.resourceVersion,
       labels: Object.fromEntries(labels) as object,
-      ...annotations,
+      ...(annotated && { annotations }),
     },
-    spec: { taints, ...(uncordon ? { unschedulable: null } : {}) },
+    spec: { taints, ...(lifted && { unschedulable: null }) },
   };
 }
 
@@ -88,8 +96,17 @@ export async function alignNode(api: Kubernetes, ledger: Ledger, machine: Wanted
   await ledger.record(name, transitions.marked(machine, own, marksDigest(wanted, own)));
 }
 
-export async function cordon(api: Kubernetes, ledger: Ledger, node: KubeNode): Promise<void> {
-  if (node.spec.unschedulable) return;
-  await ledger.record(node.metadata.name, transitions.cordonStarted());
-  await api.patch(nodePath(node.metadata.name), { spec: { unschedulable: true } });
+const setCordon = (api: Kubernetes, { metadata }: KubeNode, on: boolean): Promise<unknown> =>
+  api.patch(nodePath(metadata.name), {
+    metadata: { annotations: { [cordonAnnotation]: on ? "true" : null } },
+    spec: { unschedulable: on || null },
+  });
+
+/** A cordon that is there already stays its owner's. */
+export async function cordon(api: Kubernetes, node: KubeNode): Promise<void> {
+  if (!node.spec.unschedulable) await setCordon(api, node, true);
+}
+
+export async function uncordon(api: Kubernetes, node: KubeNode, entry: Entry): Promise<void> {
+  if (hasOwnCordon(node, entry)) await setCordon(api, node, false);
 }

@@ -81,7 +81,7 @@ async function rescueDns({ api }: ClusterConnection, ledger: Ledger, staying: st
   for (const pod of await listDnsPods(api)) {
     const node = nodes.get(pod.spec.nodeName ?? "");
     if (!node || staying.includes(node.metadata.name) || !ledger.entries.has(node.metadata.name)) continue;
-    await cordon(api, ledger, node);
+    await cordon(api, node);
     await evict(api, pod);
   }
 }

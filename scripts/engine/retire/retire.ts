@@ -67,7 +67,7 @@ function actionsOn(
     "prove-network": () => proveNetwork(cluster, ledger, input),
     evacuate(names, { nodes }) {
       const machines: Leaving = names.map((name) => [name, ledger.get(name)]);
-      return evacuate(cluster, machines, input.pools, nodes, (node) => cordon(cluster.api, ledger, node));
+      return evacuate(cluster, machines, input.pools, nodes, (node) => cordon(cluster.api, node));
     },
     "remove-node": eachName((name) => removeNode(cluster, ledger, name)),
     "stop-api": eachName(async (name, { etcd }) => {

@@ -15,7 +15,7 @@ import { awaitBack } from "../cluster/balancers";
 import { canRunDns, isDnsPod, replaceDeadDns } from "../cluster/dns";
 import { drain } from "../cluster/drain";
 import { type KubeNode, nodePath, readiness } from "../cluster/node-status";
-import { cordon, versionOf } from "../cluster/nodes";
+import { cordon, uncordon, versionOf } from "../cluster/nodes";
 import { hasController, type PodSpec } from "../cluster/pods";
 import type { ClusterConnection } from "../connection";
 import type { Ledger } from "../ledger";
@@ -84,7 +84,7 @@ class Upgrade {
     const { cluster, ledger } = this;
     const node = nodes.get(name);
     if (!node || nodes.size === 1 || minor(versionOf(node) ?? this.version) === minor(this.version)) return;
-    await cordon(cluster.api, ledger, node);
+    await cordon(cluster.api, node);
     await replaceDeadDns(cluster.api, nodes);
     const dnsCanMove = [...nodes.values()].some((other) => other !== node && canRunDns(other));
     await drain(cluster.api, name, {
@@ -98,12 +98,12 @@ class Upgrade {
     const { input, cluster, ledger, version } = this;
     say(`${name}: restarting on the new version`);
     await this.visit(name)((shell) => this.run(shell, "upgrade", seen));
-    await waitFor(cluster.clock, `${name}: waiting to be Ready on ${version}`, 300, async () => {
+    const upgraded = await waitFor(cluster.clock, `${name}: waiting to be Ready on ${version}`, 300, async () => {
       const node = await cluster.api.get<KubeNode>(nodePath(name));
-      if (versionOf(node) === version && readiness(node).status === "True") return;
+      if (node && versionOf(node) === version && readiness(node).status === "True") return node;
       throw new Error(`${name}: its Node is not Ready on ${version}. Read the kubelet's journal.`);
     });
-    if (ledger.get(name).cordoned) await cluster.api.patch(nodePath(name), { spec: { unschedulable: null } });
+    await uncordon(cluster.api, upgraded, ledger.get(name));
     await awaitBack(cluster, input.clusterUid, { name }, seen.members);
     await ledger.record(name, transitions.upgraded());
     say(`${name}: runs ${version}`);
