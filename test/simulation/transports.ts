@@ -33,7 +33,9 @@ export class Process {
         spec: { renewTime: new Date((this.world.named(name)?.lastBeat ?? 0) * 1000).toISOString() },
       })),
     endpointslices: () => {
-      const servers = this.world.machines.filter(({ serves }) => serves);
+      const servers = this.world.machines.filter(
+        ({ serves, listedUntil }) => serves || this.world.clock.now < listedUntil,
+      );
       return [{ endpoints: servers.map(({ kubelet }) => ({ addresses: [kubelet.address] })) }];
     },
   };

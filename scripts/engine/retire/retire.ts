@@ -1,7 +1,10 @@
 // The step that takes out of the cluster every machine that is no longer wanted. Pulumi deletes them afterwards.
 import type { NodesInput, RetireInput } from "../../../components/model/step-inputs";
+import { reason } from "../../remote/errors";
 import type { Io } from "../../remote/io";
+import { addressesIn, type ApiServers, apiServersPath } from "../../remote/kubernetes";
 import { say } from "../../remote/log";
+import { waitFor } from "../../remote/retry";
 import { awaitInService } from "../cluster/balancers";
 import { putDnsBudget } from "../cluster/dns";
 import { nodePath } from "../cluster/node-status";
@@ -81,9 +84,21 @@ function actionsOn(
     }),
     "remove-member": eachName((name, { etcd }) => membership.remove(name, etcd?.members ?? [])),
     "mirror-events": (_, { etcd }) => membership.mirrorEvents(etcd?.members ?? [], false),
-    "shut-down": eachName((name) => leave(name, "all", 0).then(() => removeNode(cluster, ledger, name))),
+    "shut-down": eachName(async (name) => {
+      await leave(name, "all", 0);
+      await awaitUnlisted(cluster, name, ledger.get(name).address);
+      await removeNode(cluster, ledger, name);
+    }),
     "remove-events": eachName((name) => removeEventsEtcd(cluster, ledger, membership, name)),
   };
+}
+
+/** An API server that could not be stopped stays listed until its lease ends, and the guards take it for a member. */
+async function awaitUnlisted({ api, clock }: ClusterConnection, name: string, address: string): Promise<void> {
+  await waitFor(clock, `${name}: waiting for its API server's lease to end`, 60, async () => {
+    if (addressesIn(await api.get<ApiServers>(apiServersPath)).includes(address))
+      throw new Error(`${name}: its API server is still listed.`);
+  }).catch((error: unknown) => say(reason(error)));
 }
 
 async function removeNode(cluster: ClusterConnection, ledger: Ledger, name: string): Promise<void> {

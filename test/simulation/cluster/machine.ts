@@ -48,6 +48,8 @@ export class Machine {
   kubeletFiles?: Record<string, string>;
   kubelet?: { version: string; address: string; taints: object[]; running: boolean; registered?: boolean };
   lastBeat = 0;
+  /** Until when the lease of an API server that was not stopped keeps it among the endpoints. */
+  listedUntil = 0;
   /** By generation: a control plane's keys, its kubelet's certificate, and the SSH keys that it lets in. */
   keys = { signs: 0, trusts: [0] };
   certificate?: number;
