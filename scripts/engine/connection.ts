@@ -8,7 +8,7 @@ import type { Clock } from "../remote/clock";
 import { reason, Refusal, Unreachable, WrongHostKey } from "../remote/errors";
 import { Etcd } from "../remote/etcd";
 import type { Io, Shell } from "../remote/io";
-import { addressesIn, type ApiServers, apiServersPath, Kubernetes } from "../remote/kubernetes";
+import { Kubernetes } from "../remote/kubernetes";
 import { say } from "../remote/log";
 import { Relay } from "../remote/relay";
 import { openShell } from "../remote/shell";
@@ -67,7 +67,7 @@ export class ClusterConnection {
   }
 
   async findApiServers(): Promise<void> {
-    this.apiServers = addressesIn(await this.api.get<ApiServers>(apiServersPath));
+    this.apiServers = await this.api.listedServers();
   }
 
   etcd(kind: "main" | "events", entries: Iterable<Entry>): Etcd {

@@ -66,6 +66,11 @@ export class Kubernetes {
     );
   }
 
+  /** The addresses of the API servers that hold a lease. */
+  async listedServers(): Promise<string[]> {
+    return addressesIn(await this.get<ApiServers>(apiServersPath));
+  }
+
   /** Gives the first reply that is the API's verdict, and not a server's trouble. */
   request(method: Method, path: string, body?: object): Promise<Reply> {
     return waitFor(

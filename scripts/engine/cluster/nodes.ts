@@ -96,17 +96,20 @@ export async function alignNode(api: Kubernetes, ledger: Ledger, machine: Wanted
   await ledger.record(name, transitions.marked(machine, own, marksDigest(wanted, own)));
 }
 
-const setCordon = (api: Kubernetes, { metadata }: KubeNode, on: boolean): Promise<unknown> =>
-  api.patch(nodePath(metadata.name), {
-    metadata: { annotations: { [cordonAnnotation]: on ? "true" : null } },
+/** One patch carries the cordon and the marks that say whose it is, so that no fault parts them. */
+export function cordonPatch(on: boolean, annotation: string, label?: string): object {
+  const mark = on ? "true" : null;
+  return {
+    metadata: { annotations: { [annotation]: mark }, ...(label && { labels: { [label]: mark } }) },
     spec: { unschedulable: on || null },
-  });
+  };
+}
 
 /** A cordon that is there already stays its owner's. */
 export async function cordon(api: Kubernetes, node: KubeNode): Promise<void> {
-  if (!node.spec.unschedulable) await setCordon(api, node, true);
+  if (!node.spec.unschedulable) await api.patch(nodePath(node.metadata.name), cordonPatch(true, cordonAnnotation));
 }
 
 export async function uncordon(api: Kubernetes, node: KubeNode, entry: Entry): Promise<void> {
-  if (hasOwnCordon(node, entry)) await setCordon(api, node, false);
+  if (hasOwnCordon(node, entry)) await api.patch(nodePath(node.metadata.name), cordonPatch(false, cordonAnnotation));
 }

@@ -2,7 +2,6 @@
 import type { NodesInput, RetireInput } from "../../../components/model/step-inputs";
 import { reason } from "../../remote/errors";
 import type { Io } from "../../remote/io";
-import { addressesIn, type ApiServers, apiServersPath } from "../../remote/kubernetes";
 import { say } from "../../remote/log";
 import { waitFor } from "../../remote/retry";
 import { awaitInService } from "../cluster/balancers";
@@ -96,8 +95,7 @@ function actionsOn(
 /** An API server that could not be stopped stays listed until its lease ends, and the guards take it for a member. */
 async function awaitUnlisted({ api, clock }: ClusterConnection, name: string, address: string): Promise<void> {
   await waitFor(clock, `${name}: waiting for its API server's lease to end`, 60, async () => {
-    if (addressesIn(await api.get<ApiServers>(apiServersPath)).includes(address))
-      throw new Error(`${name}: its API server is still listed.`);
+    if ((await api.listedServers()).includes(address)) throw new Error(`${name}: its API server is still listed.`);
   }).catch((error: unknown) => say(reason(error)));
 }
 

@@ -7,6 +7,7 @@ import type { Kubernetes } from "../../remote/kubernetes";
 import { say } from "../../remote/log";
 import { retry, waitFor } from "../../remote/retry";
 import { isDead, nodePath } from "../cluster/node-status";
+import { cordonPatch } from "../cluster/nodes";
 import type { ClusterConnection } from "../connection";
 import type { Ledger } from "../ledger";
 import { proveNetwork } from "../network/verify";
@@ -64,12 +65,8 @@ export function actionsOn(
 }
 
 async function cordon(api: Kubernetes, name: string, on: boolean): Promise<void> {
-  const mark = on ? "true" : null;
   if (!(await api.get(nodePath(name)))) return;
-  await api.patch(nodePath(name), {
-    metadata: { annotations: { [leavingAnnotation]: mark }, labels: { [noBalancersLabel]: mark } },
-    spec: { unschedulable: on || null },
-  });
+  await api.patch(nodePath(name), cordonPatch(on, leavingAnnotation, noBalancersLabel));
 }
 
 /** A second order would shrink the group twice. So it looks first, and leaves a failed one to the next look. */
