@@ -67,7 +67,12 @@ go_back() {
   undo_trial
   # shellcheck disable=SC2016 # jq's variable
   input=$(field --arg old "$old" '.software.kubelet = $old')
-  [[ $(kubelet_version) == "$old" ]] || install_software software 300 2>"$log"
+  if [[ $(kubelet_version) != "$old" ]]; then
+    install_software software 300 2>"$log"
+    # The old kubelet would kill the pods that the new one has started, and only after the checks below had passed.
+    stop_kubelet
+    stop_control_plane
+  fi
   start_kubelet
   (await 120 "etcd" etcd_answers) ||
     fail "etcd does not become healthy again. If no other member runs, set kubernetesVersion back and restore the last backup."

@@ -36,7 +36,10 @@ longStep("a new scheduler that cannot run takes the API server and the kubelet b
   const mend = await breakNextScheduler(node);
   edit({ kubernetesVersion: newer });
   await upFails(/unknown flag: --nothing[^]*this node has the old one back/);
+  const apiServer = await onNode(node, "pgrep -x kube-apiserver");
   await assertRuns(older);
+  assert.equal(await onNode(node, "pgrep -x kube-apiserver"), apiServer);
+  assert.equal(await onNode(node, "journalctl | grep 'Killing process.*(kube-apiserve' || true"), "");
   await mend();
 });
 
