@@ -70,8 +70,10 @@ go_back() {
   if [[ $(kubelet_version) != "$old" ]]; then
     install_software software 300 2>"$log"
     # The old kubelet would kill the pods that the new one has started, and only after the checks below had passed.
-    stop_kubelet
-    stop_control_plane
+    if [[ $(kubelet_version) == "$old" ]]; then
+      stop_kubelet
+      stop_control_plane
+    fi
   fi
   start_kubelet
   (await 120 "etcd" etcd_answers) ||
