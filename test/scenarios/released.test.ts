@@ -11,7 +11,7 @@ interface Resource {
   urn: string;
   type: string;
   inputs: { name: string; insecureValue: string | { plaintext: string } };
-  outputs?: { validityEndTime?: string; __tf: { plaintext: string } };
+  outputs?: { validityEndTime?: string; __tf: { plaintext: string }; __inputs?: object };
 }
 
 interface Preview {
@@ -35,6 +35,11 @@ function postponeEnd({ outputs }: Resource, years: number): void {
   outputs.__tf.plaintext = JSON.stringify([btoa(atob(packed).replace(end, later)), ...rest].join());
 }
 
+/** The real `kubernetes` plugin compares with its own copy of an object's inputs. The stand-in that recorded keeps none. */
+function copyInputs({ type, inputs, outputs }: Resource): void {
+  if (outputs && /^kubernetes:(?!helm)/.test(type)) outputs.__inputs = inputs;
+}
+
 async function importStack(folder: string): Promise<Resource[]> {
   copyFileSync(join(folder, "Pulumi.lab.yaml"), "Pulumi.lab.yaml");
   const file = join(folder, "stack.json");
@@ -43,6 +48,7 @@ async function importStack(folder: string): Promise<Resource[]> {
   const state = JSON.parse(await run("pulumi", ["stack", "export", "--show-secrets"]));
   const resources: Resource[] = state.deployment.resources;
   for (const resource of resources) postponeEnd(resource, new Date().getFullYear() - recorded.getFullYear() + 1);
+  resources.forEach(copyInputs);
   await run("pulumi", ["stack", "import"], JSON.stringify(state));
   return resources;
 }
