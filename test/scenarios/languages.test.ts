@@ -4,6 +4,7 @@ import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "nod
 import { join } from "node:path";
 import { lacking } from "../lab/real-parts";
 import { serveGit } from "./package/git-server";
+import { cachePlugin, cachePlugins } from "./package/plugin-cache";
 import { enterExample, mirrors, planned, rewrite } from "./support/example";
 import { nodes } from "./support/objects";
 import { kubectl, run } from "./support/run";
@@ -21,16 +22,8 @@ const instances = (changes: string[]) => changes.filter((change) => change.start
 
 let url: string;
 
-/** `pulumi package add` downloads each plugin that is not in its cache, even one that is on the path. */
-async function cachePlugin(name: string, version: string): Promise<void> {
-  const folder = join(process.env.PULUMI_HOME ?? "", `plugins/resource-${name}-v${version}`);
-  mkdirSync(folder, { recursive: true });
-  await run("ln", ["--symbolic", "--force", await run("which", [`pulumi-resource-${name}`]), folder]);
-}
-
 step("the repository is served, and the lab's plugins are installed", async () => {
-  for (const name of ["aws", "command", "kubernetes", "tls"])
-    await cachePlugin(name, JSON.parse(readFileSync(`node_modules/@pulumi/${name}/package.json`, "utf8")).version);
+  await cachePlugins(source);
   for (const wheel of process.env.PIP_FIND_LINKS ? readdirSync(process.env.PIP_FIND_LINKS) : [])
     if (wheel.startsWith("pulumi_kubernetes-")) await cachePlugin("kubernetes", wheel.split("-")[1]);
   await run("git", ["-C", source, "tag", "v0.1.0"]);

@@ -1,8 +1,9 @@
 // The package in projects outside the checkout, which package/install.ts has made; and a project by `pulumi new`.
 import assert from "node:assert/strict";
-import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse, stringify } from "yaml";
+import { cachePlugins } from "./package/plugin-cache";
 import { converse } from "./package/terminal";
 import { run } from "./support/run";
 import { fails, inventory, resources, succeeds, up } from "./support/stack";
@@ -101,18 +102,6 @@ step("from git, in plain JavaScript, two Clusters come up with only an explicit 
   await succeeds("preview", "--expect-no-changes");
 });
 
-/** A recent `pulumi new` downloads each plugin that is not in its cache, even one that is on PATH. */
-async function cachePlugins(): Promise<void> {
-  const home = process.env.PULUMI_HOME ?? assert.fail("The lab sets PULUMI_HOME.");
-  const { packages } = JSON.parse(readFileSync(join(projects, "source/package-lock.json"), "utf8"));
-  for (const name of ["aws", "command", "kubernetes", "tls"]) {
-    const { version } = packages[`node_modules/@pulumi/${name}`];
-    const folder = join(home, "plugins", `resource-${name}-v${version}`);
-    mkdirSync(folder, { recursive: true });
-    symlinkSync(await run("which", [`pulumi-resource-${name}`]), join(folder, `pulumi-resource-${name}`));
-  }
-}
-
 step("`pulumi new` asks for the three required settings, and makes a project that previews", async () => {
   mkdirSync(join(projects, "new"));
   process.chdir(join(projects, "new"));
@@ -123,7 +112,7 @@ step("`pulumi new` asks for the three required settings, and makes a project tha
     ["kubernetesVersion", "1.34.3"],
     ["adminCidrs", "203.0.113.7/32, 198.51.100.0/24"],
   ];
-  await cachePlugins();
+  await cachePlugins(join(projects, "source"));
   await converse(command, answers);
   await succeeds("config", "set", "mirrors", JSON.stringify(mirrors));
   const preview = await succeeds("preview", "--diff");

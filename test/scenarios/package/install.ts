@@ -1,7 +1,7 @@
 // usage: install.ts package|languages COMMAND…
 // Fetches what the scenario's projects need, which the lab cannot do with no route out. COMMAND finds it in LAB_PROJECTS.
 import { execFileSync, spawnSync } from "node:child_process";
-import { cpSync, existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -66,7 +66,9 @@ function fetchForLanguages(): void {
   if (!lacking("pulumi-language-go")) {
     const folder = join(projects, "go-modules");
     cpSync(join(source, "examples/go/go.mod"), join(folder, "go.mod"));
-    writeFileSync(join(folder, "main.go"), 'package main\nimport _ "github.com/pulumi/pulumi/sdk/v3/go/pulumi"\n');
+    // All of the example's imports but its SDK, which is yet to be generated.
+    const program = readFileSync(join(source, "examples/go/main.go"), "utf8");
+    writeFileSync(join(folder, "main.go"), program.replace(/^\t"example\.com\/.*\n/m, ""));
     run(folder, "go", "mod", "tidy");
     const caches = JSON.parse(run(folder, "go", "env", "-json", "GOMODCACHE", "GOCACHE"));
     Object.assign(offline, caches, { GOPROXY: `file://${caches.GOMODCACHE}/cache/download`, GOSUMDB: "off" });
