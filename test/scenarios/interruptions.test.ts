@@ -4,6 +4,7 @@ import { lacking } from "../lab/real-parts";
 import { etcd, members } from "./support/etcd";
 import { change, create } from "./support/invariants";
 import { nodeIn, urnOf, urnOfInstance } from "./support/machines";
+import { present } from "./support/present";
 import { apply, eventually, get, kubectl, lab, onNode, run } from "./support/run";
 import {
   cutSsh,
@@ -89,8 +90,15 @@ step("a replacement of all three is killed after the first has left etcd, and re
   const { controlPlanes } = await outputs();
   await change(t, {}, async () => {
     const revert = edit({ "controlPlane.generation": 1 });
-    await interrupt(when("stopping its API server", "control-plane-1"), 2, killPulumi);
-    assert.ok(!(await members(controlPlanes[2].nodeName)).includes(controlPlanes[0].nodeName));
+    // They leave in the order of their random ids in etcd.
+    const secondStops = /(control-plane-\S+): stopping its API[^]*(?!\1)(control-plane-\S+): stopping its API/;
+    let stopped: string[] = [];
+    await interrupt(secondStops, 2, (seen, child) => {
+      stopped = seen.slice(1);
+      return killPulumi(seen, child);
+    });
+    const last = present(controlPlanes.find(({ nodeName }) => !stopped.includes(nodeName)));
+    assert.ok(!(await members(last.nodeName)).includes(stopped[0]));
     revert();
     // A leaving machine that loses power or its connection holds nothing up.
     const { status, struck, output } = await upWithFault(when("stopping its API server"), 2, ([, node]) =>
