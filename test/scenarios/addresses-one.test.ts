@@ -52,12 +52,14 @@ step("the interface cannot be removed while it is in use", async () => {
   revert();
 });
 
-step("the way back loses power as etcd restarts, and the next up finishes it", async (t) => {
+step("the way back loses power before etcd restarts, and the next up finishes it", async (t) => {
   const { nodeName } = await nodeIn("control-plane-0");
   edit({ "network.advertiseOn": "primary" });
   await inPlace(t, false, async () => {
     await interrupt(when("moving to", "control-plane-0"), 5, async (seen, child) => {
-      await eventually(60, () => onNode(nodeName, "! pgrep -x kube-apiserver"));
+      // The script has only a second or two left by then, so it is held until the power is gone.
+      const apiGone = "timeout 60 bash -c 'while pgrep -x kube-apiserver; do sleep 0.05; done'";
+      await onNode(nodeName, `${apiGone} >/dev/null && pkill -STOP -f '^bash .*/move[.]sh'`);
       await powerCycle(seen, child);
     });
     await up();
