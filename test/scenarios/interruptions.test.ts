@@ -109,17 +109,20 @@ step("a replacement of all three is killed after the first has left etcd, and re
   assert.deepEqual((await outputs()).controlPlanes, controlPlanes);
 });
 
-step("--target deletes no member after a shrinking edit, and the runbook mends what the engine broke", async (t) => {
+step("--target deletes no member after a shrinking edit", async (t) => {
   const { instanceId } = await nodeIn("control-plane-2");
   const urn = await urnOfInstance(instanceId);
   const saved = scratchFile("state.json", await run("pulumi", ["stack", "export"]));
   await change(t, { seamless: true }, async () => {
     const revert = edit({ "controlPlane.count": 1 });
-    await upFails(/is kept|registered twice|snapshot integrity failure/, "--target", urn, "--target-dependents");
+    const target = ["--target", urn, "--target-dependents"];
+    // The lab's own engine breaks its state here, and is older than `state repair`.
+    if (lacking("pulumi")) {
+      await upFails(/is kept|registered twice|snapshot integrity failure/, ...target);
+      await succeeds("stack", "import", "--disable-integrity-checking", "--file", saved);
+    } else assert.match(await up(...target), /Resources:\s+\d+ unchanged/);
     revert();
-    // The lab's own engine is older than `state repair`.
-    if (lacking("pulumi")) await succeeds("stack", "import", "--disable-integrity-checking", "--file", saved);
-    else await succeeds("state", "repair", "--yes");
+    await up();
   });
   assert.equal((await nodeIn("control-plane-2")).instanceId, instanceId);
 });
