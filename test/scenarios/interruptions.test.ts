@@ -150,7 +150,9 @@ step("--continue-on-error deletes no machine after retire has failed", async (t)
     });
     const { status, output } = await pulumi(["up", "--yes", "--skip-preview", "--continue-on-error"]);
     assert.ok(status !== 0 && output.includes("was not drained"), output.slice(-3000));
-    assert.match(output, /control-plane-2-i-\w+ is kept, because it has not left/);
+    // A recent engine spares all that the failed step depended on. The lab's own gets as far as the guard.
+    if (lacking("pulumi")) assert.match(output, /control-plane-2-i-\w+ is kept, because it has not left/);
+    else assert.doesNotMatch(output, /(-guard|Instance \S+) deleting/);
     const left = (await inventory()).instances.map(({ id }) => id);
     assert.deepEqual(
       before.filter(({ id }) => !left.includes(id)),
