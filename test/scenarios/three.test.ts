@@ -50,7 +50,7 @@ step("Events are in their own etcd and not in the main one", async () => {
   assert.equal(await count(2379), undefined);
 });
 
-step("a machine that was stopped and started is still managed, and takes a change of SANs", async (t) => {
+longStep("a machine that was stopped and started is still managed, and takes a change of SANs", async (t) => {
   const before = await nodeIn("control-plane-2");
   await lab("stop", before.nodeName);
   // This leaves the state saying that it was launched without a public address.

@@ -5,7 +5,7 @@ import { nodeIn } from "./machines";
 import { listPods } from "./objects";
 import { attempt, eventually, get, kubectl, onNode } from "./run";
 import { setting, up } from "./stack";
-import { step } from "./story";
+import { longStep, step } from "./story";
 
 const files = "/etc/sysctl.d/90-kubeadm-aws-limits.conf /etc/systemd/system/containerd.service.d/50-kubeadm-aws.conf";
 const instances = "/proc/sys/fs/inotify/max_user_instances";
@@ -31,7 +31,7 @@ export function nodeSetup(): void {
     await assertLimits((await nodeIn("general-1")).nodeName);
   });
 
-  step("nodes that joined without those limits get them in place, and no container restarts", async (t) => {
+  longStep("nodes that joined without those limits get them in place, and no container restarts", async (t) => {
     const ledger = ["configmap", "kubeadm-aws-nodes", "--namespace=kube-system"];
     const names = [(await nodeIn("control-plane-0")).nodeName, (await nodeIn("general-0")).nodeName];
     for (const name of names) {

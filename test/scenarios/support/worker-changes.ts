@@ -8,7 +8,7 @@ import { isReady, nodes, taintKeys } from "./objects";
 import { present } from "./present";
 import { apply, eventually, get, kubectl, lab, onNode } from "./run";
 import { edit, inventory, outputs, up, upFails } from "./stack";
-import { step } from "./story";
+import { longStep, step } from "./story";
 import { budget, deployment } from "./workloads";
 
 const logins = (node: string) => onNode(node, "journalctl --quiet --grep 'Accepted publickey' | wc -l");
@@ -28,7 +28,7 @@ export function workerChanges(): void {
     assert.equal(await logins(nodeName), before);
   });
 
-  step("labels and taints change in place, and other people's stay", async (t) => {
+  longStep("labels and taints change in place, and other people's stay", async (t) => {
     const { nodeName } = await nodeIn("batch-0");
     await kubectl("label", "node", nodeName, "theirs=1");
     await kubectl("taint", "node", nodeName, "theirs:PreferNoSchedule");
@@ -55,7 +55,7 @@ export function workerChanges(): void {
     await kubectl("delete", "node", "outsider");
   });
 
-  step("a drain that cannot finish names the budget and deletes no machine; a revert undoes it", async (t) => {
+  longStep("a drain that cannot finish names the budget and deletes no machine; a revert undoes it", async (t) => {
     await apply(deployment("shop", 2), budget("shop", 2));
     await eventually(90, async () => assert.equal(await available("shop"), 2));
     const { workers } = await outputs();
@@ -76,7 +76,7 @@ export function workerChanges(): void {
 
   step("a pool is replaced and shrunk within its budgets, with one of its workers dead", async (t) => {
     const [dead, alive] = (await outputs()).workers;
-    await kubectl("delete", "deployment", "shop");
+    await kubectl("delete", "deployment", "shop", "--ignore-not-found");
     await kubectl("cordon", dead.nodeName);
     await apply(deployment("shop", 2), budget("shop", 1));
     await eventually(90, async () => assert.equal(await available("shop"), 2));
