@@ -72,8 +72,11 @@ async function assertServiceWorks(kind: keyof typeof balancers): Promise<void> {
 }
 
 for (const kind of ["classic", "network"] as const) {
-  const title = `a Service answers through its ${kind} load balancer, and deleting it leaves nothing`;
-  step(title, () => assertServiceWorks(kind), skip);
+  step(
+    `a Service answers through its ${kind} load balancer, and deleting it leaves nothing`,
+    () => assertServiceWorks(kind),
+    skip,
+  );
 }
 
 const inPod = (script: string) => eventually(180, () => kubectl("exec", "deploy/store", "--", "sh", "-c", script));

@@ -8,15 +8,15 @@ import { longStep, step } from "./support/story";
 
 const instanceIds = async () => (await outputs()).controlPlanes.map(({ instanceId }) => instanceId);
 
-function planned(name: string, changes: Record<string, unknown>, kept: number, kind = step): void {
-  kind(name, async (t) => {
+function planned(changes: Record<string, unknown>, kept: number): Parameters<typeof step>[1] {
+  return async (t) => {
     const before = await instanceIds();
     edit(changes);
     await change(t, { seamless: true }, up);
     const after = await instanceIds();
     assert.equal(after.filter((id) => before.includes(id)).length, kept);
     assert.equal(after.length, changes["controlPlane.count"] ?? before.length);
-  });
+  };
 }
 
 step("up builds a single schedulable node", async () => {
@@ -25,11 +25,11 @@ step("up builds a single schedulable node", async () => {
   assert.equal((await get("node", (await nodeIn("control-plane-0")).nodeName)).spec.taints, undefined);
 });
 
-planned("the only control plane is replaced", { "slots.control-plane-0.generation": 1 }, 0);
-planned("1 to 3", { "controlPlane.count": 3 }, 1);
-planned("the Events etcd is switched on", { "controlPlane.eventsEtcd": true }, 3, longStep);
-planned("3 to 5", { "controlPlane.count": 5 }, 3, longStep);
-planned("5 to 3", { "controlPlane.count": 3 }, 3, longStep);
+step("the only control plane is replaced", planned({ "slots.control-plane-0.generation": 1 }, 0));
+step("1 to 3", planned({ "controlPlane.count": 3 }, 1));
+longStep("the Events etcd is switched on", planned({ "controlPlane.eventsEtcd": true }, 3));
+longStep("3 to 5", planned({ "controlPlane.count": 5 }, 3));
+longStep("5 to 3", planned({ "controlPlane.count": 3 }, 3));
 
 step("the first control plane is replaced by --replace", async (t) => {
   const { instanceId } = await nodeIn("control-plane-0");
@@ -47,6 +47,6 @@ longStep("all three move to arm64 instances while the Events etcd is switched of
   assert.doesNotMatch(await onNode(instances[0].id, "ls /var/lib /etc/kubernetes/manifests"), /etcd-events/);
 });
 
-planned("3 to 1", { "controlPlane.count": 1 }, 1);
-planned("1 to 5 in one edit", { "controlPlane.count": 5 }, 1, longStep);
-planned("5 to 1 in one edit", { "controlPlane.count": 1 }, 1, longStep);
+step("3 to 1", planned({ "controlPlane.count": 1 }, 1));
+longStep("1 to 5 in one edit", planned({ "controlPlane.count": 5 }, 1));
+longStep("5 to 1 in one edit", planned({ "controlPlane.count": 1 }, 1));

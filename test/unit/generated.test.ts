@@ -17,6 +17,13 @@ describe("the generated files", () => {
       assert.ok(readFileSync(join(__dirname, "../..", file), "utf8") === make(), `${file}: run \`npm run docs\`.`);
   });
 
+  it("list the steps that a scenario takes from a support file, in their place", () => {
+    const sections = generated["docs/scenarios.md"]().split("\n## ");
+    const one = sections.find((text) => text.startsWith("one\n")) ?? "";
+    assert.match(one, /up builds the cluster[^]*\n- Secrets are encrypted in etcd\n[^]*\n- destroy /);
+    assert.match(one, /\n- labels and taints change in place, and other people's stay \(with `--long`\)\n/);
+  });
+
   it("describe every setting, and say what it does to a live cluster", () => {
     const rows = settingsShape.fields.flatMap((field) => rowsOf(field));
     assert.ok(rows.some(({ path }) => path === "workers.NAME.taints[].effect"));
