@@ -7,18 +7,18 @@ const folder = join(__dirname, "../../test/scenarios");
 const intro =
   "It lists what each scenario tests, and is no record of a run. [Testing](testing.md) says how to run one.";
 
-/** A scenario's source, with each call of a group of steps from `support/` replaced by that group. */
-function sourceOf(file: string): string {
-  const read = (name: string): string => readFileSync(join(folder, name), "utf8");
-  const support = readdirSync(join(folder, "support")).map((name) => read(`support/${name}`));
-  const groups = support.join("\n").matchAll(/^export function (\w+)\(.*\): void \{$([^]*?)^\}/gm);
-  const bodies = new Map([...groups].map(([, name, body]) => [name, body]));
-  return read(file).replaceAll(/^(\w+)\(.*\);$/gm, (call, name: string) => `${call}${bodies.get(name) ?? ""}`);
+const read = (file: string): string => readFileSync(join(folder, file), "utf8");
+
+/** The source of each function in `support/` that can define steps, by its name. */
+function stepGroups(): Map<string, string> {
+  const support = readdirSync(join(folder, "support")).map((file) => read(`support/${file}`));
+  const functions = support.join("\n").matchAll(/^export function (\w+)\(.*\): void \{$([^]*?)^\}/gm);
+  return new Map([...functions].map(([, name = "", body = ""]) => [name, body]));
 }
 
-/** From the file's opening comment, and the titles of its steps. */
-function section(file: string): string {
-  const source = sourceOf(file);
+/** From the file's opening comment, and the titles of its steps and of the groups that it calls. */
+function section(file: string, groups: Map<string, string>): string {
+  const source = read(file).replaceAll(/^(\w+)\(.*\);$/gm, (call, name: string) => call + (groups.get(name) ?? ""));
   const about = /^(\/\/.*\n)+/.exec(source)?.[0].replaceAll(/^\/\/ /gm, "") ?? "";
   const steps = [...source.matchAll(/^ *(\w*[sS]tep|test)\(\s*["`](.+?)["`],/gm)].map(
     ([, kind, title = ""]) =>
@@ -29,5 +29,6 @@ function section(file: string): string {
 
 export function scenariosReference(): string {
   const files = readdirSync(folder).filter((file) => file.endsWith(".test.ts"));
-  return page("Scenarios", "`test/scenarios/`", intro, ...files.sort().map(section));
+  const groups = stepGroups();
+  return page("Scenarios", "`test/scenarios/`", intro, ...files.sort().map((file) => section(file, groups)));
 }
