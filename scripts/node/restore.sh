@@ -21,7 +21,10 @@ stop)
   stop_control_plane
   mkdir -p "$folder"
   # After an interrupted restore, what is there now came from the snapshot.
-  if [[ -d /var/lib/etcd/member && ! -e $folder/member ]]; then set_aside /var/lib/etcd/member "$folder/member"; fi
+  if [[ -d /var/lib/etcd/member && ! -e $folder/member ]]; then
+    put "$folder/expires" </dev/null
+    set_aside /var/lib/etcd/member "$folder/member"
+  fi
   sync -f "$folder"
   reset_node
   ;;

@@ -6,9 +6,12 @@
 keep_days=14
 
 # By the time when each was set aside. A restore that has not finished keeps its own.
+# So does one of release 0.1.0, which promised that, and wrote no `expires`.
 remove_leftovers() {
-  local marker old=("$state"/etcd-before-reset /etc/kubernetes/tmp/kubeadm-*)
-  for marker in "$state"/restores/*/done; do old+=("${marker%/*}/member"); done
+  local folder old=("$state"/etcd-before-reset /etc/kubernetes/tmp/kubeadm-*)
+  for folder in "$state"/restores/*; do
+    if [[ -e $folder/done && -e $folder/expires ]]; then old+=("$folder/member"); fi
+  done
   find "${old[@]}" "$state"/etcd-tools/* -maxdepth 0 -ctime "+$keep_days" ! -path "$tools" -print -exec rm -rf {} + 2>/dev/null || true
 }
 

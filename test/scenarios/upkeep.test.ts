@@ -4,6 +4,7 @@ import { randomBytes } from "node:crypto";
 import { assertHealthy, assertProblems, cluster, tryCluster } from "./support/cli";
 import { etcd } from "./support/etcd";
 import { assertSettled, change, create } from "./support/invariants";
+import { upkeepWeeksLater } from "./support/machines";
 import { attempt, eventually, kubectl, onNode } from "./support/run";
 import { edit, outputs, up, upFails } from "./support/stack";
 import { step } from "./support/story";
@@ -88,18 +89,15 @@ step("the job removes etcd data that was set aside long ago, and only that", asy
   const [node] = await members();
   await onNode(
     node,
-    "cd /var/lib/kubeadm-aws; mkdir -p etcd-before-reset restores/{old,open}/member; touch restores/old/done",
+    "cd /var/lib/kubeadm-aws; mkdir -p etcd-before-reset restores/{old,open,of-0.1.0}/member; " +
+      "touch restores/{old,of-0.1.0}/done restores/{old,open}/expires",
   );
   const left = () =>
     onNode(node, "cd /var/lib/kubeadm-aws; ls -d etcd-before-reset restores/*/member 2>/dev/null; true");
   await upkeep(node);
-  assert.equal((await left()).split("\n").length, 3);
-  // A file's time of change cannot be set back.
-  await onNode(
-    node,
-    "cd /var/lib/kubeadm-aws/upkeep; sed 's/\"+$keep_days\"/-1/' upkeep.sh >now.sh; bash ./now.sh </dev/null",
-  );
-  assert.equal(await left(), "restores/open/member");
+  assert.equal((await left()).split("\n").length, 4);
+  await upkeepWeeksLater(node);
+  assert.deepEqual((await left()).split("\n"), ["restores/of-0.1.0/member", "restores/open/member"]);
 });
 
 step("an etcd that is full of history takes writes again after etcd reclaim", async (t) => {

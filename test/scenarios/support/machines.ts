@@ -26,6 +26,13 @@ export async function powerOffAll(): Promise<() => Promise<unknown>> {
   return () => Promise.all(instances.map(({ id }) => lab("power-on", id)));
 }
 
+/** Runs the hourly job with every leftover counted as old, since a file's time of change cannot be set back. */
+export const upkeepWeeksLater = (node: string) =>
+  onNode(
+    node,
+    "cd /var/lib/kubeadm-aws/upkeep; sed 's/\"+$keep_days\"/-1/' upkeep.sh >now.sh; bash ./now.sh </dev/null",
+  );
+
 /** The port neither answers nor refuses when `node` calls it. */
 export async function assertSilent(node: string, address: string, port: number): Promise<void> {
   const probe = `timeout 2 bash -c 'exec 3<>/dev/tcp/${address}/${port}'; echo $?`;

@@ -7,8 +7,8 @@ import { join, resolve } from "node:path";
 import { assertDestroyLeavesNothing, assertPodNetwork } from "./acceptance";
 import { assertHealthy, cluster } from "./cli";
 import { assertSettled, change, create } from "./invariants";
-import { allInstanceIds } from "./machines";
-import { get, kubectl, run } from "./run";
+import { allInstanceIds, nodeIn, upkeepWeeksLater } from "./machines";
+import { get, kubectl, onNode, run } from "./run";
 import { edit, up } from "./stack";
 import { step } from "./story";
 
@@ -59,7 +59,7 @@ export function takeOverLiveCluster(commit: string): void {
   );
 
   step(
-    "the snapshot from before is restored",
+    "the snapshot from before is restored, and the data that it replaced expires",
     async () => {
       await write("after");
       edit({ restore: { snapshot, id: "released" } });
@@ -68,6 +68,11 @@ export function takeOverLiveCluster(commit: string): void {
       assert.equal(await kubectl("get", "secret", "after", "--ignore-not-found"), "");
       await assertSettled();
       await assertPodNetwork();
+      const { nodeName } = await nodeIn("control-plane-0");
+      const kept = () => onNode(nodeName, "ls /var/lib/kubeadm-aws/restores/released");
+      assert.match(await kept(), /member/);
+      await upkeepWeeksLater(nodeName);
+      assert.doesNotMatch(await kept(), /member/);
     },
     skip,
   );
