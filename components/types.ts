@@ -105,7 +105,7 @@ export interface Settings {
    *
    * Default: `true`. A plain value, not an Output.
    *
-   * On a live cluster: Changes in place.
+   * On a live cluster: Changes in place, but replaces a scaling pool's machines.
    */
   networkPolicy?: boolean;
   /**
@@ -744,7 +744,7 @@ export interface ControlPlane {
    *
    * Default: `false`. A plain value, not an Output.
    *
-   * On a live cluster: Changes in place.
+   * On a live cluster: Changes in place, but replaces a scaling pool's machines.
    */
   ecrPulls?: boolean;
   /**
@@ -1046,7 +1046,7 @@ export interface Kubelet {
    *
    * Default: `{}`. Takes an Output.
    *
-   * On a live cluster: Applied one node at a time, and taken back if the first does not work with them.
+   * On a live cluster: Applied one node at a time, and taken back if the first does not work with them. A scaling pool's machines are replaced.
    */
   extraArgs?: Record<string, Input<string | number | boolean | Array<string | number | boolean>>>;
   /**
@@ -1054,7 +1054,7 @@ export interface Kubelet {
    *
    * Default: `{}`. A plain value, though settings in it may take Outputs.
    *
-   * On a live cluster: Changes in place, as far as the pods that run leave room.
+   * On a live cluster: Changes in place, as far as the pods that run leave room. A scaling pool's machines are replaced.
    */
   reserved?: Reserved;
 }
@@ -1065,7 +1065,7 @@ export interface Reserved {
    *
    * Not set by default. A plain value, not an Output.
    *
-   * On a live cluster: Changes in place, as far as the pods that run leave room.
+   * On a live cluster: Changes in place, as far as the pods that run leave room. A scaling pool's machines are replaced.
    */
   cpuMillis?: number;
   /**
@@ -1073,7 +1073,7 @@ export interface Reserved {
    *
    * Not set by default. A plain value, not an Output.
    *
-   * On a live cluster: Changes in place, as far as the pods that run leave room.
+   * On a live cluster: Changes in place, as far as the pods that run leave room. A scaling pool's machines are replaced.
    */
   memoryMib?: number;
 }
@@ -1212,7 +1212,7 @@ export interface Pool {
    *
    * Default: `false`. A plain value, not an Output.
    *
-   * On a live cluster: Changes in place.
+   * On a live cluster: Changes in place, but replaces a scaling pool's machines.
    */
   ecrPulls?: boolean;
   /**

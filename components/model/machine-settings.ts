@@ -14,7 +14,7 @@ import {
   zone,
 } from "./fields";
 import { setup } from "./host-settings";
-import { effect, inPlace, noEffect, replaces } from "./meta";
+import { effect, inPlace, inPlaceUnlessScaling, noEffect, replaces } from "./meta";
 import { outside } from "./outside";
 import { audit, controlPlaneArgs, ecrPulls, etcd, kubelet } from "./program-settings";
 
@@ -82,7 +82,7 @@ const securityGroupIds = z
   .max(3, "Use at most 3. AWS allows an interface 5, and the stack may need 2.")
   .default([])
   .describe("Security groups of your own, for each machine's first interface.")
-  .meta(effect("Changes in place, but replaces a scaling pool's machines."));
+  .meta(inPlaceUnlessScaling);
 
 const ownSetup = setup.optional().describe("For these machines, after the cluster's `setup`.");
 

@@ -44,6 +44,7 @@ export function metaOf(schema: Schema): Meta {
 export const effect = (text: string): Meta => ({ effect: text });
 
 export const inPlace = effect("Changes in place.");
+export const inPlaceUnlessScaling = effect("Changes in place, but replaces a scaling pool's machines.");
 export const restarts = effect("Changes in place, and restarts the API servers in turn.");
 export const replaces = effect("A change replaces the machines.");
 export const fixed = effect("Fixed once the cluster exists.");

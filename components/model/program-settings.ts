@@ -1,7 +1,7 @@
 // Settings of the programs that run on the nodes.
 import { z } from "zod";
 import { flag, text, whole } from "./fields";
-import { effect, inPlace, restarts } from "./meta";
+import { effect, inPlaceUnlessScaling, restarts } from "./meta";
 import { outside } from "./outside";
 
 const scalar = z.union([z.string(), z.number(), z.boolean()]);
@@ -103,7 +103,11 @@ export const kubelet = z
   .strictObject({
     extraArgs: extraArgs
       .describe("More arguments for the kubelet.")
-      .meta(effect("Applied one node at a time, and taken back if the first does not work with them.")),
+      .meta(
+        effect(
+          "Applied one node at a time, and taken back if the first does not work with them. A scaling pool's machines are replaced.",
+        ),
+      ),
     reserved: z
       .strictObject({
         cpuMillis: whole(0, 64_000).optional().describe("Thousandths of a CPU that pods cannot request."),
@@ -111,7 +115,9 @@ export const kubelet = z
       })
       .prefault({})
       .describe("What is kept for the system, the kubelet and containerd. By default it goes by the machine's size.")
-      .meta(effect("Changes in place, as far as the pods that run leave room.")),
+      .meta(
+        effect("Changes in place, as far as the pods that run leave room. A scaling pool's machines are replaced."),
+      ),
   })
   .describe("The kubelets of these machines.");
 
@@ -133,4 +139,4 @@ export const etcd = z
 export const ecrPulls = flag
   .default(false)
   .describe("Lets the kubelet pull images from Amazon ECR by the machine's role.")
-  .meta(inPlace);
+  .meta(inPlaceUnlessScaling);

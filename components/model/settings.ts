@@ -21,7 +21,7 @@ import { defaultShutdownDelaySeconds } from "./health";
 import { proxy, registries, setup, trustedCertificates } from "./host-settings";
 import { iam, keys, kmsKeyArn, oidc, podIdentity } from "./identity-settings";
 import { controlPlane, defaultPool, image, slots, workers } from "./machine-settings";
-import { effect, inPlace, noEffect, restarts } from "./meta";
+import { effect, inPlace, inPlaceUnlessScaling, noEffect, restarts } from "./meta";
 import { bastion, network } from "./network-settings";
 import { outside } from "./outside";
 
@@ -134,7 +134,7 @@ export const settingsSchema = z.strictObject({
   networkPolicy: flag
     .default(true)
     .describe("Enforces NetworkPolicies, with kube-router beside flannel. Turn it off if you run another enforcer.")
-    .meta(inPlace),
+    .meta(inPlaceUnlessScaling),
   argocd: argocd.prefault({}).describe("Argo CD, and what it deploys."),
   charts: charts.default({}),
   addons: addons.prefault({}).describe("Load balancers, volumes and metrics."),

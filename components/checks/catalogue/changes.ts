@@ -91,7 +91,7 @@ export const ofChanges: Entry[] = [
   {
     code: "keys-unrecorded",
     severity: "error",
-    when: "The record does not say which keys the cluster has, as before this release's first `up`.",
+    when: "The record does not say which keys the cluster has, as in a stack that 0.1.0 last updated.",
   },
   { code: "keys-trusted", severity: "warning", when: "Keys from before a rotation still work." },
   { code: "keys-shut-out", severity: "warning", when: "This edit shuts those out for good." },
