@@ -127,12 +127,12 @@ export async function recover(world: World, stack: Stack, past: Settings[]): Pro
   assert.fail(`The cluster is not whole after ${maximumUps} runs of \`up\`.`);
 }
 
-/** The ledger alone knows which cordons and taints were the stack's, so after its loss a person takes those off. */
+/** The ledger alone knows which taints were the stack's, so after its loss a person takes those off. */
 export function tidyNodes(world: World, { wanted }: Stack): void {
   const store = world.served;
   for (const { name, taints } of wanted) {
     const own = store.get("nodes", name)?.spec.taints.filter(({ key }) => taints.some((taint) => taint.key === key));
-    if (own) store.put("nodes", name, { spec: { unschedulable: null, taints: own } });
+    if (own) store.put("nodes", name, { spec: { taints: own } });
     world.named(name).kubelet.taints = [];
   }
 }
