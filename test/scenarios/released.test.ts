@@ -53,7 +53,7 @@ async function importStack(folder: string): Promise<Resource[]> {
   return resources;
 }
 
-// The newest release.
+// Release 0.1.0, whose machines need the most changes.
 takeOverLiveCluster("7be9685");
 
 for (const version of versions) {

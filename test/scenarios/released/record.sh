@@ -7,8 +7,11 @@ folder=$(dirname "$0")/$(jq -r .version package.json)
 [[ ! -e $folder ]] || { echo "$folder is recorded already. Raise the version in package.json." >&2; exit 1; }
 
 settings=(
+  controlPlane.{etcd.quotaGb=4,openPorts[0]=8443,disks[0].mount=/var/lib/etcd,disks[0].sizeGb=10}
+  'controlPlane.iamPolicies[0]=arn:aws:iam::aws:policy/CloudWatchAgentServerPolicy'
   workers.general.{count=1,labels.tier=web,disks[0].mount=/var/lib/containerd,disks[0].sizeGb=20}
-  workers.web.{scaling.min=1,scaling.max=3,labels.tier=web,spot=true}
+  workers.web.{scaling.min=1,scaling.max=3,labels.tier=web,spot=true,maxSurge=2,otherInstanceTypes[0]=t3a.medium}
+  charts.consul.{chart=consul,repo=http://mirror.lab.invalid/charts,version=0.1.0,values.replicas=0,dependsOn[0]=argocd}
   argocd.remoteManagement=true
   alerts.email=ops@example.com
   api.oidc.{issuerUrl=https://id.example.com,clientId=cluster,adminGroups[0]=platform}
